@@ -1,0 +1,52 @@
+// Package pipeline turns one recording into one Analysis. It stores nothing and
+// knows no speaker library.
+package pipeline
+
+import "indexd/speakers"
+
+// Analysis is all that is learnt from a recording's audio. It depends only on
+// the audio, the model and the Settings.
+type Analysis struct {
+	Model    string  `json:"model"`
+	Duration float64 `json:"duration"`
+	// Voices are in the order in which they are first heard. Turns never overlap.
+	Voices []Voice `json:"voices"`
+	// Music is where music plays and nobody speaks.
+	Music []Span `json:"music"`
+	// Loudness has a value per second: decibels above -96 dBFS.
+	Loudness []byte `json:"loudness"`
+}
+
+// Span is a stretch of a recording, in seconds from its start.
+type Span struct {
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+}
+
+// Seconds is the span's length.
+func (s Span) Seconds() float64 { return s.End - s.Start }
+
+// Turn is one stretch of one person speaking, across their own short pauses.
+type Turn struct {
+	Span
+	// Narrow is set for telephone-band speech.
+	Narrow   bool `json:"narrow"`
+	MusicBed bool `json:"music_bed"`
+}
+
+// Voice is the turns of one person in one recording.
+type Voice struct {
+	Turns []Turn              `json:"turns"`
+	Print speakers.Voiceprint `json:"print"`
+	// Female is the estimated sex. It is reported by analyze and eval, and never stored.
+	Female bool `json:"-"`
+}
+
+// Seconds is the voice's talk time.
+func (v Voice) Seconds() float64 {
+	total := 0.0
+	for _, turn := range v.Turns {
+		total += turn.Seconds()
+	}
+	return total
+}
