@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+)
+
+// progress reports on standard error: on one line of a terminal, and now and then in a log.
+// It is safe for concurrent use.
+type progress struct {
+	mu       sync.Mutex
+	terminal bool
+	shown    bool
+	last     time.Time
+}
+
+func newProgress() *progress {
+	return &progress{terminal: term.IsTerminal(int(os.Stderr.Fd())), last: time.Now()}
+}
+
+// show says what is going on and, unless total is 0, how far it has come.
+func (p *progress) show(what string, done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	interval := 5 * time.Second
+	if p.terminal {
+		interval = 100 * time.Millisecond
+	}
+	if time.Since(p.last) < interval {
+		return
+	}
+	p.last = time.Now()
+	if total > 0 {
+		what = fmt.Sprintf("%s: %d of %d", what, done, total)
+	}
+	if !p.terminal {
+		fmt.Fprintln(os.Stderr, what)
+		return
+	}
+	fmt.Fprintf(os.Stderr, "\r%-60s", what)
+	p.shown = true
+}
+
+// clear wipes the line, so that other output can follow.
+func (p *progress) clear() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shown {
+		fmt.Fprintf(os.Stderr, "\r%60s\r", "")
+		p.shown = false
+	}
+}
