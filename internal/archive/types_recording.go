@@ -1,0 +1,101 @@
+package archive
+
+import (
+	"time"
+
+	"indexd/pipeline"
+)
+
+// Recording is all that is known of one piece of audio, with current names.
+type Recording struct {
+	ID       int64   `json:"id"`
+	Duration float64 `json:"duration"`
+	// Damage says what is wrong with a file that was indexed only as far as it goes.
+	Damage    string `json:"damage"`
+	AudioGone bool   `json:"audio_gone"`
+	// Airings is never empty. The earliest is first.
+	Airings []Airing `json:"airings"`
+	// Lanes are in the order in which they are first heard. Their turns never overlap.
+	Lanes []Lane          `json:"lanes"`
+	Music []pipeline.Span `json:"music"`
+	// Loudness has a value per second: decibels above -96 dBFS. In JSON it is base64.
+	Loudness []byte `json:"loudness"`
+	// Decisions are the standing corrections, the latest first.
+	Decisions []Decision `json:"decisions"`
+}
+
+// Lane is a voice, or the part of it that goes by one name once corrections are applied.
+type Lane struct {
+	// VoiceID is 0 for spans that a person named where no voice was found.
+	VoiceID int64 `json:"voice_id"`
+	// Label is the speaker's name, or unknown-N.
+	Label      string      `json:"label"`
+	Speaker    *SpeakerRef `json:"speaker"`
+	Confidence float64     `json:"confidence"`
+	Confirmed  bool        `json:"confirmed"`
+	// Suggested is a close call for an unknown voice. Confidence is then the suggestion's.
+	Suggested *SpeakerRef `json:"suggested"`
+	Ignored   bool        `json:"ignored"`
+	// Part is set when the voice has other lanes too. Correct such a lane by its turns, as Spans.
+	Part    bool    `json:"part"`
+	Seconds float64 `json:"seconds"`
+	Turns   []Turn  `json:"turns"`
+}
+
+// RecordingList is a page of airings, those indexed last first.
+type RecordingList struct {
+	Total   int      `json:"total"`
+	Airings []Airing `json:"airings"`
+}
+
+// Media says how to decode a recording.
+type Media struct {
+	Path           string
+	Track, Channel int
+	Duration       float64
+}
+
+// The actions of a Correction.
+const (
+	// Confirm and Reject are about the speaker in Who, or else about the present label or suggestion.
+	Confirm = "confirm"
+	Reject  = "reject"
+	// Assign gives the speech to Who. A new name makes a speaker with no samples.
+	Assign = "assign"
+	// Nobody keeps every name off the speech.
+	Nobody = "nobody"
+	// Ignore keeps a voice, and those linked to it, out of the recurring voices.
+	Ignore = "ignore"
+)
+
+// Correction is a person's word on a whole voice, or else on spans of a recording.
+type Correction struct {
+	Action      string          `json:"action"`
+	VoiceID     int64           `json:"voice_id,omitempty"`
+	RecordingID int64           `json:"recording_id,omitempty"`
+	Spans       []pipeline.Span `json:"spans,omitempty"`
+	Who
+}
+
+// Decision is a stored correction.
+type Decision struct {
+	ID          int64           `json:"id"`
+	RecordingID int64           `json:"recording_id"`
+	Action      string          `json:"action"`
+	Speaker     *SpeakerRef     `json:"speaker"`
+	Spans       []pipeline.Span `json:"spans"`
+	Made        time.Time       `json:"made"`
+}
+
+// AiringEdit corrects the fields that are not nil. An empty one takes the correction back.
+type AiringEdit struct {
+	Aired *string `json:"aired,omitempty"`
+	Title *string `json:"title,omitempty"`
+}
+
+// DatesImported says what a CSV of dates and titles changed.
+type DatesImported struct {
+	Corrected int `json:"corrected"`
+	// Refused holds a message, with its line, for each row that was not applied.
+	Refused []string `json:"refused"`
+}

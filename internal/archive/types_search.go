@@ -1,0 +1,196 @@
+package archive
+
+// Query is a search. Every field may be left empty; with no speaker, everyone named is found.
+type Query struct {
+	// Speaker is a name or an alias. Case, accents, word order and one typo are forgiven, and part
+	// of a name will do, but only the closest kind of match counts.
+	Speaker string
+	// SpeakerID picks one speaker, and overrides Speaker.
+	SpeakerID int64
+	Group     string
+	// From and To are inclusive, on the station's clock: 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30.
+	From, To string
+	// TimeFrom and TimeTo are times of day, such as 07:00. The stretch may cross midnight.
+	TimeFrom, TimeTo string
+	Station          string
+	// Folder is the absolute path of a watched folder or of any folder below one.
+	Folder string
+	// Text holds words, or their beginnings, of the file's name or the title.
+	Text string
+	// MinSeconds is the least talk time, after the other filters have cut the turns.
+	MinSeconds    float64
+	ConfirmedOnly bool
+	// Sort is one of the Sort constants; empty means SortNewest.
+	Sort string
+	Page
+}
+
+// The orders of a search. Hits with no date come last.
+const (
+	SortNewest     = "newest"
+	SortOldest     = "oldest"
+	SortLongest    = "longest"
+	SortConfidence = "confidence"
+	// SortAdded puts what was indexed last first, as a feed needs.
+	SortAdded = "added"
+)
+
+// Results is one page of a search.
+type Results struct {
+	Total int   `json:"total"`
+	Hits  []Hit `json:"hits"`
+	// Speakers are those whom the query's name was taken to mean. None means that nobody has that name.
+	Speakers []SpeakerRef `json:"speakers"`
+}
+
+// Hit is one speaker's appearance in one airing. Its turns are cut to the query's filters.
+type Hit struct {
+	Speaker   string `json:"speaker"`
+	SpeakerID int64  `json:"speaker_id"`
+	Group     string `json:"group"`
+	Airing
+	// Confidence is the mean over the talk time. A confirmed turn counts as 1.
+	Confidence float64 `json:"confidence"`
+	// Confirmed is set when a person has confirmed every turn.
+	Confirmed        bool    `json:"confirmed"`
+	Seconds          float64 `json:"seconds"`
+	ConfirmedSeconds float64 `json:"confirmed_seconds"`
+	Turns            []Turn  `json:"turns"`
+}
+
+// Turn is a stretch of speech, in seconds from the start of the recording.
+type Turn struct {
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+	// VoiceID is 0 where a person named a span in which no voice was found.
+	VoiceID   int64 `json:"voice_id,omitempty"`
+	Confirmed bool  `json:"confirmed,omitempty"`
+	Narrow    bool  `json:"narrow,omitempty"`
+	MusicBed  bool  `json:"music_bed,omitempty"`
+}
+
+// Airing is one broadcast of a recording: a station and a date, and the files that hold it.
+type Airing struct {
+	AiringID    int64 `json:"airing_id"`
+	RecordingID int64 `json:"recording_id"`
+	// Path is the best file. Copies are the others.
+	Path    string   `json:"path"`
+	Copies  []string `json:"copies,omitempty"`
+	Title   string   `json:"title"`
+	Station string   `json:"station"`
+	// Aired is as precise as what is known: 1984, 1984-06, 1984-06-02, an RFC 3339 time, or null.
+	Aired *string `json:"aired"`
+	// AiredSource says where the date came from.
+	AiredSource  string `json:"aired_source"`
+	AiredGuessed bool   `json:"aired_guessed"`
+	// Duration is the length of the recording.
+	Duration  float64 `json:"duration"`
+	AudioGone bool    `json:"audio_gone"`
+	// Added is when it was first indexed, in RFC 3339.
+	Added string `json:"added"`
+}
+
+// What Totals can add up by.
+const (
+	BySpeaker = "speaker"
+	ByGroup   = "group"
+	ByStation = "station"
+	ByMonth   = "month"
+)
+
+// Totals is the airtime report. Times are in seconds, and turns are cut at the period's edges.
+type Totals struct {
+	By string `json:"by"`
+	// Rows are in order of time for months, and otherwise longest first.
+	Rows             []TotalsRow `json:"rows"`
+	ConfirmedSeconds float64     `json:"confirmed_seconds"`
+	AutomaticSeconds float64     `json:"automatic_seconds"`
+	// UndatedSeconds is talk time left out of a report that depends on dates, because the date
+	// of its UndatedAirings is a guess, unknown or too coarse.
+	UndatedSeconds float64 `json:"undated_seconds"`
+	UndatedAirings int     `json:"undated_airings"`
+	// IndexedSeconds is the audio that the filters cover, whoever speaks, and UnidentifiedSeconds
+	// the speech in it that has no name.
+	IndexedSeconds      float64 `json:"indexed_seconds"`
+	IndexedAirings      int     `json:"indexed_airings"`
+	UnidentifiedSeconds float64 `json:"unidentified_seconds"`
+	// Recordings counts the whole archive: the dates of files not yet read are not known.
+	Recordings Counts `json:"recordings"`
+}
+
+// TotalsRow is one bar of the report. Label is empty for no group or no station; a month is 2019-03.
+type TotalsRow struct {
+	Label            string  `json:"label"`
+	SpeakerID        int64   `json:"speaker_id,omitempty"`
+	Appearances      int     `json:"appearances"`
+	Seconds          float64 `json:"seconds"`
+	ConfirmedSeconds float64 `json:"confirmed_seconds"`
+	AutomaticSeconds float64 `json:"automatic_seconds"`
+}
+
+// Choices are the values that a search's filters can take.
+type Choices struct {
+	Stations []string `json:"stations"`
+	Folders  []string `json:"folders"`
+	Groups   []string `json:"groups"`
+}
+
+// Example is what a search by example looks for: a clip, or else an indexed voice.
+type Example struct {
+	Clip    Clip
+	VoiceID int64
+	Limit   int
+}
+
+// Match is a voice that resembles an example.
+type Match struct {
+	VoiceClip
+	// Score is the log likelihood ratio. Likely is set where it suffices to count as one person.
+	Score  float64 `json:"score"`
+	Likely bool    `json:"likely"`
+}
+
+// VoiceClip is a voice with its place in the archive and a stretch to listen to.
+type VoiceClip struct {
+	VoiceID int64 `json:"voice_id"`
+	Airing
+	// Speaker is the voice's present name, if it has one.
+	Speaker *SpeakerRef `json:"speaker"`
+	Seconds float64     `json:"seconds"`
+	// Listen is the voice's longest turn, cut to half a minute.
+	Listen Turn   `json:"listen"`
+	Turns  []Turn `json:"turns"`
+}
+
+// CloseCall is a voice that may be the suggested speaker. Answer it with Confirm or Reject.
+type CloseCall struct {
+	VoiceClip
+	Suggested  SpeakerRef `json:"suggested"`
+	Confidence float64    `json:"confidence"`
+	// SampleID is a sample of the suggested speaker to compare with, or 0.
+	SampleID int64 `json:"sample_id"`
+}
+
+// CloseCalls is a page of the review queue, the most useful first.
+type CloseCalls struct {
+	Total int         `json:"total"`
+	Calls []CloseCall `json:"calls"`
+}
+
+// RecurringVoice is an unnamed person heard in several recordings. To name them, enrol the voices
+// of the clips that were heard. To ignore them, correct any one of the voices with Ignore.
+type RecurringVoice struct {
+	ID         int64       `json:"id"`
+	Days       int         `json:"days"`
+	Recordings int         `json:"recordings"`
+	Seconds    float64     `json:"seconds"`
+	Clips      []VoiceClip `json:"clips"`
+	// IgnoredBy holds the decisions to undo to list the voice again.
+	IgnoredBy []int64 `json:"ignored_by,omitempty"`
+}
+
+// RecurringVoices is a page of recurring voices, those heard on most days first.
+type RecurringVoices struct {
+	Total  int              `json:"total"`
+	Voices []RecurringVoice `json:"voices"`
+}
