@@ -149,8 +149,9 @@ func (a *Archive) FindRecording(ctx context.Context, path string) (int64, error)
 	return 0, errUnbuilt
 }
 
-// Recordings lists the airings, or only those whose audio is gone.
-func (a *Archive) Recordings(ctx context.Context, goneOnly bool, page Page) (*RecordingList, error) {
+// Recordings lists the airings that pass a query's filters of date, station, folder and text, or
+// only those of them whose audio is gone. The order is SortNewest, SortOldest or SortAdded.
+func (a *Archive) Recordings(ctx context.Context, query Query, goneOnly bool) (*RecordingList, error) {
 	return nil, errUnbuilt
 }
 

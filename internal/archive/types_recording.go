@@ -42,7 +42,7 @@ type Lane struct {
 	Turns   []Turn  `json:"turns"`
 }
 
-// RecordingList is a page of airings, those indexed last first.
+// RecordingList is a page of airings.
 type RecordingList struct {
 	Total   int      `json:"total"`
 	Airings []Airing `json:"airings"`
