@@ -1,0 +1,106 @@
+package export
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	"github.com/google/uuid"
+
+	"indexd/internal/archive"
+)
+
+type atomLink struct {
+	Rel  string `xml:"rel,attr"`
+	Type string `xml:"type,attr"`
+	Href string `xml:"href,attr"`
+}
+
+type atomEntry struct {
+	ID      string     `xml:"id"`
+	Title   string     `xml:"title"`
+	Updated string     `xml:"updated"`
+	Links   []atomLink `xml:"link"`
+	Summary string     `xml:"summary"`
+}
+
+type atomFeed struct {
+	XMLName xml.Name    `xml:"http://www.w3.org/2005/Atom feed"`
+	ID      string      `xml:"id"`
+	Title   string      `xml:"title"`
+	Updated string      `xml:"updated"`
+	Author  string      `xml:"author>name"`
+	Link    atomLink    `xml:"link"`
+	Entries []atomEntry `xml:"entry"`
+}
+
+// Atom writes hits as a feed (RFC 4287) that lives at self, on the daemon. It holds them all in
+// memory, so give it one page, sorted by archive.SortAdded.
+func Atom(w io.Writer, self *url.URL, hits Hits) error {
+	feed := atomFeed{
+		ID:      self.String(),
+		Title:   cmp.Or(self.Query().Get("speaker"), self.Query().Get("group"), "Speakers") + " on the air",
+		Updated: time.Now().UTC().Format(time.RFC3339),
+		Author:  "indexd",
+		Link:    atomLink{"self", "application/atom+xml", self.String()},
+	}
+	for hit, err := range hits {
+		if err != nil {
+			return err
+		}
+		feed.Entries = append(feed.Entries, entryOf(hit, self.Scheme+"://"+self.Host))
+	}
+	if _, err := io.WriteString(w, xml.Header); err != nil {
+		return err
+	}
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	if err := encoder.Encode(feed); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(w)
+	return err
+}
+
+func entryOf(hit archive.Hit, daemon string) atomEntry {
+	// Neither a new name, a move nor another address of the daemon may make an entry look new.
+	identity := fmt.Appendf(nil, "%d %d %s", hit.SpeakerID, hit.AiringID, hit.Added)
+	entry := atomEntry{
+		ID:      uuid.NewHash(sha256.New(), uuid.Nil, identity, 8).URN(),
+		Title:   hit.Speaker + " in " + Title(hit.Airing),
+		Updated: hit.Added,
+		Summary: "Speaks for " + (time.Duration(hit.Seconds+0.5) * time.Second).String(),
+	}
+	if hit.Station != "" {
+		entry.Summary += " on " + hit.Station
+	}
+	if hit.Aired != nil && !hit.AiredGuessed {
+		entry.Summary += ", aired " + *hit.Aired
+	}
+	if hit.Confirmed {
+		entry.Summary += ". Confirmed."
+	} else {
+		entry.Summary += ". Recognised automatically, " + Sureness(hit.Confidence) + " sure."
+	}
+	var first archive.Turn
+	if len(hit.Turns) > 0 {
+		first = hit.Turns[0]
+	}
+	entry.Links = []atomLink{{"alternate", "text/html", fmt.Sprintf("%s/recordings/%d?t=%.2f", daemon, hit.RecordingID, first.Start)}}
+	if !hit.AudioGone {
+		clip := fmt.Sprintf("%s/api/v1/recordings/%d/audio?start=%.2f&end=%.2f", daemon, hit.RecordingID, first.Start, first.End)
+		entry.Links = append(entry.Links, atomLink{"enclosure", "audio/wav", clip})
+	}
+	return entry
+}
+
+// Title is what people call an airing: its title, or else its file's name.
+func Title(airing archive.Airing) string { return cmp.Or(airing.Title, filepath.Base(airing.Path)) }
+
+// Sureness is a confidence as a percentage. It is never 100%: only a person's word is certain.
+func Sureness(confidence float64) string { return fmt.Sprintf("%.0f%%", min(100*confidence, 99)) }

@@ -1,0 +1,59 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"indexd/internal/archive"
+	"indexd/internal/rttm"
+)
+
+// RTTM writes a recording's turns under a name, which is usually its file's stem.
+func RTTM(w io.Writer, recording string, lanes []archive.Lane) error {
+	return rttm.Write(w, recording, turnsInOrder(lanes))
+}
+
+var cueEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// WebVTT writes a cue for each turn. Players do not show a voice tag, so the name is the text too.
+func WebVTT(w io.Writer, lanes []archive.Lane) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprintln(out, "WEBVTT")
+	for _, turn := range turnsInOrder(lanes) {
+		fmt.Fprintf(out, "\n%s --> %s\n<v %[3]s>%[3]s</v>\n",
+			cueTime(turn.Start), cueTime(turn.End), cueEscaper.Replace(turn.Label))
+	}
+	return out.Flush()
+}
+
+func cueTime(seconds float64) string {
+	ms := int64(math.Round(seconds * 1000))
+	return fmt.Sprintf("%02d:%02d:%02d.%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, ms%1000)
+}
+
+// Audacity writes a label track.
+func Audacity(w io.Writer, lanes []archive.Lane) error {
+	out := bufio.NewWriter(w)
+	for _, turn := range turnsInOrder(lanes) {
+		fmt.Fprintf(out, "%.6f\t%.6f\t%s\n", turn.Start, turn.End, turn.Label)
+	}
+	return out.Flush()
+}
+
+// turnsInOrder puts each label on one line, since all three formats end it at a line's end.
+func turnsInOrder(lanes []archive.Lane) []rttm.Turn {
+	var turns []rttm.Turn
+	for _, lane := range lanes {
+		label := strings.Join(strings.Fields(lane.Label), " ")
+		for _, turn := range lane.Turns {
+			turns = append(turns, rttm.Turn{Start: turn.Start, End: turn.End, Label: label})
+		}
+	}
+	slices.SortStableFunc(turns, func(a, b rttm.Turn) int { return cmp.Compare(a.Start, b.Start) })
+	return turns
+}

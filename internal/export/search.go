@@ -1,0 +1,91 @@
+// Package export writes searches, reports and recordings in the formats of other programs. It keeps
+// nothing, so what it writes always has the current names.
+package export
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"time"
+
+	"indexd/internal/archive"
+)
+
+// Hits is every hit of a search, read as it is written out.
+type Hits = iter.Seq2[archive.Hit, error]
+
+// SearchCSV writes a row for each turn.
+func SearchCSV(w io.Writer, hits Hits) error {
+	sheet, err := newSheet(w, "speaker", "group", "station", "aired", "aired_guessed", "title", "path",
+		"start", "end", "seconds", "on_air", "confidence", "confirmed", "speaker_id", "recording_id")
+	if err != nil {
+		return err
+	}
+	for hit, err := range hits {
+		if err != nil {
+			return err
+		}
+		aired := ""
+		if hit.Aired != nil {
+			aired = *hit.Aired
+		}
+		shared := []string{
+			textCell(hit.Speaker), textCell(hit.Group), textCell(hit.Station),
+			aired, yesNo(hit.AiredGuessed), textCell(hit.Title), textCell(hit.Path),
+		}
+		for _, turn := range hit.Turns {
+			onAir := ""
+			if moment, known := OnAir(hit.Airing, turn.Start); known {
+				onAir = moment.Format(time.DateTime)
+			}
+			err := sheet.Write(append(shared,
+				decimal(turn.Start, 2), decimal(turn.End, 2), decimal(turn.End-turn.Start, 2), onAir,
+				decimal(hit.Confidence, 4), yesNo(turn.Confirmed),
+				strconv.FormatInt(hit.SpeakerID, 10), strconv.FormatInt(hit.RecordingID, 10)))
+			if err != nil {
+				return err
+			}
+		}
+	}
+	sheet.Flush()
+	return sheet.Error()
+}
+
+// OnAir is when a moment of a recording was broadcast, on the station's clock. It is known only
+// if the airing has a time that is no guess.
+func OnAir(airing archive.Airing, seconds float64) (moment time.Time, known bool) {
+	if airing.Aired == nil || airing.AiredGuessed {
+		return time.Time{}, false
+	}
+	start, err := time.Parse(time.RFC3339, *airing.Aired)
+	return start.Add(time.Duration(seconds * float64(time.Second))), err == nil
+}
+
+// SearchJSON writes results with hits in the place of their own. After an error the JSON is left
+// open, so that no reader takes a part for the whole.
+func SearchJSON(w io.Writer, results *archive.Results, hits Hits) error {
+	speakers, err := json.Marshal(results.Speakers)
+	if err != nil {
+		return err
+	}
+	// A bufio.Writer keeps its first error for the next Write, and for Flush.
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, `{"total":%d,"speakers":%s,"hits":[`, results.Total, speakers)
+	encoder := json.NewEncoder(out)
+	separator := ""
+	for hit, err := range hits {
+		if err != nil {
+			return err
+		}
+		fmt.Fprint(out, separator)
+		if err := encoder.Encode(hit); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	fmt.Fprintln(out, "]}")
+	return out.Flush()
+}

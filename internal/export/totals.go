@@ -1,0 +1,32 @@
+package export
+
+import (
+	"io"
+	"strconv"
+
+	"indexd/internal/archive"
+)
+
+// TotalsCSV writes the airtime report. What the report leaves out is repeated in each row's last
+// columns: in rows of its own it would end up in a column's sum.
+func TotalsCSV(w io.Writer, totals *archive.Totals) error {
+	sheet, err := newSheet(w, totals.By, "appearances", "confirmed_seconds", "automatic_seconds", "seconds",
+		"report_unidentified_seconds", "report_undated_seconds", "report_indexed_seconds",
+		"report_pending_files", "report_failed_files")
+	if err != nil {
+		return err
+	}
+	for _, row := range totals.Rows {
+		err := sheet.Write([]string{
+			textCell(row.Label), strconv.Itoa(row.Appearances),
+			decimal(row.ConfirmedSeconds, 2), decimal(row.AutomaticSeconds, 2), decimal(row.Seconds, 2),
+			decimal(totals.UnidentifiedSeconds, 2), decimal(totals.UndatedSeconds, 2), decimal(totals.IndexedSeconds, 2),
+			strconv.Itoa(totals.Recordings.Pending), strconv.Itoa(totals.Recordings.Failed),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	sheet.Flush()
+	return sheet.Error()
+}
