@@ -1,0 +1,154 @@
+// Package vec holds the float32 kernels that analysis spends its time in. Each has a plain Go
+// form, and an AVX2 and FMA form that is chosen at run time; GODEBUG=cpu.avx2=off turns that off.
+package vec
+
+import "math"
+
+// width is the number of values in a vector register. The vector forms take whole registers,
+// and the plain forms take what is left.
+const width = 8
+
+// whole is how many of n values the vector forms take.
+func whole(n int) int {
+	if !accelerated {
+		return 0
+	}
+	return n &^ (width - 1)
+}
+
+// Dot is the inner product of a and the first len(a) values of b.
+func Dot(a, b []float32) float32 {
+	b = b[:len(a)]
+	n := whole(len(a))
+	sum := dotPlain(a[n:], b[n:])
+	if n > 0 {
+		sum += dotVector(&a[0], &b[0], n)
+	}
+	return sum
+}
+
+func dotPlain(a, b []float32) (sum float32) {
+	for i, x := range a {
+		sum += x * b[i]
+	}
+	return sum
+}
+
+// AddScaled adds scale times x to the first len(x) values of dst.
+func AddScaled(dst []float32, scale float32, x []float32) {
+	dst = dst[:len(x)]
+	n := whole(len(x))
+	if n > 0 {
+		addScaledVector(&dst[0], scale, &x[0], n)
+	}
+	addScaledPlain(dst[n:], scale, x[n:])
+}
+
+func addScaledPlain(dst []float32, scale float32, x []float32) {
+	for i, v := range x {
+		dst[i] += scale * v
+	}
+}
+
+// Scale multiplies x by a factor.
+func Scale(x []float32, factor float32) {
+	for i := range x {
+		x[i] *= factor
+	}
+}
+
+// Max is the largest value of x, or -Inf if there is none.
+func Max(x []float32) float32 {
+	n := whole(len(x))
+	largest := maxPlain(x[n:])
+	if n > 0 {
+		largest = max(largest, maxVector(&x[0], n))
+	}
+	return largest
+}
+
+func maxPlain(x []float32) float32 {
+	largest := float32(math.Inf(-1))
+	for _, v := range x {
+		if v > largest {
+			largest = v
+		}
+	}
+	return largest
+}
+
+// Rectify replaces negative values by zero.
+func Rectify(x []float32) {
+	n := whole(len(x))
+	if n > 0 {
+		rectifyVector(&x[0], n)
+	}
+	rectifyPlain(x[n:])
+}
+
+func rectifyPlain(x []float32) {
+	for i, v := range x {
+		x[i] = max(v, 0)
+	}
+}
+
+// leastExponent keeps results, and products of them, clear of the slow denormal numbers.
+const leastExponent = -40
+
+// Exp replaces each x by exp(x - shift), and returns the sum. Exponents count as at least -40,
+// and must be below 88.
+func Exp(x []float32, shift float32) float32 {
+	n := whole(len(x))
+	sum := expPlain(x[n:], shift)
+	if n > 0 {
+		sum += expVector(&x[0], shift, n)
+	}
+	return sum
+}
+
+func expPlain(x []float32, shift float32) (sum float32) {
+	least := float32(math.Exp(leastExponent))
+	for i, v := range x {
+		x[i] = least
+		if v-shift > leastExponent {
+			x[i] = float32(math.Exp(float64(v - shift)))
+		}
+		sum += x[i]
+	}
+	return sum
+}
+
+// Log replaces each x by its natural logarithm, or by that of a positive floor if that is larger
+// or x is not a number.
+func Log(x []float32, floor float32) {
+	n := whole(len(x))
+	if n > 0 {
+		logVector(&x[0], floor, n)
+	}
+	logPlain(x[n:], floor)
+}
+
+func logPlain(x []float32, floor float32) {
+	for i, v := range x {
+		if !(v > floor) {
+			v = floor
+		}
+		x[i] = float32(math.Log(float64(min(v, math.MaxFloat32))))
+	}
+}
+
+// Widen converts bytes, read as signed numbers, into the first len(x) values of dst.
+func Widen(dst []float32, x []byte) {
+	dst = dst[:len(x)]
+	n := whole(len(x))
+	if n > 0 {
+		widenVector(&dst[0], &x[0], n)
+	}
+	widenPlain(dst[n:], x[n:])
+}
+
+func widenPlain(dst []float32, x []byte) {
+	for i, v := range x {
+		dst[i] = float32(int8(v))
+	}
+}

@@ -1,0 +1,51 @@
+// Package segment divides the speech of a window of audio among its speakers.
+package segment
+
+import (
+	"maps"
+	"slices"
+
+	"indexd/internal/vec"
+)
+
+const (
+	// BlockSamples is the length of a block, the unit of time here: a tenth of a second.
+	BlockSamples = 1600
+	// BlockFrames is the number of frames in a block.
+	BlockFrames = 10
+)
+
+// Window is some minutes of a recording, as a whole number of blocks.
+type Window struct {
+	// Samples are 16 kHz audio. Auto does not get them.
+	Samples []float32
+	// Bands has the log mel energies of each frame, and Energy the log of their total.
+	Bands  vec.Matrix
+	Energy []float32
+	// Speech tells for each block whether someone speaks; short pauses count as speech.
+	Speech []bool
+	// Speakers is the number of people in the recording, or 0 if that is not known.
+	Speakers int
+}
+
+// Nobody is the label of a block without speech.
+const Nobody = -1
+
+// Method labels each block of speech with a number from 0 up, one for each speaker that it finds,
+// and the other blocks with Nobody. A window holds at least one block of speech. The pipeline
+// takes the labels as they are, and links speakers across windows by their voiceprints.
+type Method func(Window) []int
+
+// Auto is the name of the default method.
+const Auto = "auto"
+
+var methods = map[string]Method{}
+
+// Names lists the methods.
+func Names() []string { return slices.Sorted(maps.Keys(methods)) }
+
+// ByName finds a method.
+func ByName(name string) (Method, bool) {
+	method, ok := methods[name]
+	return method, ok
+}
