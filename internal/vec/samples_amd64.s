@@ -1,0 +1,74 @@
+#include "textflag.h"
+
+// Four outputs at a time share each load of the taps.
+TEXT ·filterVector(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), DI
+	MOVQ dstStep+8(FP), R8
+	MOVQ src+16(FP), SI
+	MOVQ srcStep+24(FP), R9
+	MOVQ fours+48(FP), DX
+	SHLQ $2, R9
+	LEAQ (R9)(R9*2), R10
+outputs:
+	MOVQ taps+32(FP), BX
+	MOVQ n+40(FP), CX
+	MOVQ SI, AX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+products:
+	VMOVUPS (BX), Y4
+	VFMADD231PS (AX), Y4, Y0
+	VFMADD231PS (AX)(R9*1), Y4, Y1
+	VFMADD231PS (AX)(R9*2), Y4, Y2
+	VFMADD231PS (AX)(R10*1), Y4, Y3
+	ADDQ $32, AX
+	ADDQ $32, BX
+	SUBQ $8, CX
+	JGT  products
+	VHADDPS Y1, Y0, Y0
+	VHADDPS Y3, Y2, Y2
+	VHADDPS Y2, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDPS X1, X0, X0
+	VMOVSS X0, (DI)
+	VEXTRACTPS $1, X0, (DI)(R8*4)
+	LEAQ (DI)(R8*8), DI
+	VEXTRACTPS $2, X0, (DI)
+	VEXTRACTPS $3, X0, (DI)(R8*4)
+	LEAQ (DI)(R8*8), DI
+	LEAQ (SI)(R9*4), SI
+	DECQ DX
+	JGT  outputs
+	VZEROUPPER
+	RET
+
+#define LOAD4(X) \
+	VMOVD (SI), X; VPINSRD $1, (SI)(R9*1), X, X; \
+	VPINSRD $2, (SI)(R9*2), X, X; VPINSRD $3, (SI)(R10*1), X, X; \
+	LEAQ (SI)(R9*4), SI
+
+TEXT ·unpackVector(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	VMOVQ shift+16(FP), X2
+	MOVQ step+24(FP), R9
+	MOVQ n+32(FP), CX
+	LEAQ (R9)(R9*2), R10
+	MOVL $0x30000000, AX // 2 to the power of -31
+	VMOVD AX, X3
+	VPBROADCASTD X3, Y3
+loop:
+	LOAD4(X0)
+	LOAD4(X1)
+	VINSERTI128 $1, X1, Y0, Y0
+	VPSLLD X2, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS Y3, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ $32, DI
+	SUBQ $8, CX
+	JGT  loop
+	VZEROUPPER
+	RET

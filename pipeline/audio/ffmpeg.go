@@ -1,0 +1,234 @@
+package audio
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// containers are the demuxers that ffmpeg may use. None of them opens a second file, as those for
+// playlists, concat scripts and manifests do.
+const containers = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,dss,dts,dv,eac3,flac,flv,gxf,loas,matroska,mov,mp3," +
+	"mpc,mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,rm,shn,tak,tta,voc,w64,wav,wtv,wv"
+
+const (
+	// preroll is how far before a span ffmpeg seeks. Decoders need a run-up, and in a transport
+	// stream the sound may be stored ahead of its picture.
+	preroll = 2
+	// stallLimit is how long ffmpeg may give nothing before it counts as hung.
+	stallLimit = 5 * time.Minute
+)
+
+var errStalled = errors.New("ffmpeg stopped answering")
+
+// HaveFFmpeg reports whether formats other than WAV can be read now.
+func HaveFFmpeg() bool {
+	_, err := exec.LookPath("ffmpeg")
+	return err == nil
+}
+
+// decoding is what ffmpeg is asked for.
+type decoding struct {
+	track int
+	// merged is the number of mono tracks to read as the channels of one.
+	merged int
+	seek   int64
+}
+
+// arguments ask for the track at its own rate, in Matroska because that keeps the time stamps.
+// ffmpeg's own gap filling starts again from zero whenever a broadcast changes its channel layout.
+func (d decoding) arguments(path string) []string {
+	args := []string{
+		"-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-copyts", "-threads", "1",
+		"-protocol_whitelist", "file", "-format_whitelist", containers,
+	}
+	if d.seek > 0 {
+		args = append(args, "-noaccurate_seek", "-ss", strconv.FormatInt(d.seek, 10))
+	}
+	args = append(args, "-i", "file:"+path)
+	if d.merged > 0 {
+		var inputs strings.Builder
+		for i := range d.merged {
+			fmt.Fprintf(&inputs, "[0:a:%d]", i)
+		}
+		args = append(args, "-filter_complex", fmt.Sprintf("%samerge=inputs=%d", inputs.String(), d.merged))
+	} else {
+		args = append(args, "-map", fmt.Sprintf("0:a:%d", max(0, d.track-1)))
+	}
+	return append(args,
+		"-vn", "-sn", "-dn", "-map_metadata", "-1", "-map_chapters", "-1", "-filter_threads", "1", "-max_error_rate", "1",
+		"-c:a", "pcm_f32le", "-f", "matroska", "-write_crc32", "0", "-flush_packets", "0", "pipe:1")
+}
+
+// openFFmpeg starts to decode at a whole second. It takes one run of ffmpeg, or two for the rare
+// file whose description shows that the first was not the right one.
+func openFFmpeg(ctx context.Context, file *os.File, size int64, options Options, from int64) (track, error) {
+	want := decoding{track: options.Track, seek: max(0, from-preroll)}
+	d, err := startFFmpeg(ctx, file, size, want)
+	if err != nil {
+		return track{}, err
+	}
+	input, better := d.log.input, want
+	if options.Track == 0 && input.splitChannels() {
+		better.merged = input.tracks
+	}
+	if options.Length > 0 && input.clockMayRestart() && math.Abs(input.seconds-options.Length) > preroll {
+		better.seek = 0
+	}
+	if better != want {
+		d.Close()
+		if d, err = startFFmpeg(ctx, file, size, better); err != nil {
+			return track{}, err
+		}
+	}
+	layout, err := d.begin(options.Track, from, better.seek > 0)
+	if err != nil {
+		d.Close()
+		return track{}, err
+	}
+	return track{decoder: d, layout: layout, seconds: input.seconds, tags: input.tags}, nil
+}
+
+type ffmpegDecoder struct {
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	file     *os.File
+	size     int64
+	output   io.Reader
+	log      *ffmpegLog
+	timeline *timeline
+	// wait gives the process's result, once all of its output has been read or it was cancelled.
+	wait func() error
+	flaw string
+}
+
+// startFFmpeg returns once ffmpeg has described its input, or has given up.
+func startFFmpeg(ctx context.Context, file *os.File, size int64, want decoding) (*ffmpegDecoder, error) {
+	if !HaveFFmpeg() {
+		return nil, fmt.Errorf("audio other than uncompressed WAV %w", ErrNeedsFFmpeg)
+	}
+	path, err := filepath.Abs(file.Name())
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	command := exec.CommandContext(ctx, "ffmpeg", want.arguments(path)...)
+	// FFREPORT would write a log into the working folder, which may be a watched one.
+	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "FFREPORT=") }), "AV_LOG_FORCE_NOCOLOR=1")
+	stdout, outErr := command.StdoutPipe()
+	stderr, logErr := command.StderrPipe()
+	if err := errors.Join(outErr, logErr, command.Start()); err != nil {
+		cancel(nil)
+		return nil, fmt.Errorf("%w: starting ffmpeg: %w", ErrUnavailable, err)
+	}
+	stall := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
+	d := &ffmpegDecoder{ctx: ctx, cancel: cancel, file: file, size: size, output: watchedReader{stdout, stall}, log: newFFmpegLog(path)}
+	go d.log.read(stderr)
+	d.wait = sync.OnceValue(func() error {
+		<-d.log.ended
+		return command.Wait()
+	})
+	<-d.log.described
+	stall.Stop()
+	return d, nil
+}
+
+// begin reads the start of ffmpeg's output.
+func (d *ffmpegDecoder) begin(trackNumber int, from int64, sought bool) (layout, error) {
+	input := d.log.input
+	if input.seconds > MaxSeconds && !input.estimated {
+		return layout{}, ErrTooLong
+	}
+	if input.tracks > 0 && trackNumber > input.tracks {
+		return layout{}, fmt.Errorf("%w: track %d was asked for, and it has %d", ErrNoTrack, trackNumber, input.tracks)
+	}
+	packets := &matroskaReader{input: bufio.NewReaderSize(d.output, 64<<10)}
+	layout, err := packets.readHeader()
+	if err == nil {
+		d.timeline = newTimeline(packets, layout, input.start+float64(from), sought)
+		return layout, layout.check()
+	}
+	if err := d.finish(); err != nil {
+		return layout, err
+	}
+	switch {
+	case input.container == "":
+		return layout, fmt.Errorf("%w: it is not a recording in a known format, or is too damaged", ErrNotAudio)
+	case input.tracks == 0:
+		return layout, fmt.Errorf("%w: it has no sound track", ErrNotAudio)
+	}
+	return layout, fmt.Errorf("%w: ffmpeg says: %s", ErrNotAudio, d.log.firstError)
+}
+
+func (d *ffmpegDecoder) Read(p []byte) (int, error) {
+	n, err := d.timeline.Read(p)
+	if err == nil {
+		return n, nil
+	}
+	if err := d.finish(); err != nil {
+		return n, err
+	}
+	// ffmpeg succeeds on damaged input, so look at what came out.
+	input := d.log.input
+	switch {
+	case !input.estimated && !input.video && !input.clockMayRestart() && d.timeline.clock() < input.start+input.seconds-1:
+		d.flaw = "it is cut short"
+	case d.timeline.broken:
+		d.flaw = "it has gaps"
+	case d.log.decodeErrors > 0 || d.wait() != nil:
+		d.flaw = "parts of it cannot be decoded"
+	}
+	return n, io.EOF
+}
+
+// finish waits for ffmpeg, and returns an error if it ended for a reason other than the file's content.
+func (d *ffmpegDecoder) finish() error {
+	_, _ = io.Copy(io.Discard, d.output) // The process's result tells more than the pipe's.
+	exit, failed := errors.AsType[*exec.ExitError](d.wait())
+	switch cause := context.Cause(d.ctx); {
+	case errors.Is(cause, errStalled):
+		return unavailable(cause)
+	case cause != nil:
+		return d.ctx.Err()
+	case failed && (!exit.Exited() || exit.ExitCode() == 255): // It exits with 255 on a signal that it catches.
+		return fmt.Errorf("%w: ffmpeg was stopped: %w", ErrUnavailable, exit)
+	}
+	// To ffmpeg, a share that went away looks like the end of the file.
+	if _, err := d.file.ReadAt(make([]byte, 1), d.size-1); errors.Is(err, io.EOF) {
+		return errShrank
+	} else if err != nil {
+		return unavailable(err)
+	}
+	return nil
+}
+
+func (d *ffmpegDecoder) damage() string { return d.flaw }
+
+func (d *ffmpegDecoder) Close() error {
+	d.cancel(nil)
+	_ = d.wait() // It was killed, or Read has reported its result.
+	return nil
+}
+
+// watchedReader runs a timer during each Read.
+type watchedReader struct {
+	io.Reader
+	stall *time.Timer
+}
+
+func (r watchedReader) Read(p []byte) (int, error) {
+	r.stall.Reset(stallLimit)
+	defer r.stall.Stop()
+	return r.Reader.Read(p)
+}

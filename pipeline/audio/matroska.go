@@ -1,0 +1,123 @@
+package audio
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"math/bits"
+)
+
+// The elements of Matroska that ffmpeg's output needs.
+const (
+	elementSegment     = 0x18538067
+	elementTracks      = 0x1654AE6B
+	elementTrackEntry  = 0xAE
+	elementAudio       = 0xE1
+	elementRate        = 0xB5
+	elementChannels    = 0x9F
+	elementCluster     = 0x1F43B675
+	elementClusterTime = 0xE7
+	elementBlockGroup  = 0xA0
+	elementBlock       = 0xA1
+	elementSimpleBlock = 0xA3
+)
+
+var errMatroska = errors.New("ffmpeg's output is malformed")
+
+// matroskaReader reads what ffmpeg writes: one track of float samples, stamped in milliseconds.
+type matroskaReader struct {
+	input       *bufio.Reader
+	layout      layout
+	clusterTime int64
+}
+
+// readHeader reads up to the first packet. A span past the end of the file has none.
+func (m *matroskaReader) readHeader() (layout, error) {
+	m.layout = layout{width: 4, float: true, decode: decodeFloat32}
+	for m.layout.rate == 0 || m.layout.channels == 0 {
+		size, err := m.step()
+		if err != nil {
+			return layout{}, err
+		}
+		if size > 0 {
+			return layout{}, errMatroska
+		}
+	}
+	return m.layout, nil
+}
+
+// nextPacket leaves input at the start of size bytes of samples, which the caller must consume.
+func (m *matroskaReader) nextPacket() (seconds float64, size int64, err error) {
+	for size == 0 {
+		if size, err = m.step(); err != nil {
+			return 0, 0, err
+		}
+	}
+	// A block opens with its track, its time within the cluster and its flags.
+	header, err := m.input.Peek(4)
+	if err != nil || size < 4 {
+		return 0, 0, errMatroska
+	}
+	seconds = float64(m.clusterTime+int64(int16(binary.BigEndian.Uint16(header[1:])))) / 1000
+	_, err = m.input.Discard(4)
+	return seconds, size - 4, err
+}
+
+// step takes in one element. For a block it returns the size and leaves the content.
+func (m *matroskaReader) step() (blockSize int64, err error) {
+	id, _, err := m.readVarint()
+	if err != nil {
+		return 0, err
+	}
+	marked, width, err := m.readVarint()
+	if err != nil {
+		return 0, err
+	}
+	size := int64(marked &^ (1 << (7 * width)))
+	var value uint64
+	switch id {
+	case elementSegment, elementTracks, elementTrackEntry, elementAudio, elementCluster, elementBlockGroup:
+	case elementBlock, elementSimpleBlock:
+		return size, nil
+	case elementRate:
+		value, err = m.readUint(0, size)
+		m.layout.rate = int(min(math.Float64frombits(value), math.MaxInt32))
+	case elementChannels:
+		value, err = m.readUint(0, size)
+		m.layout.channels = int(min(value, math.MaxInt32))
+	case elementClusterTime:
+		value, err = m.readUint(0, size)
+		m.clusterTime = int64(value)
+	default:
+		_, err = io.CopyN(io.Discard, m.input, size)
+	}
+	return 0, err
+}
+
+// readVarint returns a number with the bit that marks its width still set.
+func (m *matroskaReader) readVarint() (value uint64, width int, err error) {
+	first, err := m.input.ReadByte()
+	if err != nil {
+		return 0, 0, err
+	}
+	if first == 0 {
+		return 0, 0, errMatroska
+	}
+	width = bits.LeadingZeros8(first) + 1
+	value, err = m.readUint(uint64(first), int64(width-1))
+	return value, width, err
+}
+
+// readUint shifts count more bytes into value.
+func (m *matroskaReader) readUint(value uint64, count int64) (uint64, error) {
+	for range count {
+		b, err := m.input.ReadByte()
+		if err != nil {
+			return 0, err
+		}
+		value = value<<8 | uint64(b)
+	}
+	return value, nil
+}

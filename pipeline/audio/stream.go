@@ -1,0 +1,246 @@
+package audio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+)
+
+// Audio moves in blocks of a tenth of a second, which stay in the processor's cache.
+const blocksPerSecond = 10
+
+// decoder yields a file's samples, as bytes in its layout.
+type decoder interface {
+	io.ReadCloser
+	// damage says what was wrong with the part read so far, or is empty.
+	damage() string
+}
+
+// track is an opened decoder and what is known before reading.
+type track struct {
+	decoder
+	layout  layout
+	seconds float64
+	tags    Tags
+}
+
+// Stream is a file's audio at Rate, in mono. It is not safe for concurrent use.
+type Stream struct {
+	ctx   context.Context
+	path  string
+	file  *os.File
+	track track
+	// seconds is the expected length of the chosen span.
+	seconds float64
+	channel int
+
+	raw       []byte
+	planes    [][]float32
+	mixer     mixer
+	resampler *resampler
+	hasher    *hasher
+
+	// skip and left count the samples before the span and in the rest of it.
+	skip, left int64
+	ready      []float32
+	taken      int
+	err        error
+}
+
+// Open starts to read a file, whose content decides its format. The caller must Close the Stream.
+func Open(ctx context.Context, path string, options Options) (*Stream, error) {
+	stream, err := open(ctx, path, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return stream, nil
+}
+
+func open(ctx context.Context, path string, options Options) (*Stream, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	// Opening a named pipe would block, so look first.
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, unavailable(err)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%w: it is not a regular file", ErrNotAudio)
+	case info.Size() == 0:
+		return nil, fmt.Errorf("%w: the file is empty", ErrNotAudio)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	// Decoding starts on a whole second before the span, which primes the resampler and keeps
+	// its phase, so that spans join without a click.
+	from := int64(max(0, options.Start-0.1))
+	track, err := openTrack(ctx, file, info.Size(), options, from)
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	first := int64(math.Round(options.Start * Rate))
+	s := &Stream{
+		ctx: ctx, path: path, file: file, track: track, channel: options.Channel,
+		seconds: max(0, track.seconds-options.Start),
+		skip:    first - from*Rate, left: math.MaxInt64,
+		resampler: newResampler(track.layout.rate), hasher: newHasher(track.layout.rate),
+	}
+	if options.End > 0 && options.End <= MaxSeconds {
+		s.left = int64(math.Round(options.End*Rate)) - first
+		s.seconds = min(s.seconds, options.End-options.Start)
+	}
+	if options.Channel > track.layout.channels {
+		s.Close()
+		return nil, fmt.Errorf("%w: channel %d was asked for, and it has %d", ErrNoTrack, options.Channel, track.layout.channels)
+	}
+	return s, nil
+}
+
+func openTrack(ctx context.Context, file *os.File, size int64, options Options, from int64) (track, error) {
+	header, err := readWAVHeader(file, size)
+	if err != nil {
+		return track{}, err
+	}
+	if header.layout.decode != nil {
+		return header.open(file, options.Track, from)
+	}
+	opened, err := openFFmpeg(ctx, file, size, options, from)
+	opened.tags = header.tags.or(opened.tags)
+	return opened, err
+}
+
+// Close ends the reading and ffmpeg, if it runs.
+func (s *Stream) Close() error {
+	return errors.Join(s.track.Close(), s.file.Close())
+}
+
+// Tags are known from the start.
+func (s *Stream) Tags() Tags { return s.track.tags }
+
+// Duration is the expected length in seconds of what will be read, or 0 if the file does not say.
+// Some formats give only an estimate; the number of samples read is the truth.
+func (s *Stream) Duration() float64 { return s.seconds }
+
+// Damage is empty for a sound file. Once the Stream has been read to its end, it says in a few
+// words how the file is truncated or damaged.
+func (s *Stream) Damage() string { return s.track.damage() }
+
+// Read follows io.Reader's rules. Samples are between -1 and 1.
+func (s *Stream) Read(samples []float32) (int, error) {
+	n := 0
+	for n < len(samples) {
+		if s.taken == len(s.ready) {
+			if s.err != nil {
+				break
+			}
+			s.ready, s.taken = s.ready[:0], 0
+			s.advance(true)
+		}
+		copied := copy(samples[n:], s.ready[s.taken:])
+		s.taken += copied
+		n += copied
+	}
+	if n == 0 && len(samples) > 0 {
+		return 0, s.err
+	}
+	return n, nil
+}
+
+// Opening returns Fingerprint.Opening, for which it decodes a minute ahead. Nothing is consumed:
+// Read then starts from the beginning as usual.
+func (s *Stream) Opening() (string, error) {
+	for s.err == nil && !s.hasher.opened() {
+		s.advance(true)
+	}
+	if s.err != nil && !errors.Is(s.err, io.EOF) {
+		return "", s.err
+	}
+	return s.hasher.fingerprint().Opening, nil
+}
+
+// Fingerprint identifies the audio of a Stream that was opened without a span. It decodes and
+// discards what has not been read, which is several times faster than analysing it.
+func (s *Stream) Fingerprint() (Fingerprint, error) {
+	for s.err == nil {
+		s.advance(false)
+	}
+	s.ready, s.taken = nil, 0
+	if !errors.Is(s.err, io.EOF) {
+		return Fingerprint{}, s.err
+	}
+	return s.hasher.fingerprint(), nil
+}
+
+// advance decodes one block and, if it is to be heard, appends it to ready. It sets err at the end.
+func (s *Stream) advance(heard bool) {
+	planes, err := s.decodeBlock()
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.err = fmt.Errorf("%s: %w", s.path, err)
+		return
+	}
+	s.err = err
+	s.hasher.add(planes)
+	if !heard {
+		return
+	}
+	before := len(s.ready)
+	s.ready = s.resampler.append(s.ready, s.mixer.mix(planes), err != nil)
+	fresh := s.ready[before:]
+	if s.skip > 0 {
+		skipped := min(s.skip, int64(len(fresh)))
+		s.skip -= skipped
+		fresh = fresh[:copy(fresh, fresh[skipped:])]
+	}
+	if int64(len(fresh)) >= s.left {
+		fresh, s.err = fresh[:s.left], io.EOF
+	}
+	s.left -= int64(len(fresh))
+	s.ready = s.ready[:before+len(fresh)]
+	if s.track.layout.float || s.track.layout.rate != Rate {
+		clip(fresh)
+	}
+}
+
+// decodeBlock returns the chosen channels of the next block, with io.EOF if it is the last.
+func (s *Stream) decodeBlock() ([][]float32, error) {
+	if err := s.ctx.Err(); err != nil {
+		return nil, err
+	}
+	layout := s.track.layout
+	if s.hasher.frames > MaxSeconds*int64(layout.rate) {
+		return nil, ErrTooLong
+	}
+	if s.raw == nil {
+		s.raw = make([]byte, layout.rate/blocksPerSecond*layout.frameSize())
+		s.planes = make([][]float32, layout.channels)
+		if s.channel > 0 {
+			s.planes = s.planes[:1]
+		}
+	}
+	n, err := io.ReadFull(s.track, s.raw)
+	if errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, ErrUnavailable) {
+		err = io.EOF
+	}
+	frames := n / layout.frameSize()
+	for i := range s.planes {
+		s.planes[i] = slices.Grow(s.planes[i][:0], frames)[:frames]
+		layout.decode(s.planes[i], s.raw[(i+max(0, s.channel-1))*layout.width:], layout.frameSize())
+	}
+	return s.planes, err
+}
+
+func clip(samples []float32) {
+	for i, x := range samples {
+		if x*x > 1 {
+			samples[i] = max(-1, min(1, x))
+		}
+	}
+}

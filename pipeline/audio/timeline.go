@@ -1,0 +1,87 @@
+package audio
+
+import (
+	"io"
+	"math"
+)
+
+const (
+	// slack is how far time stamps may stray from the count of samples before they are followed.
+	// Some containers' stamps jitter by a frame or two.
+	slack = 0.07
+	// maxGap is the longest break, in seconds, that counts as lost signal and not as another clock.
+	maxGap = 3600
+)
+
+// timeline lays decoded packets out by their time stamps, so that a position in its bytes is a time
+// on the recording's clock. It fills gaps with silence and drops what lies before the start.
+type timeline struct {
+	packets   *matroskaReader
+	rate      float64
+	frameSize int64
+	// zero is the time stamp of the first frame, and frames the number laid out so far.
+	zero   float64
+	frames int64
+	// last is the previous packet's time stamp.
+	last float64
+	// exact is set until a packet has been placed by its stamp alone, as the first after a seek must be.
+	exact bool
+	// silence and sound are the bytes to give before the next packet.
+	silence, sound int64
+	broken         bool
+}
+
+func newTimeline(packets *matroskaReader, layout layout, zero float64, sought bool) *timeline {
+	return &timeline{
+		packets: packets, rate: float64(layout.rate), frameSize: int64(layout.frameSize()),
+		zero: zero, last: math.Inf(-1), exact: sought,
+	}
+}
+
+// clock is the time stamp that the next packet should have.
+func (t *timeline) clock() float64 { return t.zero + float64(t.frames)/t.rate }
+
+func (t *timeline) Read(p []byte) (int, error) {
+	for t.silence == 0 && t.sound == 0 {
+		if err := t.placePacket(); err != nil {
+			return 0, err
+		}
+	}
+	if t.silence > 0 {
+		n := min(t.silence, int64(len(p)))
+		clear(p[:n])
+		t.silence -= n
+		return int(n), nil
+	}
+	n, err := t.packets.input.Read(p[:min(t.sound, int64(len(p)))])
+	t.sound -= int64(n)
+	return n, err
+}
+
+func (t *timeline) placePacket() error {
+	stamp, size, err := t.packets.nextPacket()
+	if err != nil {
+		return err
+	}
+	late := stamp - t.clock()
+	switch {
+	case t.exact:
+	case math.Abs(late) < slack:
+		late = 0
+	case late > maxGap || stamp <= t.last:
+		// The clock was set anew. ffmpeg repeats the last stamp for as long as it runs behind.
+		t.zero, late, t.broken = t.zero+late, 0, true
+	case late > 2*slack && t.frames > 0:
+		t.broken = true
+	}
+	t.last = stamp
+	shift := int64(math.Round(max(-MaxSeconds, min(late, maxGap))*t.rate)) * t.frameSize
+	dropped := min(max(0, -shift), size)
+	t.silence, t.sound = max(0, shift), size-dropped
+	t.frames += (t.silence + t.sound) / t.frameSize
+	t.exact = t.exact && t.frames == 0
+	if dropped > 0 {
+		_, err = io.CopyN(io.Discard, t.packets.input, dropped)
+	}
+	return err
+}

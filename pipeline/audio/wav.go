@@ -1,0 +1,241 @@
+package audio
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+)
+
+const (
+	// maxChunks bounds the walk through a file that is nothing but chunk headers.
+	maxChunks = 1000
+	// maxChunkRead is the most that is read of any chunk but the audio.
+	maxChunkRead = 64 << 10
+	// trailerSize is how much may follow the audio, unexplained, without being taken for more of it.
+	trailerSize = 4096
+)
+
+// wavHeader is what the chunks of a RIFF, RIFX, RF64 or BW64 file say. Its layout has no decode
+// function if the file is no WAV, or holds an encoding that is left to ffmpeg.
+type wavHeader struct {
+	layout           layout
+	offset, dataSize int64
+	tags             Tags
+	damage           string
+}
+
+// wavParser walks the chunks. It keeps the first I/O error, after which reads are empty.
+type wavParser struct {
+	wavHeader
+	file  io.ReaderAt
+	size  int64
+	order binary.ByteOrder
+	// longSize is the audio's size by the ds64 chunk.
+	longSize   int64
+	haveFormat bool
+	// padded is set for 24-bit samples in four bytes.
+	padded bool
+	err    error
+}
+
+func readWAVHeader(file io.ReaderAt, size int64) (wavHeader, error) {
+	p := wavParser{file: file, size: size, order: binary.LittleEndian}
+	magic := string(p.read(0, 12))
+	if len(magic) < 12 || magic[8:] != "WAVE" {
+		return wavHeader{}, p.err
+	}
+	switch magic[:4] {
+	case "RIFF", "RF64", "BW64":
+	case "RIFX":
+		p.order = binary.BigEndian
+	default:
+		return wavHeader{}, nil
+	}
+	p.walk()
+	switch {
+	case p.err != nil:
+		return wavHeader{}, p.err
+	case !p.haveFormat || p.offset == 0:
+		return wavHeader{}, fmt.Errorf("%w: its WAV header is damaged or cut short", ErrNotAudio)
+	case p.layout.decode == nil:
+		return p.wavHeader, nil
+	case p.padded && p.paddedAbove():
+		p.layout.decode = decoderFor(formatInteger, 3, p.order)
+	}
+	return p.wavHeader, p.layout.check()
+}
+
+// paddedAbove reports whether 24-bit samples lie at the bottom of their four bytes, as ALSA's tools
+// write them, and not at the top, as the standard says. There the lowest byte would be empty.
+func (p *wavParser) paddedAbove() bool {
+	low := false
+	for quarter := range int64(4) {
+		skipped := (p.dataSize * quarter / 4) &^ 3
+		for b := p.read(p.offset+skipped, p.dataSize-skipped); len(b) >= 4; b = b[4:] {
+			if b[3] != 0 && b[3] != 0xFF {
+				return false
+			}
+			low = low || b[0] != 0
+		}
+	}
+	return low
+}
+
+func (p *wavParser) read(offset, size int64) []byte {
+	if p.err != nil || offset >= p.size {
+		return nil
+	}
+	data := make([]byte, min(size, p.size-offset, maxChunkRead))
+	n, err := p.file.ReadAt(data, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		p.err = unavailable(err)
+	}
+	return data[:n]
+}
+
+// chunkAt reads a chunk's header, if there is what looks like one.
+func (p *wavParser) chunkAt(offset int64) (id string, size int64, ok bool) {
+	header := p.read(offset, 8)
+	if len(header) < 8 {
+		return "", 0, false
+	}
+	id = string(header[:4])
+	printable := !strings.ContainsFunc(id, func(r rune) bool { return r < ' ' || r > '~' })
+	return id, int64(p.order.Uint32(header[4:])), printable
+}
+
+// after is where the next chunk starts. Odd chunks are padded by one byte, which some writers forget.
+func (p *wavParser) after(body, size int64) int64 {
+	if size%2 == 0 {
+		return body + size
+	}
+	if id, next, ok := p.chunkAt(body + size); ok && (id == "data" || body+size+8+next <= p.size) {
+		return body + size
+	}
+	return body + size + 1
+}
+
+func (p *wavParser) walk() {
+	offset := int64(12)
+	for range maxChunks {
+		id, size, ok := p.chunkAt(offset)
+		if id == "" || !ok && p.offset > 0 {
+			return
+		}
+		body := offset + 8
+		switch id {
+		case "fmt ":
+			p.parseFormat(p.read(body, size))
+		case "ds64":
+			if sizes := p.read(body, size); len(sizes) >= 16 {
+				p.longSize = int64(min(binary.LittleEndian.Uint64(sizes[8:]), math.MaxInt64))
+			}
+		case "data":
+			if p.offset == 0 {
+				p.measureData(body, size)
+				size = p.dataSize
+			}
+		case "LIST":
+			p.tags = p.tags.or(infoTags(p.read(body, size), p.order))
+		case "id3 ", "ID3 ":
+			p.tags = id3Tags(p.read(body, size)).or(p.tags)
+		case "bext":
+			p.tags = p.tags.or(bextTags(p.read(body, size)))
+		case "cart":
+			p.tags = cartTags(p.read(body, size)).or(p.tags)
+		}
+		offset = p.after(body, size)
+	}
+}
+
+func (p *wavParser) parseFormat(chunk []byte) {
+	if len(chunk) < 16 || p.haveFormat {
+		return
+	}
+	p.haveFormat = true
+	format := p.order.Uint16(chunk)
+	channels, validBits := int(p.order.Uint16(chunk[2:])), int(p.order.Uint16(chunk[14:]))
+	width := (validBits + 7) / 8
+	if format == formatExtensible && len(chunk) >= 28 {
+		format, validBits = uint16(p.order.Uint32(chunk[24:])), int(p.order.Uint16(chunk[18:]))
+	}
+	// The frame's size tells 24 bits in three bytes from 24 bits in four.
+	if width == 3 && int(p.order.Uint16(chunk[12:])) == 4*channels {
+		width = 4
+	}
+	p.padded = format == formatInteger && width == 4 && validBits == 24 && p.order == binary.LittleEndian
+	p.layout = layout{rate: int(p.order.Uint32(chunk[4:])), channels: channels, width: width, float: format == formatFloat}
+	if width > 0 {
+		p.layout.decode = decoderFor(format, width, p.order)
+	}
+}
+
+// measureData finds how much audio there really is. A recorder that died leaves a size of 0,
+// 0xFFFFFFFF or the last one that it wrote, and a plain RIFF size wraps at 4 GiB.
+func (p *wavParser) measureData(body, stated int64) {
+	if p.longSize > 0 {
+		stated = p.longSize
+	}
+	present := p.size - body
+	p.offset, p.dataSize = body, present
+	switch {
+	case stated == math.MaxUint32 && p.longSize == 0:
+		p.damage = "its header was never finished"
+	case stated > present:
+		p.damage = "it is cut short"
+	case stated == present || p.endsAudio(body, stated):
+		p.dataSize = stated
+	default:
+		p.damage = "its header was never finished"
+	}
+}
+
+// endsAudio reports whether what follows the stated end is something other than more audio.
+func (p *wavParser) endsAudio(body, stated int64) bool {
+	next := p.after(body, stated)
+	if id, size, ok := p.chunkAt(next); ok && (id == "LIST" || size <= p.size-next-8) {
+		return true
+	}
+	return stated > 0 && (p.size-next < trailerSize || string(p.read(next, 3)) == "ID3")
+}
+
+// open starts to read the audio at a whole second.
+func (h wavHeader) open(file io.ReaderAt, trackNumber int, from int64) (track, error) {
+	if trackNumber > 1 {
+		return track{}, fmt.Errorf("%w: track %d was asked for, and it has 1", ErrNoTrack, trackNumber)
+	}
+	frameSize := int64(h.layout.frameSize())
+	seconds := float64(h.dataSize/frameSize) / float64(h.layout.rate)
+	if seconds > MaxSeconds {
+		return track{}, ErrTooLong
+	}
+	skipped := min(from*int64(h.layout.rate)*frameSize, h.dataSize)
+	data := io.NewSectionReader(file, h.offset+skipped, h.dataSize-skipped)
+	decoder := &wavDecoder{data: bufio.NewReaderSize(data, int(min(data.Size(), 128<<10))), left: data.Size(), flaw: h.damage}
+	return track{decoder: decoder, layout: h.layout, seconds: seconds, tags: h.tags}, nil
+}
+
+type wavDecoder struct {
+	data io.Reader
+	left int64
+	flaw string
+}
+
+func (d *wavDecoder) Read(p []byte) (int, error) {
+	n, err := d.data.Read(p)
+	d.left -= int64(n)
+	switch {
+	case err == nil || d.left == 0:
+		return n, err
+	case errors.Is(err, io.EOF):
+		return n, errShrank
+	}
+	return n, unavailable(err)
+}
+
+func (d *wavDecoder) Close() error   { return nil }
+func (d *wavDecoder) damage() string { return d.flaw }
