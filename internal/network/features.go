@@ -1,0 +1,91 @@
+package network
+
+import (
+	"math"
+	"sync"
+
+	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
+)
+
+const (
+	bands     = 80
+	frameSize = 400
+	frameHop  = 160
+
+	// level is the root mean square that speech is brought to. The bands of a quiet recording
+	// would otherwise sink to the floor under their logarithm.
+	level = 0.05
+
+	// stepFrames is the length of the segments that the network averages over. The published file
+	// divides a shorter last segment by the full length, so it is only ever given whole ones.
+	stepFrames = 200
+	// spareFrames are so few that they are dropped rather than made up to a whole step.
+	spareFrames = 25
+)
+
+// kaldiBanks have Kaldi's default settings, without dither. Their frames come one after another.
+var kaldiBanks = sync.Pool{New: func() any {
+	povey := make([]float64, frameSize)
+	for i := range povey {
+		povey[i] = math.Pow(0.5-0.5*math.Cos(2*math.Pi*float64(i)/(frameSize-1)), 0.85)
+	}
+	return mfcc.NewBank(mfcc.Config{
+		Window: povey, Hop: frameSize, Bands: bands, Low: 20, High: mfcc.Rate / 2, Preemphasis: 0.97, Floor: 0x1p-23,
+	})
+}}
+
+// features is the network's input: filter banks less their mean, repeated to fill whole steps.
+func features(samples []float32) vec.Matrix {
+	gain := 1.0
+	if power := variance(samples); power > 0 {
+		gain = level / math.Sqrt(power)
+	}
+	heard := filterBanks(samples, float32(gain))
+	steps := max(1, (heard.Rows-spareFrames+stepFrames-1)/stepFrames)
+	input := vec.NewMatrix(steps*stepFrames, bands)
+	heard = heard.Slice(0, min(heard.Rows, input.Rows))
+	average := make([]float32, bands)
+	for i := range heard.Rows {
+		vec.AddScaled(average, 1/float32(heard.Rows), heard.Row(i))
+	}
+	for i := range input.Rows {
+		copy(input.Row(i), heard.Row(i%heard.Rows))
+		vec.AddScaled(input.Row(i), -1, average)
+	}
+	return input
+}
+
+// filterBanks are the log mel energies of the samples times gain. Kaldi takes from each frame its own
+// mean, so frames cannot share samples. It also pre-emphasises each alone, but that only changes the
+// first sample, where the window is zero.
+func filterBanks(samples []float32, gain float32) vec.Matrix {
+	frames := vec.NewMatrix((len(samples)-frameSize)/frameHop+1, frameSize)
+	for i := range frames.Rows {
+		source, frame := samples[i*frameHop:][:frameSize], frames.Row(i)
+		offset := float32(mean(source))
+		for j, sample := range source {
+			frame[j] = (sample - offset) * gain
+		}
+	}
+	bank := kaldiBanks.Get().(*mfcc.Bank)
+	defer kaldiBanks.Put(bank)
+	energies, _ := bank.Compute(frames.Data)
+	return energies
+}
+
+func mean(samples []float32) float64 {
+	sum := 0.0
+	for _, sample := range samples {
+		sum += float64(sample)
+	}
+	return sum / float64(len(samples))
+}
+
+func variance(samples []float32) float64 {
+	offset, sum := mean(samples), 0.0
+	for _, sample := range samples {
+		sum += (float64(sample) - offset) * (float64(sample) - offset)
+	}
+	return sum / float64(len(samples))
+}

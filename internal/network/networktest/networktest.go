@@ -1,0 +1,17 @@
+// Package networktest finds the real speaker network for tests.
+package networktest
+
+import (
+	"os"
+	"testing"
+)
+
+// Dir is the folder that holds the network. Without one, the test is skipped.
+func Dir(t testing.TB) string {
+	t.Helper()
+	dir := os.Getenv("INDEXD_TEST_NETWORK")
+	if dir == "" {
+		t.Skip(`needs the speaker network: run eval "$(.ci/test-network)"`)
+	}
+	return dir
+}
