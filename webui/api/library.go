@@ -1,0 +1,125 @@
+package api
+
+import (
+	"io"
+	"path/filepath"
+
+	"indexd/internal/archive"
+)
+
+// SpeakerListing is the parameters of the list of speakers.
+type SpeakerListing struct {
+	Name   string `json:"name,omitempty" arg:"" optional:"" help:"Only those whose name or alias may begin like this."`
+	Paging `embed:""`
+}
+
+func listSpeakers(c *call, in SpeakerListing) (*archive.SpeakerList, error) {
+	return c.archive.Speakers(c.ctx, in.Name, in.page())
+}
+
+type speakerLookup struct {
+	Name string `json:"name" help:"A whole name or alias, or an id. No typo is forgiven."`
+}
+
+func findSpeaker(c *call, in speakerLookup) (archive.SpeakerRef, error) {
+	return c.archive.FindSpeaker(c.ctx, in.Name)
+}
+
+func showSpeaker(c *call, _ none) (*archive.Speaker, error) { return c.archive.Speaker(c.ctx, c.id) }
+
+func editSpeaker(c *call, edit archive.SpeakerEdit) (*archive.Speaker, error) {
+	return c.archive.EditSpeaker(c.ctx, c.id, edit)
+}
+
+// Merge names the speaker who remains.
+type Merge struct {
+	Into int64 `json:"into"`
+}
+
+func mergeSpeaker(c *call, in Merge) (*archive.Speaker, error) {
+	return c.archive.MergeSpeakers(c.ctx, c.id, in.Into)
+}
+
+func deleteSpeaker(c *call, _ none) (none, error) {
+	return none{}, c.archive.DeleteSpeaker(c.ctx, c.id)
+}
+
+func removeSample(c *call, _ none) (none, error) { return none{}, c.archive.RemoveSample(c.ctx, c.id) }
+
+func enrollIndexed(c *call, enrolment archive.Enrolment) (*archive.Enrolled, error) {
+	return c.archive.Enroll(c.ctx, enrolment)
+}
+
+// Cut is a span of an uploaded file or of a recording.
+type Cut struct {
+	Start float64 `json:"start,omitempty" help:"Use the audio from this second on."`
+	End   float64 `json:"end,omitempty" help:"Use the audio up to this second."`
+}
+
+// FileEnrolment is the fields that go with uploaded samples.
+type FileEnrolment struct {
+	archive.Who
+	Cut
+}
+
+func enrollFiles(c *call, in FileEnrolment) (*archive.Enrolled, error) {
+	clips := c.upload.Files
+	for i := range clips {
+		clips[i].Start, clips[i].End = in.Start, in.End
+	}
+	return c.archive.Enroll(c.ctx, archive.Enrolment{Who: in.Who, Clips: clips})
+}
+
+// Enrolments says what became of each of several speakers.
+type Enrolments struct {
+	Enrolled []archive.Enrolled `json:"enrolled"`
+}
+
+func enrollAnnotations(c *call, _ none) (Enrolments, error) {
+	folder, err := c.upload.underOwnNames()
+	if err != nil {
+		return Enrolments{}, err
+	}
+	enrolled, err := c.archive.EnrollAnnotated(c.ctx, folder)
+	return Enrolments{enrolled}, err
+}
+
+// LocalEnrolment holds one absolute path on the daemon's machine.
+type LocalEnrolment struct {
+	Tree        string `json:"tree,omitempty" help:"A folder with one sub-folder per speaker."`
+	Annotations string `json:"annotations,omitempty" help:"An RTTM or Audacity label file beside its audio, or a folder of them."`
+}
+
+func enrollLocal(c *call, in LocalEnrolment) (result Enrolments, err error) {
+	if err := requireOwner(c.r); err != nil {
+		return result, err
+	}
+	switch {
+	case filepath.IsAbs(in.Tree) && in.Annotations == "":
+		result.Enrolled, err = c.archive.EnrollTree(c.ctx, in.Tree)
+	case filepath.IsAbs(in.Annotations) && in.Tree == "":
+		result.Enrolled, err = c.archive.EnrollAnnotated(c.ctx, in.Annotations)
+	default:
+		err = BadRequest("give an absolute path as either tree or annotations")
+	}
+	return result, err
+}
+
+func exportLibrary(c *call, _ none) (none, error) {
+	return none{}, c.download(zipType, "indexd-library.zip", func(w io.Writer) error {
+		return c.archive.ExportLibrary(c.ctx, w)
+	})
+}
+
+func importLibrary(c *call, _ none) (*archive.Imported, error) {
+	file, err := c.upload.openOnly()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return c.archive.ImportLibrary(c.ctx, file, info.Size())
+}

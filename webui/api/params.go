@@ -1,0 +1,145 @@
+package api
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/gorilla/schema"
+
+	"indexd/internal/archive"
+)
+
+// The structs of parameters serve three readers: the json tag names the parameter, and the help
+// tag describes it in the OpenAPI file and as a flag of the commands.
+
+// Paging selects part of a list.
+type Paging struct {
+	Limit  int `json:"limit,omitempty" placeholder:"N" help:"Give at most this many, up to 10000."`
+	Offset int `json:"offset,omitempty" placeholder:"N" help:"Skip this many first."`
+}
+
+func (p Paging) page() archive.Page { return archive.Page{Offset: p.Offset, Limit: p.Limit} }
+
+// AiringFilters pick airings, whoever speaks in them.
+type AiringFilters struct {
+	From    string `json:"from,omitempty" placeholder:"DATE" help:"Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock."`
+	To      string `json:"to,omitempty" placeholder:"DATE" help:"Aired in or before this."`
+	Station string `json:"station,omitempty" placeholder:"NAME" help:"Only this station."`
+	Folder  string `json:"folder,omitempty" type:"path" placeholder:"DIR" help:"Only files in or below this folder."`
+	Text    string `json:"text,omitempty" placeholder:"WORDS" help:"Words of the file's name or the title."`
+}
+
+// Filters narrow a search or a report.
+type Filters struct {
+	Speaker       string `json:"speaker,omitempty" arg:"" optional:"" name:"name" help:"A name or an alias. Case, accents, word order and one typo are forgiven. With none, everyone named is found."`
+	SpeakerID     int64  `json:"speaker_id,omitempty" placeholder:"ID" help:"One speaker, where two share a name."`
+	Group         string `json:"group,omitempty" placeholder:"NAME" help:"Only speakers of this group."`
+	AiringFilters `embed:""`
+	TimeFrom      string  `json:"time_from,omitempty" placeholder:"HH:MM" help:"Only turns after this time of day."`
+	TimeTo        string  `json:"time_to,omitempty" placeholder:"HH:MM" help:"Only turns before this time of day."`
+	MinSeconds    float64 `json:"min_seconds,omitempty" placeholder:"N" help:"The least talk time of a hit."`
+	Confirmed     bool    `json:"confirmed,omitempty" help:"Only what a person has confirmed."`
+}
+
+// Search is the parameters of a search.
+type Search struct {
+	Filters `embed:""`
+	Sort    string `json:"sort,omitempty" placeholder:"ORDER" help:"newest (the default), oldest, longest, confidence or added."`
+	Paging  `embed:""`
+}
+
+func (s Search) query() archive.Query {
+	return archive.Query{
+		Speaker: s.Speaker, SpeakerID: s.SpeakerID, Group: s.Group,
+		From: s.From, To: s.To, TimeFrom: s.TimeFrom, TimeTo: s.TimeTo,
+		Station: s.Station, Folder: s.Folder, Text: s.Text,
+		MinSeconds: s.MinSeconds, ConfirmedOnly: s.Confirmed, Sort: s.Sort, Page: s.page(),
+	}
+}
+
+// ParseQuery reads the search in a page's URL, which may have other parameters too.
+func ParseQuery(values url.Values) (archive.Query, error) {
+	var search Search
+	err := decodeValues(leniently, values, &search)
+	return search.query(), err
+}
+
+// EncodeQuery undoes ParseQuery.
+func EncodeQuery(q archive.Query) url.Values {
+	return Values(Search{
+		Filters: Filters{
+			Speaker: q.Speaker, SpeakerID: q.SpeakerID, Group: q.Group,
+			AiringFilters: AiringFilters{From: q.From, To: q.To, Station: q.Station, Folder: q.Folder, Text: q.Text},
+			TimeFrom:      q.TimeFrom, TimeTo: q.TimeTo,
+			MinSeconds: q.MinSeconds, Confirmed: q.ConfirmedOnly,
+		},
+		Sort: q.Sort, Paging: Paging{Limit: q.Limit, Offset: q.Offset},
+	})
+}
+
+// Values spells one of this package's structs of parameters for a URL or a form.
+func Values(parameters any) url.Values {
+	encoder := schema.NewEncoder()
+	encoder.SetAliasTag("json")
+	encoder.RegisterEncoder(0.0, func(v reflect.Value) string { return strconv.FormatFloat(v.Float(), 'f', -1, 64) })
+	values := url.Values{}
+	if err := encoder.Encode(parameters, values); err != nil {
+		panic(err) // It fails only on a type that has no spelling.
+	}
+	return values
+}
+
+// The API is strict, because a misspelt filter would silently widen a report.
+var strictly, leniently = newDecoder(false), newDecoder(true)
+
+func newDecoder(ignoreUnknown bool) *schema.Decoder {
+	decoder := schema.NewDecoder()
+	decoder.SetAliasTag("json")
+	decoder.IgnoreUnknownKeys(ignoreUnknown)
+	decoder.RegisterConverter(0.0, func(text string) reflect.Value {
+		number, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+			return reflect.Value{}
+		}
+		return reflect.ValueOf(number)
+	})
+	return decoder
+}
+
+func decodeQuery(query string, target any) error {
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return BadRequest("the URL's query is malformed: %v", err)
+	}
+	return decodeValues(strictly, values, target)
+}
+
+func decodeValues(decoder *schema.Decoder, values url.Values, target any) error {
+	for name, given := range values {
+		if len(given) > 1 && decoder == strictly {
+			return BadRequest("the parameter %q is given more than once", name)
+		}
+	}
+	err := decoder.Decode(target, values)
+	faults, ok := errors.AsType[schema.MultiError](err)
+	if !ok {
+		return err
+	}
+	name := slices.Min(slices.Collect(maps.Keys(faults)))
+	conversion, ok := errors.AsType[schema.ConversionError](faults[name])
+	if !ok {
+		return BadRequest("there is no parameter %q here", name)
+	}
+	wanted := "a whole number"
+	if kind := conversion.Type.Kind(); kind == reflect.Bool {
+		wanted = "true or false"
+	} else if kind == reflect.Float64 {
+		wanted = "a number"
+	}
+	return BadRequest("%s must be %s, not %q", name, wanted, values.Get(name))
+}

@@ -1,0 +1,100 @@
+package api
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+
+	"indexd/internal/archive"
+	"indexd/internal/export"
+)
+
+// RecordingListing is the parameters of the list of airings.
+type RecordingListing struct {
+	AiringFilters `embed:""`
+	Gone          bool   `json:"gone,omitempty" help:"Only those whose audio is gone."`
+	Sort          string `json:"sort,omitempty" placeholder:"ORDER" help:"newest (the default), oldest or added."`
+	Paging        `embed:""`
+}
+
+func listRecordings(c *call, in RecordingListing) (*archive.RecordingList, error) {
+	search := Search{Filters: Filters{AiringFilters: in.AiringFilters}, Sort: in.Sort, Paging: in.Paging}
+	return c.archive.Recordings(c.ctx, search.query(), in.Gone)
+}
+
+type recordingLookup struct {
+	Path string `json:"path" help:"The absolute path of an indexed file. Only the catalog is consulted."`
+}
+
+// RecordingRef names a recording.
+type RecordingRef struct {
+	ID int64 `json:"id"`
+}
+
+func findRecording(c *call, in recordingLookup) (RecordingRef, error) {
+	id, err := c.archive.FindRecording(c.ctx, in.Path)
+	return RecordingRef{id}, err
+}
+
+type recordingFormat struct {
+	Format string `json:"format,omitempty" help:"json (the default), rttm, vtt or audacity."`
+}
+
+func showRecording(c *call, in recordingFormat) (*archive.Recording, error) {
+	format, known := LaneFormats[in.Format]
+	if !known && in.Format != "" && in.Format != "json" {
+		return nil, BadRequest("format must be json, rttm, vtt or audacity, not %q", in.Format)
+	}
+	recording, err := c.archive.Recording(c.ctx, c.id)
+	if err != nil || !known {
+		return recording, err
+	}
+	stem := Stem(recording.Airings[0].Path)
+	return nil, c.download(format.contentType, stem+format.extension, func(w io.Writer) error {
+		return format.Write(w, stem, recording.Lanes)
+	})
+}
+
+// LaneFormat is a way to write down who speaks when in one recording.
+type LaneFormat struct {
+	contentType, extension string
+	Write                  func(w io.Writer, stem string, lanes []archive.Lane) error
+}
+
+// LaneFormats are by their name as a format parameter or flag.
+var LaneFormats = map[string]LaneFormat{
+	"rttm":     {textType, ".rttm", export.RTTM},
+	"vtt":      {vttType, ".vtt", func(w io.Writer, _ string, lanes []archive.Lane) error { return export.WebVTT(w, lanes) }},
+	"audacity": {textType, ".txt", func(w io.Writer, _ string, lanes []archive.Lane) error { return export.Audacity(w, lanes) }},
+}
+
+// Stem is a file's name without its folder and extension.
+func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// Purged counts what a purge erased.
+type Purged struct {
+	Airings int `json:"airings"`
+}
+
+func purgeRecording(c *call, _ none) (Purged, error) {
+	airings, err := c.archive.Purge(c.ctx, c.id)
+	return Purged{airings}, err
+}
+
+func purgeGone(c *call, _ none) (Purged, error) {
+	airings, err := c.archive.PurgeGone(c.ctx)
+	return Purged{airings}, err
+}
+
+func editAiring(c *call, edit archive.AiringEdit) (*archive.Airing, error) {
+	return c.archive.EditAiring(c.ctx, c.id, edit)
+}
+
+func importDates(c *call, _ none) (*archive.DatesImported, error) {
+	file, err := c.upload.openOnly()
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return c.archive.ImportDates(c.ctx, file)
+}

@@ -1,0 +1,106 @@
+package api
+
+import (
+	"cmp"
+	"io"
+	"net/url"
+
+	"indexd/internal/archive"
+	"indexd/internal/export"
+)
+
+// SearchRequest is a search and the form of its answer.
+type SearchRequest struct {
+	Search
+	Format string `json:"format,omitempty" help:"csv or json give every hit unless there is a limit; atom gives those indexed last. With none, the answer is a page of JSON."`
+}
+
+func search(c *call, in SearchRequest) (*archive.Results, error) {
+	query := in.query()
+	switch in.Format {
+	case "":
+		return c.archive.Search(c.ctx, query)
+	case "atom":
+		query.Sort, query.Limit = archive.SortAdded, cmp.Or(query.Limit, archive.DefaultPageSize)
+	case "csv", "json":
+	default:
+		return nil, BadRequest("format must be csv, json or atom, not %q", in.Format)
+	}
+	results, hits, err := c.archive.SearchAll(c.ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	switch in.Format {
+	case "atom":
+		return nil, c.download(atomType, "", func(w io.Writer) error { return export.Atom(w, c.publicURL(), hits) })
+	case "csv":
+		return nil, c.download(csvType, "appearances.csv", func(w io.Writer) error { return export.SearchCSV(w, hits) })
+	}
+	return nil, c.download(jsonType, "appearances.json", func(w io.Writer) error { return export.SearchJSON(w, results, hits) })
+}
+
+// publicURL is the request's address as the caller knows it.
+func (c *call) publicURL() *url.URL {
+	self := &url.URL{Scheme: "http", Host: c.r.Host, Path: c.r.URL.Path, RawQuery: c.r.URL.RawQuery}
+	if proxy, ok := c.ctx.Value(proxyKey{}).(*url.URL); ok {
+		self.Scheme, self.Host = proxy.Scheme, proxy.Host
+	}
+	return self
+}
+
+// TotalsRequest is the parameters of the airtime report.
+type TotalsRequest struct {
+	Filters
+	By     string `json:"by,omitempty" help:"speaker (the default), group, station or month."`
+	Format string `json:"format,omitempty" help:"json (the default) or csv."`
+}
+
+func totals(c *call, in TotalsRequest) (*archive.Totals, error) {
+	if in.Format != "" && in.Format != "json" && in.Format != "csv" {
+		return nil, BadRequest("format must be json or csv, not %q", in.Format)
+	}
+	report, err := c.archive.Totals(c.ctx, Search{Filters: in.Filters}.query(), cmp.Or(in.By, archive.BySpeaker))
+	if err != nil || in.Format != "csv" {
+		return report, err
+	}
+	return nil, c.download(csvType, "airtime.csv", func(w io.Writer) error { return export.TotalsCSV(w, report) })
+}
+
+func choices(c *call, _ none) (*archive.Choices, error) { return c.archive.Choices(c.ctx) }
+
+// ClipExample is the fields that go with a clip to search for.
+type ClipExample struct {
+	Cut
+	Limit int `json:"limit,omitempty" help:"Give at most this many."`
+}
+
+// IndexedExample picks speech in the archive to search for.
+type IndexedExample struct {
+	VoiceID     int64 `json:"voice_id,omitempty" help:"An indexed voice."`
+	RecordingID int64 `json:"recording_id,omitempty" help:"A recording, with start and end, in place of a voice."`
+	ClipExample
+}
+
+// Matches are voices, the most alike first.
+type Matches struct {
+	Matches []archive.Match `json:"matches"`
+}
+
+func similarToIndexed(c *call, in IndexedExample) (Matches, error) {
+	if (in.VoiceID == 0) == (in.RecordingID == 0) {
+		return Matches{}, BadRequest("give either voice_id or recording_id")
+	}
+	clip := archive.Clip{RecordingID: in.RecordingID, Start: in.Start, End: in.End}
+	matches, err := c.archive.Similar(c.ctx, archive.Example{Clip: clip, VoiceID: in.VoiceID, Limit: in.Limit})
+	return Matches{matches}, err
+}
+
+func similarToUpload(c *call, in ClipExample) (Matches, error) {
+	clip, err := c.upload.only()
+	if err != nil {
+		return Matches{}, err
+	}
+	clip.Start, clip.End = in.Start, in.End
+	matches, err := c.archive.Similar(c.ctx, archive.Example{Clip: clip, Limit: in.Limit})
+	return Matches{matches}, err
+}

@@ -1,0 +1,91 @@
+package api
+
+import (
+	"io"
+	"net/http"
+	"time"
+
+	"indexd/internal/archive"
+)
+
+func status(c *call, _ none) (*archive.Status, error) { return c.archive.Status(c.ctx) }
+
+// Health is all that a caller learns without logging in.
+type Health struct {
+	OK bool `json:"ok"`
+}
+
+func health(c *call, _ none) (Health, error) {
+	if _, err := c.archive.Status(c.ctx); err != nil {
+		return Health{}, problem(http.StatusServiceUnavailable, "unhealthy", "the catalog cannot be read")
+	}
+	return Health{OK: true}, nil
+}
+
+// Pause stops or resumes analysis.
+type Pause struct {
+	Paused *bool `json:"paused"`
+}
+
+func pause(c *call, in Pause) (none, error) {
+	if in.Paused == nil {
+		return none{}, BadRequest("paused must be true or false")
+	}
+	return none{}, c.archive.Pause(c.ctx, *in.Paused)
+}
+
+func listFailures(c *call, in Paging) (*archive.FailureList, error) {
+	return c.archive.Failures(c.ctx, in.page())
+}
+
+// Retry picks the failed files to queue again.
+type Retry struct {
+	FileID int64 `json:"file_id,omitempty" help:"One file of the list of failures. With none, all are queued."`
+}
+
+// Retried counts files.
+type Retried struct {
+	Queued int `json:"queued"`
+}
+
+func retry(c *call, in Retry) (Retried, error) {
+	queued, err := c.archive.Retry(c.ctx, in.FileID)
+	return Retried{queued}, err
+}
+
+// ReindexHistory is a page of runs, the latest first.
+type ReindexHistory struct {
+	Runs []archive.ReindexRun `json:"runs"`
+}
+
+func reindexHistory(c *call, in Paging) (ReindexHistory, error) {
+	runs, err := c.archive.ReindexHistory(c.ctx, in.page())
+	return ReindexHistory{runs}, err
+}
+
+// Reindex says how to run the job.
+type Reindex struct {
+	Wait bool `json:"wait,omitempty" help:"Answer when the run has ended. Hanging up interrupts it."`
+}
+
+// Reindexed holds the run if the caller waited for it.
+type Reindexed struct {
+	Run *archive.ReindexRun `json:"run"`
+}
+
+func reindex(c *call, in Reindex) (Reindexed, error) {
+	if !in.Wait {
+		return Reindexed{}, c.archive.StartReindex(c.ctx)
+	}
+	run, err := c.archive.Reindex(c.ctx)
+	return Reindexed{run}, err
+}
+
+func settle(c *call, _ none) (none, error) { return none{}, c.archive.Settle(c.ctx) }
+
+func check(c *call, _ none) (*archive.CheckReport, error) { return c.archive.Check(c.ctx) }
+
+func backup(c *call, _ none) (none, error) {
+	name := "indexd-backup-" + time.Now().Format(time.DateOnly) + ".zip"
+	return none{}, c.download(zipType, name, func(w io.Writer) error { return c.archive.Backup(c.ctx, w) })
+}
