@@ -1,0 +1,244 @@
+package watcher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// A scan is followed by a rest this many times as long, within these bounds, so that an idle
+	// daemon stays under 1% of a core.
+	restFactor       = 200
+	minRest, maxRest = time.Minute, 15 * time.Minute
+	// What cannot be read is tried again after the settling time, then twice that, up to this many times it.
+	maxBackOff = 6
+	// maxProblems is the number of unreadable paths that a Status names.
+	maxProblems = 20
+)
+
+// folder schedules the scans of one watched tree.
+type folder struct {
+	watcher    *Watcher
+	root       string
+	exclusions exclusions
+	hints      *hints
+	status     atomic.Pointer[Status]
+
+	// mu is held during each step, and guards the rest.
+	mu       sync.Mutex
+	events   *notifier
+	settling settling
+	// identity is the root as the last full scan found it.
+	identity   os.FileInfo
+	unreadable map[string]error
+	// doubtful holds the folders to scan at the next step.
+	doubtful              map[string]bool
+	lastScan, nextScan    time.Time
+	nextRetry             time.Time
+	backOff               time.Duration
+	unwatched, unrecorded error
+	// eventsAtScan is the count of events before the last full scan. silent is set if that scan
+	// found a file although there had been none since the scan before.
+	eventsAtScan int
+	silent       bool
+}
+
+func newFolder(w *Watcher, root string, exclusions exclusions) *folder {
+	f := &folder{
+		watcher: w, root: root, exclusions: exclusions, hints: newHints(root),
+		settling:   settling{settle: w.config.Settle, changes: map[string]change{}},
+		unreadable: map[string]error{}, doubtful: map[string]bool{},
+	}
+	f.status.Store(&Status{Path: root, Online: true})
+	return f
+}
+
+// owns reports whether path is this folder's business, and not that of one inside it or the program's own.
+func (f *folder) owns(path string) bool {
+	data := f.watcher.config.Data
+	return f.watcher.owner(path) == f && (data == "" || !within(path, data) || within(f.root, data))
+}
+
+func (f *folder) watch(dir string) {
+	if f.events == nil {
+		return
+	}
+	if err := f.events.watch(dir); err != nil {
+		f.unwatched = err
+	}
+}
+
+func (f *folder) follow(ctx context.Context, events *notifier) {
+	f.mu.Lock()
+	f.events, f.nextScan = events, time.Time{}
+	f.mu.Unlock()
+	settle := f.watcher.config.Settle
+	for ctx.Err() == nil {
+		busy := f.step(ctx)
+		// The pause makes batches of events, and of files that are due.
+		sleep(ctx, settle/10)
+		if !busy {
+			select {
+			case <-ctx.Done():
+			case <-f.hints.arrived:
+			case <-time.After(min(settle, cmp.Or(f.watcher.config.ScanEvery, settle))):
+			}
+		}
+	}
+	f.mu.Lock()
+	f.events = nil
+	f.mu.Unlock()
+}
+
+func sleep(ctx context.Context, duration time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(duration):
+	}
+}
+
+// step does whatever is due, and reports whether changes are waiting to settle.
+func (f *folder) step(ctx context.Context) (busy bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	defer f.publish()
+	now := time.Now()
+	if f.unrecorded != nil && now.Before(f.nextRetry) {
+		return false
+	}
+	paths, left := f.hints.take()
+	paths = slices.AppendSeq(paths, maps.Keys(f.doubtful))
+	clear(f.doubtful)
+	retrying := !now.Before(f.nextRetry)
+	if retrying {
+		paths = slices.AppendSeq(paths, maps.Keys(f.unreadable))
+	}
+	if f.identity != nil && !f.sameRoot() {
+		left[f.root] = true
+	}
+	f.events.forget(f, left)
+	var err error
+	if left[f.root] || slices.Contains(paths, f.root) || !now.Before(f.nextScan) {
+		err = f.scanAll(ctx)
+	} else {
+		err = f.scanEach(ctx, paths)
+	}
+	if err == nil {
+		err = f.record(ctx)
+	}
+	if ctx.Err() != nil {
+		return false
+	}
+	if f.unrecorded = err; err != nil {
+		f.nextScan = now
+	}
+	if settle := f.watcher.config.Settle; err == nil && len(f.unreadable) == 0 {
+		f.backOff = 0
+	} else if retrying {
+		f.backOff = min(max(settle, 2*f.backOff), maxBackOff*settle)
+		f.nextRetry = time.Now().Add(f.backOff)
+	}
+	return len(f.settling.changes) > 0
+}
+
+func (f *folder) scanEach(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		if !f.owns(path) || f.exclusions.covers(path, true) {
+			continue
+		}
+		if _, err := f.scan(ctx, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *folder) scanAll(ctx context.Context) error {
+	started, eventsBefore := time.Now(), f.hints.count()
+	// Only after an uneventful scan of the same folder should every new file have sent an event.
+	expectEvents := f.events != nil && f.sameRoot() && len(f.unreadable) == 0 && f.unrecorded == nil
+	identity, _ := os.Stat(f.root) // The scan reports the error.
+	f.unwatched = nil
+	news, err := f.scan(ctx, f.root)
+	if err != nil {
+		return err
+	}
+	if quiet := f.hints.count() == f.eventsAtScan; !quiet || news {
+		f.silent = quiet && expectEvents
+	}
+	f.identity, f.eventsAtScan, f.lastScan = identity, eventsBefore, time.Now()
+	rest := cmp.Or(f.watcher.config.ScanEvery, min(max(minRest, restFactor*time.Since(started)), maxRest))
+	f.nextScan = f.lastScan.Add(rest)
+	return f.watcher.mounts.save()
+}
+
+// scanAndSettle is a full scan and, after the settling time, a second look at what it found.
+func (f *folder) scanAndSettle(ctx context.Context) error {
+	locked := func(work func(context.Context) error) error {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		defer f.publish()
+		return work(ctx)
+	}
+	waiting := false
+	err := locked(func(ctx context.Context) error {
+		defer func() { waiting = len(f.settling.changes) > 0 }()
+		return f.scanAll(ctx)
+	})
+	if err != nil || !waiting {
+		return err
+	}
+	sleep(ctx, f.watcher.config.Settle)
+	return locked(f.record)
+}
+
+// publish makes the folder's state visible, and logs what has changed about it.
+func (f *folder) publish() {
+	status := &Status{Path: f.root, Online: f.unreadable[f.root] == nil, LastScan: f.lastScan, Settling: f.settling.files}
+	paths := slices.Sorted(maps.Keys(f.unreadable))
+	for _, path := range paths[:min(len(paths), maxProblems)] {
+		status.Problems = append(status.Problems, describe(path, f.unreadable[path], path == f.root))
+	}
+	if more := len(paths) - maxProblems; more > 0 {
+		status.Problems = append(status.Problems, fmt.Sprintf("%d more cannot be read", more))
+	}
+	late := f.unwatched
+	if late == nil && f.silent && f.hints.count() == f.eventsAtScan {
+		late = errors.New("its file system sends no events, as is usual for network shares")
+	}
+	if late != nil && status.Online {
+		status.Problems = append(status.Problems, fmt.Sprintf("New files appear only at the next scan: %v", late))
+	}
+	if f.unrecorded != nil {
+		status.Problems = append(status.Problems, fmt.Sprintf("Changes cannot be recorded: %v", f.unrecorded))
+	}
+	before, log := f.status.Swap(status), f.watcher.config.Log
+	for _, problem := range status.Problems {
+		if !slices.Contains(before.Problems, problem) {
+			log.Warn("folder has a problem", "folder", f.root, "problem", problem)
+		}
+	}
+	if status.Online && !before.Online {
+		log.Info("folder is back online", "folder", f.root)
+	}
+}
+
+func describe(path string, err error, isRoot bool) string {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	state := "cannot be read"
+	if isRoot || errors.Is(err, errEmpty) {
+		state = "is offline"
+	}
+	return fmt.Sprintf("%s %s: %v. What was indexed there is kept.", path, state, err)
+}

@@ -1,0 +1,126 @@
+package watcher
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// batchSize bounds one call of Record, so that work on a large drop starts early.
+const batchSize = 2000
+
+// scan compares what lies at or below path with the Ledger, and reports whether it found a file
+// that is news. The caller holds the folder's lock.
+func (f *folder) scan(ctx context.Context, path string) (news bool, err error) {
+	listed, err := f.watcher.config.Ledger.Known(ctx, path)
+	if err != nil {
+		return false, err
+	}
+	unseen := make(map[string]*File, len(listed))
+	for i, file := range listed {
+		if within(file.Path, path) && f.watcher.owner(file.Path) == f {
+			unseen[file.Path] = &listed[i]
+		}
+	}
+	w := walk{ctx: ctx, folder: f, watch: f.watch, unreadable: map[string]error{}, hollow: map[string]bool{}}
+	w.found = func(file File) {
+		known := unseen[file.Path]
+		delete(unseen, file.Path)
+		if known != nil && known.same(file) {
+			f.settling.drop(file.Path)
+		} else if f.settling.saw(file, known, time.Now()) {
+			news = true
+		}
+	}
+	w.start(path)
+	if err := ctx.Err(); err != nil {
+		return false, err
+	}
+	excluded := f.sortUnseen(unseen, &w)
+	maps.DeleteFunc(f.unreadable, func(problem string, _ error) bool { return within(problem, path) })
+	maps.Copy(f.unreadable, w.unreadable)
+	if len(excluded) > 0 {
+		return news, f.watcher.config.Ledger.Record(ctx, Changes{Folder: f.root, Excluded: excluded})
+	}
+	return news, nil
+}
+
+// sortUnseen decides what has become of the known files that a walk did not meet. It returns those
+// that are excluded, and lets those that have gone settle.
+func (f *folder) sortUnseen(unseen map[string]*File, w *walk) (excluded []string) {
+	now := time.Now()
+	for path, file := range unseen {
+		switch {
+		case f.exclusions.covers(path, false):
+			excluded = append(excluded, path)
+		case f.settling.changes[path].gone && w.hollow[f.root] && f.sameRoot():
+			// An event told of its removal, so the folder is empty for that reason.
+		case atOrBelowAny(path, w.hollow):
+			for dir := range w.hollow {
+				if within(path, dir) {
+					w.unreadable[dir] = errEmpty
+				}
+			}
+		case !atOrBelowAny(path, w.unreadable):
+			f.settling.missed(*file, now)
+		}
+	}
+	slices.Sort(excluded)
+	return excluded
+}
+
+// sameRoot reports whether the folder is still the one that was last scanned, and not, say, the
+// mount point beneath it.
+func (f *folder) sameRoot() bool {
+	info, err := os.Stat(f.root)
+	return err == nil && f.identity != nil && os.SameFile(info, f.identity)
+}
+
+// record takes a second look at the changes that are due, and hands over those that still stand.
+func (f *folder) record(ctx context.Context) error {
+	due := f.settling.due(time.Now())
+	for batch := range slices.Chunk(due, batchSize) {
+		changes := Changes{Folder: f.root}
+		for _, c := range batch {
+			f.confirm(c, &changes)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if len(changes.Ready)+len(changes.Gone) == 0 {
+			continue
+		}
+		if err := f.watcher.config.Ledger.Record(ctx, changes); err != nil {
+			return err
+		}
+		for _, file := range changes.Ready {
+			f.settling.drop(file.Path)
+		}
+		for _, path := range changes.Gone {
+			f.settling.drop(path)
+		}
+		f.publish()
+	}
+	return nil
+}
+
+func (f *folder) confirm(c change, changes *Changes) {
+	path := c.file.Path
+	info, err := os.Stat(path)
+	present := err == nil && info.Mode().IsRegular()
+	switch {
+	case !c.gone && present && c.file.same(fileOf(path, info)):
+		changes.Ready = append(changes.Ready, c.file)
+	case !c.gone && present:
+		f.settling.saw(fileOf(path, info), nil, time.Now())
+	case c.gone && !present && (err == nil || vanished(err)) && f.sameRoot() && !atOrBelowAny(path, f.unreadable):
+		changes.Gone = append(changes.Gone, path)
+	default:
+		// It came, went or cannot be reached. A scan of its folder tells which, and knows a share when it sees one.
+		f.settling.drop(path)
+		f.doubtful[filepath.Dir(path)] = true
+	}
+}

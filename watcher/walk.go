@@ -1,0 +1,134 @@
+package watcher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+var (
+	errEmpty    = errors.New("it is empty, like a share that is not mounted")
+	errDangling = errors.New("the link leads nowhere")
+)
+
+// walk lists the files of a part of a folder, without opening any.
+type walk struct {
+	ctx    context.Context
+	folder *folder
+	// watch is told of each folder before it is read.
+	watch func(dir string)
+	found func(File)
+	// unreadable holds the paths below which nothing can be told.
+	unreadable map[string]error
+	// hollow holds the folders with no file below them that may be mount points.
+	hollow map[string]bool
+	// links holds the real paths of the root and of the linked folders that the walk is now inside.
+	links []string
+}
+
+// start walks from any path within the folder.
+func (w *walk) start(path string) {
+	if real, err := filepath.EvalSymlinks(w.folder.root); err == nil {
+		w.links = []string{real}
+	}
+	if path == w.folder.root {
+		info, err := os.Stat(path)
+		if err != nil {
+			w.unreadable[path] = err
+		} else if w.readDir(path, info) == 0 {
+			w.hollow[path] = true
+		}
+		return
+	}
+	parent, err := os.Stat(filepath.Dir(path))
+	if err == nil {
+		w.visit(path, parent)
+	} else if !vanished(err) {
+		w.unreadable[path] = err
+	}
+}
+
+// vanished tells a path that is not there from one that cannot be reached.
+func vanished(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// visit returns the number of files at or below path.
+func (w *walk) visit(path string, parent os.FileInfo) int {
+	info, err := os.Lstat(path)
+	if vanished(err) {
+		return 0
+	}
+	isLink := err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0
+	if isLink {
+		if info, err = os.Stat(path); vanished(err) {
+			err = errDangling
+		}
+	}
+	switch {
+	case w.folder.exclusions.matches(path, err == nil && info.IsDir()):
+	case err != nil:
+		w.unreadable[path] = err
+	case info.Mode().IsRegular():
+		w.found(fileOf(path, info))
+		return 1
+	case !info.IsDir() || !w.folder.owns(path):
+	case isLink:
+		return w.followLink(path, info)
+	default:
+		mounted := device(info) != device(parent)
+		files := w.readDir(path, info)
+		if !mounted && files == 0 && w.folder.watcher.mounts.has(path) {
+			w.hollow[path] = true
+		} else if files > 0 {
+			w.folder.watcher.mounts.set(path, mounted)
+		}
+		return files
+	}
+	return 0
+}
+
+// followLink enters a linked folder, unless that leads in a circle or to files that are listed anyway.
+func (w *walk) followLink(path string, info os.FileInfo) int {
+	target, err := filepath.EvalSymlinks(path)
+	here, hereErr := filepath.EvalSymlinks(filepath.Dir(path))
+	if err = cmp.Or(err, hereErr); err != nil {
+		w.unreadable[path] = err
+		return 0
+	}
+	if within(here, target) || slices.ContainsFunc(w.links, func(open string) bool { return within(target, open) || within(open, target) }) {
+		return 0
+	}
+	w.links = append(w.links, target)
+	files := w.readDir(path, info)
+	w.links = w.links[:len(w.links)-1]
+	if files == 0 {
+		w.hollow[path] = true
+	}
+	return files
+}
+
+func (w *walk) readDir(dir string, info os.FileInfo) int {
+	// Watch first, so that no file arrives unseen between the listing and the watch.
+	w.watch(dir)
+	entries, err := os.ReadDir(dir)
+	if err != nil && (dir == w.folder.root || !vanished(err)) {
+		w.unreadable[dir] = err
+	}
+	files := 0
+	for _, entry := range entries {
+		if w.ctx.Err() != nil {
+			break
+		}
+		// Companion files cost no call to the share.
+		if path := filepath.Join(dir, entry.Name()); !entry.Type().IsRegular() || !w.folder.exclusions.matches(path, false) {
+			files += w.visit(path, info)
+		}
+	}
+	return files
+}
