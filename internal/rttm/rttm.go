@@ -54,7 +54,7 @@ const otherRecords = " SPKR-INFO SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX N
 // ReadRecordings reads RTTM that may describe several recordings, by their names.
 func ReadRecordings(r io.Reader) (map[string][]Turn, error) {
 	recordings := map[string][]Turn{}
-	err := eachLine(r, func(line string) error {
+	err := EachLine(r, func(line string) error {
 		fields := strings.Fields(line)
 		kind := strings.ToUpper(fields[0])
 		if strings.HasPrefix(kind, ";") || strings.HasPrefix(kind, "#") || strings.Contains(otherRecords, " "+kind+" ") {
@@ -63,11 +63,11 @@ func ReadRecordings(r io.Reader) (map[string][]Turn, error) {
 		if kind != "SPEAKER" || len(fields) < 8 {
 			return fmt.Errorf("expected SPEAKER FILE 1 START DURATION <NA> <NA> NAME, found %.60q", line)
 		}
-		start, err := seconds(fields[3])
+		start, err := Seconds(fields[3])
 		if err != nil {
 			return err
 		}
-		duration, err := seconds(fields[4])
+		duration, err := Seconds(fields[4])
 		if err != nil {
 			return err
 		}
@@ -96,7 +96,7 @@ func speakerField(fields []string) string {
 // ReadAudacity reads an Audacity label file. Point labels and labels with no text are left out.
 func ReadAudacity(r io.Reader) ([]Turn, error) {
 	var turns []Turn
-	err := eachLine(r, func(line string) error {
+	err := EachLine(r, func(line string) error {
 		fields := strings.Fields(line)
 		if fields[0] == `\` { // the frequency range of the label above
 			return nil
@@ -104,11 +104,11 @@ func ReadAudacity(r io.Reader) ([]Turn, error) {
 		if len(fields) < 2 {
 			return fmt.Errorf("expected START, END and NAME with tabs between, found %.60q", line)
 		}
-		start, err := seconds(fields[0])
+		start, err := Seconds(fields[0])
 		if err != nil {
 			return err
 		}
-		end, err := seconds(fields[1])
+		end, err := Seconds(fields[1])
 		if err != nil {
 			return err
 		}
@@ -126,8 +126,8 @@ func ReadAudacity(r io.Reader) ([]Turn, error) {
 	return turns, nil
 }
 
-// seconds takes a decimal comma too, which Audacity writes in many locales.
-func seconds(field string) (float64, error) {
+// Seconds reads a time. It takes a decimal comma too, which Audacity writes in many locales.
+func Seconds(field string) (float64, error) {
 	value, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
 	if err != nil || !(value >= 0 && value < 1e9) {
 		return 0, fmt.Errorf("%.30q is not a time in seconds", field)
@@ -135,8 +135,8 @@ func seconds(field string) (float64, error) {
 	return value, nil
 }
 
-// eachLine visits the lines that are not blank, and adds the line's number to an error.
-func eachLine(r io.Reader, visit func(line string) error) error {
+// EachLine visits the lines that are not blank, and adds the line's number to an error.
+func EachLine(r io.Reader, visit func(line string) error) error {
 	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
 		return err
