@@ -8,9 +8,13 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"indexd/internal/config"
+	"indexd/webui/api"
 )
 
 // version is set by the linker in release builds.
@@ -24,7 +28,8 @@ const description = `Finds who speaks when in a radio, TV or oral-history archiv
 
 Commands work whether or not the daemon runs. Watched folders are only read.`
 
-// globals are the flags of every command. A command's Run may ask for them and for a context.Context.
+// globals are the flags of every command. A command's Run may ask for them, a context.Context,
+// the *config.Config in force and a *session.
 type globals struct {
 	Data   string `type:"path" placeholder:"DIR" env:"INDEXD_DATA" help:"Folder for the catalog, the index and the samples."`
 	Config string `type:"path" placeholder:"FILE" env:"INDEXD_CONFIG" help:"YAML file of settings."`
@@ -33,6 +38,47 @@ type globals struct {
 type commandLine struct {
 	globals
 	Version kong.VersionFlag `help:"Print the version."`
+
+	Serve   serveCommand   `cmd:"" group:"start" help:"Watch folders, index them, and serve the pages and the API."`
+	Enroll  enrollCommand  `cmd:"" group:"start" aliases:"enrol" help:"Teach it a speaker's voice."`
+	Search  searchCommand  `cmd:"" group:"start" help:"Find where someone speaks."`
+	Analyze analyzeCommand `cmd:"" group:"start" aliases:"analyse" help:"Print who speaks when in some files."`
+
+	Similar    similarCommand    `cmd:"" group:"find" help:"Rank the archive's voices by their likeness to an example."`
+	Totals     totalsCommand     `cmd:"" group:"find" help:"Add up talk time."`
+	Recordings recordingsCommand `cmd:"" group:"find" help:"List or show recordings."`
+	Export     exportCommand     `cmd:"" group:"find" help:"Write a search, a report, a recording's turns or a clip."`
+
+	Speakers  speakersCommand  `cmd:"" group:"name" help:"List, show, rename, edit, merge or delete speakers."`
+	Samples   samplesCommand   `cmd:"" group:"name" help:"List, play or remove a speaker's samples."`
+	Library   libraryCommand   `cmd:"" group:"name" help:"Export or import the speakers as one file."`
+	Recurring recurringCommand `cmd:"" group:"name" help:"List the unknown voices that recur."`
+	Review    reviewCommand    `cmd:"" group:"name" help:"List the close calls, the most useful first."`
+	Correct   correctCommand   `cmd:"" group:"name" help:"Confirm, reject or change a label."`
+	Decisions decisionsCommand `cmd:"" group:"name" help:"List the corrections."`
+	Undo      undoCommand      `cmd:"" group:"name" help:"Take a correction back."`
+	Dates     datesCommand     `cmd:"" group:"name" help:"Correct broadcast dates and titles."`
+
+	Status   statusCommand   `cmd:"" group:"run" help:"Show the state of the archive and the work on it."`
+	Reindex  reindexCommand  `cmd:"" group:"run" help:"Run the scheduled job now."`
+	Failures failuresCommand `cmd:"" group:"run" help:"List the files that could not be indexed."`
+	Retry    retryCommand    `cmd:"" group:"run" help:"Queue failed files again."`
+	Pause    pauseCommand    `cmd:"" group:"run" help:"Stop taking new files."`
+	Resume   resumeCommand   `cmd:"" group:"run" help:"Take new files again."`
+	Purge    purgeCommand    `cmd:"" group:"run" help:"Forget recordings whose audio is gone."`
+	Backup   backupCommand   `cmd:"" group:"run" help:"Write a backup, also while the daemon runs."`
+	Restore  restoreCommand  `cmd:"" group:"run" help:"Unpack a backup into a new data folder."`
+	Check    checkCommand    `cmd:"" group:"run" help:"Look for damage, and repair what can be derived again."`
+	Settings configCommand   `cmd:"" group:"run" name:"config" help:"Check the settings, and print those in force."`
+	Password passwordCommand `cmd:"" group:"run" help:"Print the password of the pages, or the API's token."`
+}
+
+var groups = kong.Groups{
+	"start": "Getting started",
+	"find":  "Finding and exporting",
+	"name":  "Naming and correcting",
+	"run":   "Running the archive",
+	"model": "Models and measurement",
 }
 
 const (
@@ -50,13 +96,20 @@ func run(args []string) int {
 	context.AfterFunc(ctx, stop)
 
 	var line commandLine
+	var opened *session
 	parser := kong.Must(&line,
 		kong.Name("indexd"),
 		kong.Description(description),
-		kong.Vars{"version": "indexd " + buildVersion()},
+		kong.Vars{"version": "indexd " + buildVersion(), "listen": config.DefaultListen},
+		groups,
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.BindFor(ctx),
 		kong.Bind(&line.globals),
+		kong.BindSingletonProvider(func() (*config.Config, error) { return config.Load(line.Config, line.Data) }),
+		kong.BindSingletonProvider(func(settings *config.Config) *session {
+			opened = newSession(ctx, settings)
+			return opened
+		}),
 	)
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -67,6 +120,9 @@ func run(args []string) int {
 		return exitUsage
 	}
 	err = command.Run()
+	if opened != nil {
+		err = errors.Join(err, opened.finish())
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -74,8 +130,20 @@ func run(args []string) int {
 		fmt.Fprintln(os.Stderr, "indexd: interrupted")
 		return exitInterrupted
 	}
-	fmt.Fprintln(os.Stderr, "indexd:", err)
+	explain(err)
 	return exitFailed
+}
+
+func explain(err error) {
+	for line := range strings.Lines(err.Error()) {
+		fmt.Fprintln(os.Stderr, "indexd:", strings.TrimSpace(printable(line)))
+	}
+	if refusal, ok := errors.AsType[*api.Error](err); ok && len(refusal.Offered) > 0 {
+		for _, speaker := range refusal.Offered {
+			fmt.Fprintln(os.Stderr, strings.TrimRight(printable(fmt.Sprintf("  %d  %s  %s", speaker.ID, speaker.Name, speaker.Group)), " "))
+		}
+		fmt.Fprintln(os.Stderr, "Pick one by its id. For enroll and correct that is --speaker-id ID, and --new makes another speaker.")
+	}
 }
 
 func buildVersion() string {

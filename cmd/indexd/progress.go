@@ -34,15 +34,21 @@ func (p *progress) show(what string, done, total int) {
 		return
 	}
 	p.last = time.Now()
-	if total > 0 {
-		what = fmt.Sprintf("%s: %d of %d", what, done, total)
-	}
+	what = printable(describeProgress(what, done, total))
 	if !p.terminal {
 		fmt.Fprintln(os.Stderr, what)
 		return
 	}
-	fmt.Fprintf(os.Stderr, "\r%-60s", what)
+	// A line that wrapped could not be wiped.
+	fmt.Fprintf(os.Stderr, "\r%-79.79s", what)
 	p.shown = true
+}
+
+func describeProgress(what string, done, total int) string {
+	if total == 0 {
+		return what
+	}
+	return fmt.Sprintf("%s: %d of %d", what, done, total)
 }
 
 // clear wipes the line, so that other output can follow.
@@ -50,7 +56,7 @@ func (p *progress) clear() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shown {
-		fmt.Fprintf(os.Stderr, "\r%60s\r", "")
+		fmt.Fprintf(os.Stderr, "\r%79s\r", "")
 		p.shown = false
 	}
 }

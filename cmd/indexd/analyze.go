@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"indexd/internal/archive"
+	"indexd/internal/config"
+	"indexd/pipeline"
+	"indexd/pipeline/audio"
+	"indexd/webui/api"
+)
+
+type analyzeCommand struct {
+	Files  []string `arg:"" name:"file" type:"path" help:"Recordings of any format."`
+	Format string   `enum:"rttm,json,vtt,audacity" default:"rttm" help:"One of ${enum}."`
+	Out    string   `type:"path" placeholder:"DIR" help:"Write DIR/<stem>.<format> for each file instead of printing."`
+	methodFlags
+	Track   int `placeholder:"N" help:"The audio track, from 1. The default is the first."`
+	Channel int `placeholder:"N" help:"The channel, from 1. The default mixes them."`
+}
+
+func (*analyzeCommand) Help() string {
+	return "It labels against the library in --data, and stores nothing."
+}
+
+func (c *analyzeCommand) Validate() error {
+	if c.Out == "" && len(c.Files) > 1 && (c.Format == "vtt" || c.Format == "audacity") {
+		return fmt.Errorf("%s holds one recording, so several files need --out", c.Format)
+	}
+	if c.Track < 0 || c.Channel < 0 {
+		return errors.New("tracks and channels count from 1")
+	}
+	// Results go by the stem, in a folder and within RTTM alike, and some disks ignore its case.
+	byStem := map[string]string{}
+	for _, file := range c.Files {
+		stem := strings.ToLower(api.Stem(file))
+		if other, taken := byStem[stem]; taken && (c.Out != "" || c.Format == "rttm") {
+			return fmt.Errorf("the results for %s and %s would have the same name; analyse them apart", other, file)
+		}
+		byStem[stem] = file
+	}
+	return c.settings().Check()
+}
+
+func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error {
+	label, err := c.labeller(ctx, settings)
+	if err != nil {
+		return err
+	}
+	if c.Out != "" {
+		if err := os.MkdirAll(c.Out, 0o777); err != nil {
+			return err
+		}
+	}
+	progress, failed := newProgress(), 0
+	for i, result := range inParallel(ctx, c.Files, settings.Workers, func(ctx context.Context, file string) analyzed {
+		return c.analyze(ctx, label, file)
+	}) {
+		progress.clear()
+		if result.damage != "" {
+			fmt.Fprintln(os.Stderr, printable("warning: "+c.Files[i]+": "+result.damage))
+		}
+		if result.err != nil {
+			if failed++; len(c.Files) == 1 || ctx.Err() != nil {
+				return result.err
+			}
+			fmt.Fprintln(os.Stderr, printable(result.err.Error()))
+		} else if err := c.write(c.Files[i], result.text); err != nil {
+			return err
+		}
+		progress.show("analysed", i+1, len(c.Files))
+	}
+	progress.clear()
+	if failed > 0 {
+		return fmt.Errorf("%d of %d files failed", failed, len(c.Files))
+	}
+	return ctx.Err()
+}
+
+// labeller finds the voices in some audio, and a lane with the label of each.
+type labeller func(context.Context, pipeline.Source) (*pipeline.Analysis, []archive.Lane, error)
+
+func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) (labeller, error) {
+	model, err := settings.LoadModel()
+	if err != nil {
+		return nil, err
+	}
+	library, err := archive.ReadLibrary(ctx, settings.Data, model)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, source pipeline.Source) (*pipeline.Analysis, []archive.Lane, error) {
+		analysis, err := pipeline.Analyze(ctx, model, source, c.settings())
+		if err != nil {
+			return nil, nil, err
+		}
+		lanes, err := library.Lanes(analysis)
+		return analysis, lanes, err
+	}, nil
+}
+
+type analyzed struct {
+	text   []byte
+	damage string
+	err    error
+}
+
+func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string) analyzed {
+	stream, err := audio.Open(ctx, file, audio.Options{Track: c.Track, Channel: c.Channel})
+	if err != nil {
+		return analyzed{err: err}
+	}
+	defer stream.Close()
+	analysis, lanes, err := label(ctx, stream)
+	if err != nil {
+		if !strings.Contains(err.Error(), file) {
+			err = fmt.Errorf("%s: %w", file, err)
+		}
+		return analyzed{err: err}
+	}
+	var text bytes.Buffer
+	if c.Format == "json" {
+		err = writeReport(&text, file, stream.Damage(), analysis, lanes)
+	} else {
+		err = api.LaneFormats[c.Format].Write(&text, api.Stem(file), lanes)
+	}
+	return analyzed{text.Bytes(), stream.Damage(), err}
+}
+
+func (c *analyzeCommand) write(file string, text []byte) error {
+	write := func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	}
+	if c.Out == "" {
+		return write(os.Stdout)
+	}
+	return writeWhole(filepath.Join(c.Out, api.Stem(file)+"."+c.Format), 0o644, write)
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"indexd/internal/config"
+)
+
+type backupCommand struct {
+	File string `arg:"" type:"path" help:"The zip file to write, or - for standard output."`
+}
+
+func (c *backupCommand) Run(s *session, settings *config.Config) error {
+	if err := requireData(settings); err != nil {
+		return err
+	}
+	defer s.showWork()()
+	return s.downloadBinary(c.File, ".zip", "/backup", nil)
+}
+
+// requireData keeps a mistyped or unmounted data folder from passing for a sound, empty archive.
+func requireData(settings *config.Config) error {
+	if entries, _ := os.ReadDir(settings.Data); len(entries) == 0 {
+		return fmt.Errorf("%s holds no archive that can be read; name the data folder with --data", settings.Data)
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+
+	"indexd/internal/archive"
+	"indexd/pipeline"
+)
+
+type correctCommand struct {
+	Action    string `arg:"" enum:"confirm,reject,assign,nobody,ignore" help:"One of ${enum}."`
+	Name      string `arg:"" optional:"" help:"The speaker. For confirm and reject, the present label or suggestion is the default."`
+	Voice     int64  `placeholder:"ID" xor:"speech" required:"" help:"A whole voice."`
+	Recording string `placeholder:"ID|FILE" xor:"speech" required:"" help:"A recording, with --span."`
+	Span      []span `placeholder:"FROM-TO" help:"Turns or any other spans of the recording, such as 1:30-2:05."`
+	whoFlags
+	jsonFlag
+}
+
+func (*correctCommand) Help() string {
+	return `Actions:
+
+  confirm   the name is right
+  reject    the name is wrong, and never returns here
+  assign    it is this person, who need not be enrolled
+  nobody    it gets no name at all
+  ignore    leave it out of the recurring voices, as an advert or an ident
+
+Examples:
+
+  indexd correct reject --voice 412
+  indexd correct assign "Ada Okafor" --recording news.wav --span 1:30-2:05`
+}
+
+func (c *correctCommand) Validate() error {
+	if (c.Recording != "") != (len(c.Span) > 0) {
+		return errors.New("--recording and --span go together")
+	}
+	return nil
+}
+
+func (c *correctCommand) Run(s *session) error {
+	recording, err := s.recording(c.Recording)
+	if err != nil {
+		return err
+	}
+	correction := archive.Correction{Action: c.Action, VoiceID: c.Voice, RecordingID: recording, Who: c.who(c.Name)}
+	for _, span := range c.Span {
+		correction.Spans = append(correction.Spans, pipeline.Span(span))
+	}
+	var decision archive.Decision
+	if err := s.post("/decisions", correction, &decision); err != nil {
+		return err
+	}
+	return errors.Join(s.show(c.jsonFlag, decision, func() { decisionTable(s, decision) }), s.settle())
+}

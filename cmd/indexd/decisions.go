@@ -1,0 +1,23 @@
+package main
+
+import (
+	"indexd/internal/archive"
+	"indexd/pipeline"
+	"indexd/webui/api"
+)
+
+type decisionsCommand struct {
+	api.Paging `embed:""`
+	jsonFlag
+}
+
+func (c *decisionsCommand) Run(s *session) error {
+	return list(s, c.jsonFlag, "/decisions", c.Paging, func(page api.Decisions) { decisionTable(s, page.Decisions...) })
+}
+
+func decisionTable(s *session, decisions ...archive.Decision) {
+	table(s, "DECISION MADE ACTION SPEAKER RECORDING SPANS", decisions, "No corrections.", func(d archive.Decision) []any {
+		spans := someSpans(d.Spans, func(s pipeline.Span) span { return span(s) })
+		return []any{d.ID, moment(&d.Made), d.Action, nameOf(d.Speaker), d.RecordingID, spans}
+	})
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+// whoFlags settle what a name alone leaves open.
+type whoFlags struct {
+	SpeakerID int64 `placeholder:"ID" xor:"who" help:"The speaker who is meant, where the name is not enough."`
+	New       bool  `xor:"who" help:"Make another speaker, even if one has this name."`
+}
+
+func (f whoFlags) who(name string) archive.Who {
+	return archive.Who{Name: name, SpeakerID: f.SpeakerID, New: f.New}
+}
+
+type enrollCommand struct {
+	Name        string   `arg:"" optional:"" help:"The speaker, who is made if need be."`
+	Files       []string `arg:"" optional:"" name:"file" type:"path" help:"Clips in which they speak."`
+	From        string   `type:"path" placeholder:"DIR" xor:"source" help:"Enrol a folder with one sub-folder per speaker, named after the speaker."`
+	Annotations string   `type:"path" placeholder:"PATH" xor:"source" help:"Enrol the names in an RTTM or Audacity label file from the audio beside it, or in a folder of those."`
+	Voice       []int64  `placeholder:"ID" xor:"source" help:"Enrol voices that are indexed."`
+	Recording   string   `placeholder:"ID|FILE" xor:"source" help:"Enrol spans of a recording that is indexed."`
+	Span        []span   `placeholder:"FROM-TO" help:"The part of the file or the recording in which they speak, such as 1:30-2:05."`
+	whoFlags
+	jsonFlag
+}
+
+func (*enrollCommand) Help() string {
+	return `Examples:
+
+  indexd enroll "Ada Okafor" interview.mp3 phone-in.wav
+  indexd enroll "Ada Okafor" news.wav --span 1:30-2:05
+  indexd enroll "Ada Okafor" --voice 412
+  indexd enroll --from voices/
+
+The whole archive is then labelled again, without reading it.`
+}
+
+func (c *enrollCommand) Validate() error {
+	named := c.Name != "" || c.SpeakerID != 0
+	indexed := len(c.Voice) > 0 || c.Recording != ""
+	switch {
+	case c.From != "" || c.Annotations != "":
+		if named || c.New || len(c.Span) > 0 {
+			return errors.New("--from and --annotations bring their own names and spans")
+		}
+	case !named || indexed == (len(c.Files) > 0):
+		return errors.New("give a name, and either files, --voice or --recording")
+	case c.Recording != "" && len(c.Span) == 0:
+		return errors.New("--recording needs the --span in which they speak")
+	case c.Recording == "" && len(c.Span) > 0 && (len(c.Span) > 1 || len(c.Files) != 1):
+		return errors.New("give one --span with one file, or several with --recording")
+	}
+	return nil
+}
+
+func (c *enrollCommand) Run(s *session) error {
+	result, err := c.enroll(s)
+	if err != nil {
+		return err
+	}
+	refused, enrolled := 0, 0
+	for _, e := range result.Enrolled {
+		s.noteEach("warning", e.Warnings)
+		s.noteEach("refused", e.Refused)
+		refused += len(e.Refused)
+		if e.Speaker.ID != 0 {
+			enrolled++
+		}
+	}
+	err = s.show(c.jsonFlag, result, func() {
+		for _, e := range result.Enrolled {
+			sayEnrolled(s, e)
+		}
+	})
+	// A whole tree may hold a few poor clips; a clip that was named must be taken.
+	if enrolled == 0 || refused > 0 && c.From == "" && c.Annotations == "" {
+		err = fmt.Errorf("%s refused, %s enrolled", count(refused, "clip"), count(enrolled, "speaker"))
+	}
+	return errors.Join(err, s.settle())
+}
+
+func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
+	defer s.showWork()()
+	if c.From != "" || c.Annotations != "" {
+		err = s.post("/enroll/local", api.LocalEnrolment{Tree: c.From, Annotations: c.Annotations}, &result)
+		return result, err
+	}
+	result.Enrolled = make([]archive.Enrolled, 1)
+	if len(c.Files) > 0 {
+		fields := api.FileEnrolment{Who: c.who(c.Name)}
+		if len(c.Span) > 0 {
+			fields.Cut = c.Span[0].cut()
+		}
+		// They are uploaded, because a daemon may not be allowed to read them where they lie.
+		return result, s.Upload(s.ctx, "/enroll/files", api.Values(fields), c.Files, &result.Enrolled[0])
+	}
+	recording, err := s.recording(c.Recording)
+	if err != nil {
+		return result, err
+	}
+	enrolment := archive.Enrolment{Who: c.who(c.Name)}
+	for _, voice := range c.Voice {
+		enrolment.Clips = append(enrolment.Clips, archive.Clip{VoiceID: voice})
+	}
+	for _, span := range c.Span {
+		enrolment.Clips = append(enrolment.Clips, archive.Clip{RecordingID: recording, Start: span.Start, End: span.End})
+	}
+	return result, s.post("/enroll", enrolment, &result.Enrolled[0])
+}
+
+func sayEnrolled(s *session, e archive.Enrolled) {
+	if e.Speaker.ID == 0 {
+		return
+	}
+	speech := 0.0
+	for _, sample := range e.Samples {
+		speech += sample.Seconds
+	}
+	who := "speaker"
+	if e.Created {
+		who = "new speaker"
+	}
+	s.say("%s (%s %d): added %s, %s of speech", e.Speaker.Name, who, e.Speaker.ID, count(len(e.Samples), "sample"), clock(speech))
+}

@@ -1,0 +1,33 @@
+package main
+
+import "indexd/internal/archive"
+
+type libraryCommand struct {
+	Export libraryExport `cmd:"" help:"Write the speakers and their samples as one zip file."`
+	Import libraryImport `cmd:"" help:"Add the speakers of such a file."`
+}
+
+type libraryExport struct {
+	File string `arg:"" type:"path" help:"The zip file to write, or - for standard output."`
+}
+
+func (c *libraryExport) Run(s *session) error {
+	return s.downloadBinary(c.File, ".zip", "/library", nil)
+}
+
+type libraryImport struct {
+	File string `arg:"" type:"path" help:"What \"library export\" wrote."`
+}
+
+func (c *libraryImport) Run(s *session) error {
+	var imported archive.Imported
+	stop := s.showWork()
+	err := s.Upload(s.ctx, "/library", nil, []string{c.File}, &imported)
+	stop()
+	if err != nil {
+		return err
+	}
+	s.say("Added %s and %s.", count(imported.Speakers, "speaker"), count(imported.Samples, "sample"))
+	s.noteEach("warning", imported.Warnings)
+	return s.settle()
+}

@@ -1,0 +1,212 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+// jsonFlag is for the commands that can print the API's answer as it is.
+type jsonFlag struct {
+	JSON bool `help:"Print JSON."`
+}
+
+// show prints a result as JSON, or else as plain does.
+func (s *session) show(flag jsonFlag, result any, plain func()) error {
+	if flag.JSON {
+		return json.NewEncoder(&s.out).Encode(result)
+	}
+	plain()
+	return nil
+}
+
+// list reads from the API, and prints the answer as JSON or else as plain does.
+func list[T any](s *session, flag jsonFlag, path string, parameters any, plain func(T)) error {
+	var result T
+	if err := s.get(path, parameters, &result); err != nil {
+		return err
+	}
+	return s.show(flag, result, func() { plain(result) })
+}
+
+// say prints a line of the result.
+func (s *session) say(format string, args ...any) {
+	fmt.Fprintln(&s.out, printable(fmt.Sprintf(format, args...)))
+}
+
+// note prints a line on standard error.
+func (s *session) note(format string, args ...any) {
+	fmt.Fprintln(&s.notes, printable(fmt.Sprintf(format, args...)))
+}
+
+func (s *session) noteEach(kind string, messages []string) {
+	for _, message := range messages {
+		s.note("%s: %s", kind, message)
+	}
+}
+
+// noteRest says how much of a list is not on this page.
+func (s *session) noteRest(paging api.Paging, shown, total int) {
+	if next := paging.Offset + shown; next < total {
+		s.note("%d more; go on with --offset %d, or raise --limit.", total-next, next)
+	}
+}
+
+// table prints a row for each item under a header of words. With no items it says so instead.
+func table[T any](s *session, header string, items []T, none string, row func(T) []any) {
+	if len(items) == 0 {
+		s.note("%s", none)
+		return
+	}
+	columns := tabwriter.NewWriter(&s.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, strings.ReplaceAll(header, " ", "\t"))
+	for _, item := range items {
+		var cells []string
+		for _, cell := range row(item) {
+			cells = append(cells, orDash(printable(fmt.Sprint(cell))))
+		}
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	_ = columns.Flush() // It writes to memory.
+}
+
+// printable keeps names and tags from steering the terminal or breaking a line.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func orDash(text string) string {
+	if text == "" {
+		return "-"
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func moment(t *time.Time) string {
+	if t == nil {
+		return "-"
+	}
+	return t.Local().Format("2006-01-02 15:04")
+}
+
+func aired(airing archive.Airing) string {
+	if airing.Aired == nil {
+		return ""
+	}
+	date := *airing.Aired
+	if exact, err := time.Parse(time.RFC3339, date); err == nil {
+		date = exact.Format("2006-01-02 15:04")
+	}
+	if airing.AiredGuessed {
+		date += " (guess)"
+	}
+	return date
+}
+
+func fileOf(airing archive.Airing) string {
+	if airing.AudioGone {
+		return airing.Path + " (audio gone)"
+	}
+	return airing.Path
+}
+
+func nameOf(speaker *archive.SpeakerRef) string {
+	if speaker == nil {
+		return ""
+	}
+	return speaker.Name
+}
+
+// outFlag is for the commands whose result is a file.
+type outFlag struct {
+	Out string `short:"o" type:"path" placeholder:"FILE" help:"Write to this file instead of standard output."`
+}
+
+// download streams an answer of the API to a file, or to standard output if file is empty or "-".
+func (s *session) download(file, path string, parameters any) error {
+	fetch := func(w io.Writer) error { return s.get(path, parameters, w) }
+	if file == "" || file == "-" {
+		return fetch(os.Stdout)
+	}
+	return writeWhole(file, 0o600, fetch)
+}
+
+// downloadBinary is download for what would garble a terminal.
+func (s *session) downloadBinary(file, extension, path string, parameters any) error {
+	if (file == "" || file == "-") && term.IsTerminal(int(os.Stdout.Fd())) {
+		return fmt.Errorf("this is a %s file; name a file for it, or pipe it to a program", extension)
+	}
+	// A slip of the hand must not cost a recording. Only a backup or a library replaces an older one.
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() > 0 &&
+		(extension != ".zip" || !strings.EqualFold(filepath.Ext(file), ".zip")) {
+		return fmt.Errorf("%s exists already; remove it, or choose another name", file)
+	}
+	return s.download(file, path, parameters)
+}
+
+// writeWhole replaces a file only once all of the new one is on disk.
+func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		// Renaming would replace the device, the pipe or the link itself.
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(file), file.Close())
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".indexd-*.part")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(file.Name())
+	_ = file.Chmod(mode) // Some shares have no modes.
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// yesFlag is for the commands that cannot be undone.
+type yesFlag struct {
+	Yes bool `short:"y" help:"Do not ask first."`
+}
+
+func (f yesFlag) confirm(what string) error {
+	if f.Yes {
+		return nil
+	}
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return fmt.Errorf("this would %s, which cannot be undone; add --yes to go ahead", what)
+	}
+	fmt.Fprintf(os.Stderr, "This will %s, and cannot be undone. Go ahead? [y/N] ", what)
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	if !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y") {
+		return errors.New("nothing was changed")
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"errors"
+
+	"indexd/webui/api"
+)
+
+type purgeCommand struct {
+	Recording string `arg:"" optional:"" help:"A recording's id, or the path that its file had."`
+	All       bool   `help:"Purge all that \"indexd recordings --gone\" lists."`
+	yesFlag
+}
+
+func (c *purgeCommand) Validate() error {
+	if c.All == (c.Recording != "") {
+		return errors.New("give either a recording or --all")
+	}
+	return nil
+}
+
+func (c *purgeCommand) Run(s *session) error {
+	if err := c.confirm("erase the appearances, voiceprints and corrections of audio that is gone"); err != nil {
+		return err
+	}
+	id, err := s.recording(c.Recording)
+	if err != nil {
+		return err
+	}
+	var purged api.Purged
+	if c.All {
+		err = s.post("/purge", nil, &purged)
+	} else {
+		err = s.delete(at("recordings", id), &purged)
+	}
+	if err == nil {
+		s.say("Purged %s.", count(purged.Airings, "airing"))
+	}
+	return err
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+type recurringCommand struct {
+	api.RecurringListing `embed:""`
+	jsonFlag
+}
+
+func (*recurringCommand) Help() string {
+	return `Listen to the clips. Then name those that you heard with "indexd enroll NAME --voice ID,ID",
+or hide an advert with "indexd correct ignore --voice ID".`
+}
+
+func (c *recurringCommand) Run(s *session) error {
+	return list(s, c.jsonFlag, "/recurring", c.RecurringListing, func(page archive.RecurringVoices) {
+		if len(page.Voices) == 0 {
+			s.note("No such voices.")
+		}
+		for i, voice := range page.Voices {
+			if i > 0 {
+				s.say("")
+			}
+			s.say("Heard on %s, for %s in %s", count(voice.Days, "day"), clock(voice.Seconds), count(voice.Recordings, "recording"))
+			for _, decision := range voice.IgnoredBy {
+				s.say("Ignored by decision %d", decision)
+			}
+			table(s, "VOICE AIRED LISTEN FILE", voice.Clips, "No clips.", func(clip archive.VoiceClip) []any {
+				return []any{clip.VoiceID, aired(clip.Airing), spanOf(clip.Listen), fileOf(clip.Airing)}
+			})
+		}
+		s.noteRest(c.Paging, len(page.Voices), page.Total)
+	})
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+type reindexCommand struct {
+	Background bool `xor:"mode" help:"Have the daemon do it, and return at once."`
+	History    bool `xor:"mode" help:"List the past runs instead."`
+	jsonFlag
+}
+
+func (*reindexCommand) Help() string {
+	return `It rescans the folders, labels everything against the present library, and analyses what is new
+or was analysed by an older model. If it is interrupted, the next run goes on from there.`
+}
+
+func (c *reindexCommand) Run(s *session) error {
+	if c.History {
+		return list(s, c.jsonFlag, "/reindex", nil, func(history api.ReindexHistory) { runTable(s, history.Runs...) })
+	}
+	defer s.showWork()()
+	var result api.Reindexed
+	if err := s.post("/reindex", api.Reindex{Wait: !c.Background}, &result); err != nil || result.Run == nil {
+		return err
+	}
+	if err := s.show(c.jsonFlag, result.Run, func() { runTable(s, *result.Run) }); err != nil || result.Run.Error == "" {
+		return err
+	}
+	return fmt.Errorf("the re-index %s: %s", result.Run.Outcome, result.Run.Error)
+}
+
+func runTable(s *session, runs ...archive.ReindexRun) {
+	table(s, "RUN TRIGGER STARTED FINISHED OUTCOME RELABELLED ANALYSED ERROR", runs, "No runs yet.", func(run archive.ReindexRun) []any {
+		return []any{run.ID, run.Trigger, moment(&run.Started), moment(run.Finished), run.Outcome, run.Relabelled, run.Analysed, run.Error}
+	})
+}

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"indexd/internal/archive"
+	"indexd/internal/export"
+	"indexd/webui/api"
+)
+
+type reviewCommand struct {
+	api.Paging `embed:""`
+	jsonFlag
+}
+
+func (*reviewCommand) Help() string {
+	return `Answer one with "indexd correct confirm --voice ID" or "indexd correct reject --voice ID".`
+}
+
+func (c *reviewCommand) Run(s *session) error {
+	return list(s, c.jsonFlag, "/review", c.Paging, func(page archive.CloseCalls) {
+		table(s, "VOICE MAYBE SURE TALK LISTEN FILE", page.Calls, "No close calls.", func(call archive.CloseCall) []any {
+			return []any{call.VoiceID, call.Suggested.Name, export.Sureness(call.Confidence), clock(call.Seconds), spanOf(call.Listen), fileOf(call.Airing)}
+		})
+		s.noteRest(c.Paging, len(page.Calls), page.Total)
+	})
+}

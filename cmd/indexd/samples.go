@@ -1,0 +1,59 @@
+package main
+
+import "indexd/internal/archive"
+
+type samplesCommand struct {
+	List   samplesList   `cmd:"" default:"withargs" help:"List a speaker's samples."`
+	Play   samplesPlay   `cmd:"" help:"Write a sample as WAV, to pipe to a player."`
+	Remove samplesRemove `cmd:"" help:"Erase a sample, and rebuild the speaker from the rest."`
+}
+
+type samplesList struct {
+	speakerArgument
+	jsonFlag
+}
+
+func (c *samplesList) Run(s *session) error {
+	path, err := c.path(s)
+	if err != nil {
+		return err
+	}
+	return list(s, c.jsonFlag, path, nil, func(speaker archive.Speaker) { sampleTable(s, speaker) })
+}
+
+func sampleTable(s *session, speaker archive.Speaker) {
+	table(s, "SAMPLE SPEECH ADDED SOURCE", speaker.Samples, "No samples.", func(sample archive.Sample) []any {
+		source := sample.Source
+		if sample.Withdrawn {
+			source += " (not used: corrected to someone else)"
+		} else if !sample.HasAudio {
+			source += " (audio offline)"
+		}
+		return []any{sample.ID, clock(sample.Seconds), moment(&sample.Added), source}
+	})
+}
+
+type samplesPlay struct {
+	Sample int64 `arg:"" help:"The sample's id."`
+	outFlag
+}
+
+func (c *samplesPlay) Run(s *session) error {
+	return s.downloadBinary(c.Out, ".wav", at("samples", c.Sample)+"/audio", nil)
+}
+
+type samplesRemove struct {
+	Sample int64 `arg:"" help:"The sample's id."`
+	yesFlag
+}
+
+func (c *samplesRemove) Run(s *session) error {
+	if err := c.confirm("erase the sample"); err != nil {
+		return err
+	}
+	if err := s.delete(at("samples", c.Sample), nil); err != nil {
+		return err
+	}
+	s.say("Erased sample %d.", c.Sample)
+	return s.settle()
+}

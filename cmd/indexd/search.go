@@ -1,0 +1,38 @@
+package main
+
+import (
+	"indexd/internal/archive"
+	"indexd/internal/export"
+	"indexd/webui/api"
+)
+
+type searchCommand struct {
+	api.Search `embed:""`
+	JSON       bool `help:"Print JSON, with every hit unless there is a --limit."`
+}
+
+func (c *searchCommand) Run(s *session) error {
+	if c.JSON {
+		return s.download("", "/search", api.SearchRequest{Search: c.Search, Format: "json"})
+	}
+	return list(s, jsonFlag{}, "/search", c.Search, func(results archive.Results) {
+		none := "No appearances."
+		if c.Speaker != "" && len(results.Speakers) == 0 {
+			none = "Nobody has that name; `indexd speakers` lists who is known."
+		}
+		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, none, func(hit archive.Hit) []any {
+			return []any{
+				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), sureness(hit.Confidence, hit.Confirmed),
+				hit.RecordingID, someSpans(hit.Turns, spanOf), fileOf(hit.Airing),
+			}
+		})
+		s.noteRest(c.Paging, len(results.Hits), results.Total)
+	})
+}
+
+func sureness(confidence float64, confirmed bool) string {
+	if confirmed {
+		return "confirmed"
+	}
+	return export.Sureness(confidence)
+}

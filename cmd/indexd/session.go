@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	"indexd/internal/archive"
+	"indexd/internal/config"
+	"indexd/internal/daemon"
+	"indexd/webui/api"
+)
+
+// session is a command's use of the archive. What it prints is held back until the archive is
+// released, so that a slow reader of the output keeps no other command waiting.
+type session struct {
+	*daemon.Connection
+	ctx        context.Context
+	progress   *progress
+	out, notes bytes.Buffer
+}
+
+func newSession(ctx context.Context, settings *config.Config) *session {
+	progress := newProgress()
+	return &session{Connection: daemon.Connect(settings, progress.show), ctx: ctx, progress: progress}
+}
+
+func (s *session) finish() error {
+	err := s.Close()
+	s.progress.clear()
+	_, unwritten := io.Copy(os.Stdout, &s.out)
+	fmt.Fprint(os.Stderr, s.notes.String())
+	return errors.Join(err, unwritten)
+}
+
+// get reads from the API, with one of its structs of parameters or nil.
+func (s *session) get(path string, parameters, result any) error {
+	if parameters == nil {
+		return s.Get(s.ctx, path, nil, result)
+	}
+	return s.Get(s.ctx, path, api.Values(parameters), result)
+}
+
+func (s *session) post(path string, body, result any) error {
+	return s.Send(s.ctx, http.MethodPost, path, body, result)
+}
+
+func (s *session) delete(path string, result any) error {
+	return s.Send(s.ctx, http.MethodDelete, path, nil, result)
+}
+
+// settle waits until search reflects a change to the library.
+func (s *session) settle() error {
+	defer s.showWork()()
+	return s.post("/settle", nil, nil)
+}
+
+// showWork reports the daemon's progress until stop is called. This process reports its own.
+func (s *session) showWork() (stop func()) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	var polling sync.WaitGroup
+	polling.Go(func() {
+		for ticks := time.Tick(500 * time.Millisecond); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+			}
+			var status archive.Status
+			if !s.Hosting() && s.Get(ctx, "/status", nil, &status) == nil && len(status.Tasks) > 0 {
+				task := status.Tasks[len(status.Tasks)-1]
+				s.progress.show(task.What, task.Done, task.Total)
+			}
+		}
+	})
+	return func() {
+		cancel()
+		polling.Wait()
+	}
+}
+
+// speaker finds the one speaker with a name, an alias or an id.
+func (s *session) speaker(nameOrID string) (speaker archive.SpeakerRef, err error) {
+	err = s.Get(s.ctx, "/speakers/lookup", url.Values{"name": {nameOrID}}, &speaker)
+	return speaker, err
+}
+
+// recording finds a recording by its id or one of its files. With neither it gives 0.
+func (s *session) recording(idOrFile string) (int64, error) {
+	if id, err := strconv.ParseInt(idOrFile, 10, 64); err == nil || idOrFile == "" {
+		return id, nil
+	}
+	path, err := filepath.Abs(idOrFile)
+	if err != nil {
+		return 0, err
+	}
+	var found api.RecordingRef
+	err = s.Get(s.ctx, "/recordings/lookup", url.Values{"path": {path}}, &found)
+	return found.ID, err
+}
+
+// at is the API's path of one thing, such as /speakers/7.
+func at(collection string, id int64) string { return fmt.Sprintf("/%s/%d", collection, id) }

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+type similarCommand struct {
+	File      string `arg:"" optional:"" type:"path" help:"A clip of the voice."`
+	Voice     int64  `placeholder:"ID" xor:"example" help:"A voice that is indexed."`
+	Recording string `placeholder:"ID|FILE" xor:"example" help:"A recording that is indexed, with --span."`
+	Span      span   `placeholder:"FROM-TO" help:"The part of the clip or the recording in which they speak."`
+	Limit     int    `default:"20" help:"Give at most this many."`
+	jsonFlag
+}
+
+func (c *similarCommand) Validate() error {
+	if (c.File != "") == (c.Voice != 0 || c.Recording != "") {
+		return errors.New("give either a file, --voice or --recording")
+	}
+	return nil
+}
+
+func (c *similarCommand) Run(s *session) error {
+	var result api.Matches
+	if err := c.rank(s, &result); err != nil {
+		return err
+	}
+	return s.show(c.jsonFlag, result, func() {
+		table(s, "SCORE SAME VOICE SPEAKER AIRED LISTEN FILE", result.Matches, "No voice is alike.", func(m archive.Match) []any {
+			same := ""
+			if m.Likely {
+				same = "likely"
+			}
+			return []any{fmt.Sprintf("%.1f", m.Score), same, m.VoiceID, nameOf(m.Speaker), aired(m.Airing), spanOf(m.Listen), fileOf(m.Airing)}
+		})
+	})
+}
+
+func (c *similarCommand) rank(s *session, result *api.Matches) error {
+	defer s.showWork()()
+	example := api.ClipExample{Cut: c.Span.cut(), Limit: c.Limit}
+	if c.File != "" {
+		return s.Upload(s.ctx, "/similar", api.Values(example), []string{c.File}, result)
+	}
+	recording, err := s.recording(c.Recording)
+	if err != nil {
+		return err
+	}
+	return s.get("/similar", api.IndexedExample{VoiceID: c.Voice, RecordingID: recording, ClipExample: example}, result)
+}

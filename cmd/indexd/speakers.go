@@ -1,0 +1,153 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+type speakersCommand struct {
+	List   speakersList   `cmd:"" default:"withargs" help:"List the speakers."`
+	Show   speakersShow   `cmd:"" help:"Show a speaker and their samples."`
+	Rename speakersRename `cmd:"" help:"Rename a speaker."`
+	Edit   speakersEdit   `cmd:"" help:"Change a speaker's aliases, note or group."`
+	Merge  speakersMerge  `cmd:"" help:"Make two speakers one."`
+	Delete speakersDelete `cmd:"" help:"Erase a speaker, with their samples and models."`
+}
+
+type speakerArgument struct {
+	Speaker string `arg:"" help:"A name, an alias or an id."`
+}
+
+// path is where the API has this speaker.
+func (a speakerArgument) path(s *session) (string, error) {
+	speaker, err := s.speaker(a.Speaker)
+	return at("speakers", speaker.ID), err
+}
+
+type speakersList struct {
+	api.SpeakerListing `embed:""`
+	jsonFlag
+}
+
+func (c *speakersList) Run(s *session) error {
+	return list(s, c.jsonFlag, "/speakers", c.SpeakerListing, func(page archive.SpeakerList) {
+		const none = "No speakers; `indexd enroll` adds one."
+		table(s, "ID NAME GROUP SAMPLES RECORDINGS TALK", page.Speakers, none, func(speaker archive.Speaker) []any {
+			return []any{speaker.ID, speaker.Name, speaker.Group, speaker.SampleCount, speaker.Recordings, clock(speaker.Seconds)}
+		})
+		s.noteRest(c.Paging, len(page.Speakers), page.Total)
+	})
+}
+
+type speakersShow struct {
+	speakerArgument
+	jsonFlag
+}
+
+func (c *speakersShow) Run(s *session) error {
+	path, err := c.path(s)
+	if err != nil {
+		return err
+	}
+	return list(s, c.jsonFlag, path, nil, func(speaker archive.Speaker) {
+		saySpeaker(s, speaker)
+		s.say("")
+		sampleTable(s, speaker)
+	})
+}
+
+func saySpeaker(s *session, speaker archive.Speaker) {
+	s.say("%s (speaker %d)", speaker.Name, speaker.ID)
+	s.say("Aliases: %s", orDash(strings.Join(speaker.Aliases, "; ")))
+	s.say("Group:   %s", orDash(speaker.Group))
+	s.say("Note:    %s", orDash(speaker.Note))
+	s.say("Heard:   %s in %s", clock(speaker.Seconds), count(speaker.Recordings, "recording"))
+}
+
+type speakersRename struct {
+	speakerArgument
+	Name string `arg:"" help:"The new name."`
+}
+
+func (c *speakersRename) Run(s *session) error {
+	return c.edit(s, archive.SpeakerEdit{Name: &c.Name})
+}
+
+type speakersEdit struct {
+	speakerArgument
+	Alias []string `sep:"none" placeholder:"NAME" help:"An alias; repeat it for more. They replace the present ones, and \"\" removes those."`
+	Note  *string  `placeholder:"TEXT" help:"A note."`
+	Group *string  `placeholder:"NAME" help:"A group, such as a party."`
+}
+
+func (c *speakersEdit) Run(s *session) error {
+	edit := archive.SpeakerEdit{Note: c.Note, Group: c.Group}
+	if c.Alias != nil {
+		aliases := slices.DeleteFunc(c.Alias, func(alias string) bool { return alias == "" })
+		edit.Aliases = &aliases
+	}
+	return c.edit(s, edit)
+}
+
+func (a speakerArgument) edit(s *session, edit archive.SpeakerEdit) error {
+	path, err := a.path(s)
+	if err != nil {
+		return err
+	}
+	var speaker archive.Speaker
+	if err := s.Send(s.ctx, http.MethodPatch, path, edit, &speaker); err != nil {
+		return err
+	}
+	saySpeaker(s, speaker)
+	return s.settle()
+}
+
+type speakersMerge struct {
+	speakerArgument
+	Into string `arg:"" help:"The speaker who remains, and gains the other's name as an alias."`
+	yesFlag
+}
+
+func (c *speakersMerge) Run(s *session) error {
+	if err := c.confirm(fmt.Sprintf("merge %q into %q", c.Speaker, c.Into)); err != nil {
+		return err
+	}
+	path, err := c.path(s)
+	if err != nil {
+		return err
+	}
+	into, err := s.speaker(c.Into)
+	if err != nil {
+		return err
+	}
+	if err := s.post(path+"/merge", api.Merge{Into: into.ID}, nil); err != nil {
+		return err
+	}
+	s.say("Merged %s into %s (speaker %d).", c.Speaker, into.Name, into.ID)
+	return s.settle()
+}
+
+type speakersDelete struct {
+	speakerArgument
+	yesFlag
+}
+
+func (c *speakersDelete) Run(s *session) error {
+	if err := c.confirm(fmt.Sprintf("erase %q with their samples", c.Speaker)); err != nil {
+		return err
+	}
+	speaker, err := s.speaker(c.Speaker)
+	if err != nil {
+		return err
+	}
+	if err := s.delete(at("speakers", speaker.ID), nil); err != nil {
+		return err
+	}
+	s.say("Erased %s (speaker %d).", speaker.Name, speaker.ID)
+	return s.settle()
+}

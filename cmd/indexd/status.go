@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+
+	"indexd/internal/archive"
+	"indexd/internal/config"
+)
+
+type statusCommand struct {
+	jsonFlag
+}
+
+func (c *statusCommand) Run(s *session, settings *config.Config) error {
+	return list(s, c.jsonFlag, "/status", nil, func(status archive.Status) {
+		line := func(label, format string, args ...any) { s.say("%-10s"+format, append([]any{label}, args...)...) }
+		files := status.Recordings
+		line("Data", "%s", settings.Data)
+		line("Daemon", "%s", map[bool]string{true: "running", false: "not running"}[status.Daemon])
+		line("Files", "%d indexed, %d pending, %d failed, %d missing", files.Indexed, files.Pending, files.Failed, files.Missing)
+		line("Audio", "%s", clock(status.AudioSeconds))
+		line("Speakers", "%d", status.Speakers)
+		line("Model", "%s; %s to analyse again", status.Model, count(status.Outdated, "recording"))
+		line("Queue", "%s", describeQueue(status.Queue))
+		line("Re-index", "%s", describeReindex(status.Reindex))
+		for _, job := range status.Queue.Active {
+			line("Reading", "%s (%.0f%%)", job.Path, 100*job.Progress)
+		}
+		for _, task := range status.Tasks {
+			line("Busy", "%s", describeProgress(task.What, task.Done, task.Total))
+		}
+		for _, folder := range status.Folders {
+			line("Folder", "%s (%s)", folder.Path, map[bool]string{true: "online", false: "offline"}[folder.Online])
+			for _, problem := range folder.Problems {
+				line("", "%s", problem)
+			}
+		}
+		for _, problem := range status.Problems {
+			line("Problem", "%s", problem)
+		}
+	})
+}
+
+func describeQueue(queue archive.Queue) string {
+	text := fmt.Sprintf("%d waiting", queue.Waiting)
+	if queue.Paused {
+		return text + "; paused until `indexd resume`"
+	}
+	if queue.SecondsLeft != nil && queue.Waiting > 0 {
+		text += ", about " + clock(*queue.SecondsLeft) + " left"
+	}
+	return text
+}
+
+func describeReindex(reindex archive.ReindexStatus) string {
+	text := "never run"
+	if last := reindex.Last; last != nil {
+		text = fmt.Sprintf("last %s (%s)", moment(&last.Started), last.Outcome)
+	}
+	if reindex.Next != nil {
+		text += ", next " + moment(reindex.Next)
+	}
+	return text
+}

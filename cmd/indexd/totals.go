@@ -1,0 +1,35 @@
+package main
+
+import (
+	"strings"
+
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+type totalsFlags struct {
+	api.Filters `embed:""`
+	By          string `enum:"speaker,group,station,month" default:"speaker" help:"What to add up by: ${enum}."`
+}
+
+type totalsCommand struct {
+	totalsFlags
+	jsonFlag
+}
+
+func (c *totalsCommand) Run(s *session) error {
+	return list(s, c.jsonFlag, "/totals", api.TotalsRequest{Filters: c.Filters, By: c.By}, func(totals archive.Totals) {
+		header := strings.ToUpper(c.By) + " APPEARANCES TALK CONFIRMED AUTOMATIC"
+		table(s, header, totals.Rows, "No talk time.", func(row archive.TotalsRow) []any {
+			return []any{row.Label, row.Appearances, clock(row.Seconds), clock(row.ConfirmedSeconds), clock(row.AutomaticSeconds)}
+		})
+		s.say("")
+		s.say("Of %s of audio in %s, %s is speech with no name.",
+			clock(totals.IndexedSeconds), count(totals.IndexedAirings, "airing"), clock(totals.UnidentifiedSeconds))
+		if totals.UndatedAirings > 0 {
+			s.say("Left out: %s of talk in %s whose date is a guess, unknown or too coarse.",
+				clock(totals.UndatedSeconds), count(totals.UndatedAirings, "airing"))
+		}
+		s.say("Files not counted: %d pending, %d failed.", totals.Recordings.Pending, totals.Recordings.Failed)
+	})
+}

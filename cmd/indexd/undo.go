@@ -1,0 +1,21 @@
+package main
+
+import "indexd/internal/archive"
+
+type undoCommand struct {
+	Decision *int64 `arg:"" optional:"" help:"The correction's id. The default is the latest."`
+}
+
+func (c *undoCommand) Run(s *session) error {
+	path := "/decisions/latest"
+	if c.Decision != nil {
+		path = at("decisions", *c.Decision)
+	}
+	var decision archive.Decision
+	if err := s.delete(path, &decision); err != nil {
+		return err
+	}
+	s.say("Undone:")
+	decisionTable(s, decision)
+	return s.settle()
+}

@@ -1,0 +1,67 @@
+package config
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+
+	"indexd/internal/archive"
+	"indexd/speakers"
+)
+
+// Watch adds folders with default settings, unless they are listed already.
+func (c *Config) Watch(paths ...string) {
+	for _, path := range paths {
+		if !slices.ContainsFunc(c.Folders, func(f Folder) bool { return f.Path == path }) {
+			c.Folders = append(c.Folders, Folder{Path: path})
+		}
+	}
+}
+
+// LoadModel reads the model that the settings name, or gives the built-in one.
+func (c *Config) LoadModel() (*speakers.Model, error) {
+	if c.Model == "" {
+		return speakers.Default(), nil
+	}
+	content, err := os.ReadFile(c.Model)
+	if err != nil {
+		return nil, fmt.Errorf("the setting model: %w", err)
+	}
+	model, err := speakers.Load(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Model, err)
+	}
+	return model, nil
+}
+
+// Archive gives the options to open the archive with.
+func (c *Config) Archive() (options archive.Options, err error) {
+	options = archive.Options{
+		Data: c.Data, Workers: c.Workers, Settle: c.Settle, ScanEvery: c.ScanEvery,
+		Schedule: c.Reindex.Schedule, RelabelOnSchedule: c.Reindex.RelabelOnSchedule,
+		Folders: make([]archive.Folder, len(c.Folders)),
+	}
+	for i, folder := range c.Folders {
+		for _, setting := range folder.settings(&options.Folders[i]) {
+			setting.apply()
+		}
+	}
+	if options.ScheduleZone, err = c.Reindex.zone(); err != nil {
+		return options, err
+	}
+	if c.Model != "" {
+		options.Model, err = c.LoadModel()
+	}
+	return options, err
+}
+
+// Logger writes the daemon's log.
+func (l Log) Logger(w io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: l.Level}
+	if l.Format == "json" {
+		return slog.New(slog.NewJSONHandler(w, options))
+	}
+	return slog.New(slog.NewTextHandler(w, options))
+}

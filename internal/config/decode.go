@@ -1,0 +1,147 @@
+package config
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// decoder fills a Config from a YAML tree. The library could, but its errors name Go types
+// rather than settings, and it forgets the lines that later checks need.
+type decoder struct {
+	// lines holds the line of each setting that the file gives, such as "folders[1].station".
+	lines map[string]int
+}
+
+// settingError is a fault in one setting.
+type settingError struct {
+	setting string
+	err     error
+}
+
+func (e *settingError) Error() string { return e.setting + ": " + e.err.Error() }
+
+func faultIn(setting, format string, args ...any) error {
+	return &settingError{setting, fmt.Errorf(format, args...)}
+}
+
+func (d *decoder) decode(node *yaml.Node, target reflect.Value, setting string) error {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	_, isText := target.Addr().Interface().(encoding.TextUnmarshaler)
+	switch {
+	case node.ShortTag() == "!!null":
+		return nil
+	case target.Kind() == reflect.Slice:
+		return d.decodeList(node, target, setting)
+	case target.Type() == reflect.TypeFor[Folder]() && node.Kind == yaml.ScalarNode:
+		return decodeValue(node, target.FieldByName("Path"), setting)
+	case target.Kind() == reflect.Struct && !isText:
+		return d.decodeSection(node, target, setting)
+	}
+	return decodeValue(node, target, setting)
+}
+
+func (d *decoder) decodeList(node *yaml.Node, target reflect.Value, setting string) error {
+	items := node.Content
+	if node.Kind != yaml.SequenceNode {
+		items = []*yaml.Node{node}
+	}
+	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
+	for i, item := range items {
+		name := itemName(setting, i)
+		d.lines[name] = item.Line
+		if err := d.decode(item, target.Index(i), name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// itemName counts from one, as a person reading the file would.
+func itemName(list string, index int) string { return fmt.Sprintf("%s[%d]", list, index+1) }
+
+func (d *decoder) decodeSection(node *yaml.Node, target reflect.Value, section string) error {
+	var keys []string
+	for field := range target.Type().Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		keys = append(keys, key)
+	}
+	if node.Kind != yaml.MappingNode {
+		return faultIn(section, "expected lines of the form \"name: value\", where name is one of %s", strings.Join(keys, ", "))
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := pair[0], pair[1]
+		setting := strings.TrimPrefix(section+"."+key.Value, ".")
+		earlier, repeated := d.lines[setting]
+		d.lines[setting] = key.Line
+		field := slices.Index(keys, key.Value)
+		switch {
+		case repeated:
+			return faultIn(setting, "already set on line %d", earlier)
+		case field < 0:
+			return faultIn(setting, "no such setting; here there are %s", strings.Join(keys, ", "))
+		}
+		if err := d.decode(value, target.Field(field), setting); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodeValue(node *yaml.Node, target reflect.Value, setting string) error {
+	if node.Kind != yaml.ScalarNode {
+		return faultIn(setting, "expected one value; put it in quotes if it has brackets, braces or a colon")
+	}
+	var err error
+	switch value := target.Addr().Interface().(type) {
+	case *string:
+		*value = node.Value
+	case encoding.TextUnmarshaler:
+		err = value.UnmarshalText([]byte(node.Value))
+	case *time.Duration:
+		if *value, err = time.ParseDuration(node.Value); err != nil {
+			err = errors.New("not a length of time such as 30s, 15m or 2h")
+		}
+	case *bool:
+		if yaml.Load([]byte(strings.ToLower(node.Value)), value) != nil {
+			err = errors.New("neither true nor false")
+		}
+	case *int:
+		if *value, err = strconv.Atoi(node.Value); err != nil || *value < 0 {
+			err = errors.New("not a whole number of 0 or more")
+		}
+	}
+	if err != nil {
+		return faultIn(setting, "%q: %w", node.Value, err)
+	}
+	return nil
+}
+
+// locate puts the file's name and the line before a fault.
+func (d *decoder) locate(file string, err error) error {
+	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
+		return fmt.Errorf("%s:%d: not valid YAML: %s", file, max(1, syntax.Mark.Line), syntax.Message)
+	}
+	fault, ok := errors.AsType[*settingError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	if fault.setting == "" {
+		return fmt.Errorf("%s:1: %w", file, fault.err)
+	}
+	// A setting that is missing has the line of the section that lacks it.
+	setting := fault.setting
+	for d.lines[setting] == 0 && strings.Contains(setting, ".") {
+		setting = setting[:strings.LastIndex(setting, ".")]
+	}
+	return fmt.Errorf("%s:%d: %w", file, max(1, d.lines[setting]), err)
+}

@@ -1,0 +1,124 @@
+// Package daemon shares one data folder between processes. Only one can have the archive open:
+// the daemon, or else a command. The others reach it through a socket, or wait their turn.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"indexd/internal/archive"
+	"indexd/internal/config"
+	"indexd/webui/api"
+)
+
+const (
+	// claimFile is locked by the daemon, also while it waits for a command to finish.
+	claimFile = "daemon.lock"
+	// claimPatience outlasts a command's glance at the claim.
+	claimPatience = 300 * time.Millisecond
+	pollEvery     = 25 * time.Millisecond
+	// grace is how long requests may go on once the daemon is told to stop.
+	grace = 3 * time.Second
+)
+
+// Ready describes a daemon that has begun to answer.
+type Ready struct {
+	URL    string
+	Access api.Access
+}
+
+// Serve runs the daemon until ctx ends.
+func Serve(ctx context.Context, settings *config.Config, ready func(Ready)) error {
+	claim := flock.New(filepath.Join(settings.Data, claimFile))
+	defer claim.Close()
+	a, err := openAsDaemon(ctx, settings, claim)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	return errors.Join(serve(ctx, a, settings, ready), a.Close())
+}
+
+func serve(ctx context.Context, a *archive.Archive, settings *config.Config, ready func(Ready)) error {
+	network, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer network.Close()
+	access, err := accessOn(network.Addr().(*net.TCPAddr), settings)
+	if err != nil {
+		return err
+	}
+	local, err := listen(settings.Data, daemonSocket)
+	if err != nil {
+		return err
+	}
+
+	handler := api.New(a)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return a.Run(ctx) })
+	group.Go(func() error { return serveHTTP(ctx, network, api.Guard(access, handler), grace) })
+	group.Go(func() error { return serveHTTP(ctx, local, api.AsOwner(handler), grace) })
+	ready(Ready{URL: browseURL(settings, network.Addr().String()), Access: access})
+	return group.Wait()
+}
+
+// openAsDaemon waits for a command that has the archive open, but not for another daemon.
+func openAsDaemon(ctx context.Context, settings *config.Config, claim *flock.Flock) (*archive.Archive, error) {
+	options, err := settings.Archive()
+	if err != nil {
+		return nil, err
+	}
+	options.Daemon, options.Log = true, slog.Default()
+	for waited := false; ; waited = true {
+		// Open comes first, since it decides whether the folder may be made.
+		a, err := archive.Open(ctx, options)
+		if err != nil && !errors.Is(err, archive.ErrLocked) {
+			return nil, err
+		}
+		if err := takeClaim(ctx, claim); err != nil {
+			if a != nil {
+				err = errors.Join(err, a.Close())
+			}
+			return nil, err
+		}
+		if a != nil {
+			return a, nil
+		}
+		if !waited {
+			slog.Info("waiting for a command to finish with the data folder", "data", settings.Data)
+		}
+		if err := pause(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func takeClaim(ctx context.Context, claim *flock.Flock) error {
+	ctx, cancel := context.WithTimeout(ctx, claimPatience)
+	defer cancel()
+	_, err := claim.TryLockContext(ctx, pollEvery)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("another daemon is already running on %s; stop it, or give this one its own --data", filepath.Dir(claim.Path()))
+	}
+	return err
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(pollEvery):
+		return nil
+	}
+}

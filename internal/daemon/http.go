@@ -1,0 +1,85 @@
+package daemon
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"time"
+
+	"indexd/internal/config"
+	"indexd/webui/api"
+)
+
+const maxHeaderBytes = 64 << 10
+
+// serveHTTP answers until ctx ends. Requests then have some grace before they are cancelled. It
+// returns when the last handler has, so that the archive can be closed.
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, grace time.Duration) error {
+	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelRequests()
+	var connections sync.WaitGroup
+	// There is no limit on a whole request: uploads, exports and audio take as long as they take.
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 20 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelError),
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			if state == http.StateNew {
+				connections.Add(1)
+			} else if state == http.StateClosed {
+				connections.Done()
+			}
+		},
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- server.Serve(listener) }()
+	var err error
+	select {
+	case err = <-ended:
+	case <-ctx.Done():
+		patience, cancel := context.WithTimeout(requests, grace)
+		defer cancel()
+		_ = server.Shutdown(patience) // Close deals with what is left.
+		<-ended
+	}
+	cancelRequests()
+	_ = server.Close()
+	connections.Wait()
+	return err
+}
+
+func accessOn(address *net.TCPAddr, settings *config.Config) (access api.Access, err error) {
+	access = api.Access{Exposed: !address.IP.IsLoopback(), AlwaysLogin: settings.Password != "", Hosts: settings.Hosts}
+	host, _, _ := net.SplitHostPort(settings.Listen)
+	if _, err := netip.ParseAddr(host); err != nil && host != "" && access.Exposed {
+		access.Hosts = append([]string{host}, access.Hosts...)
+	}
+	if access.PublicURL, err = settings.Proxy(); err != nil {
+		return access, err
+	}
+	// Both are made on loopback too, where a proxy may turn up.
+	if access.Password, err = ensureSecret(settings.Data, PasswordFile, settings.Password); err != nil {
+		return access, err
+	}
+	access.Token, err = ensureSecret(settings.Data, TokenFile, settings.Token)
+	return access, err
+}
+
+// browseURL is where a browser finds a daemon that listens on address.
+func browseURL(settings *config.Config, address string) string {
+	if settings.PublicURL != "" {
+		return strings.TrimSuffix(settings.PublicURL, "/")
+	}
+	host, port, _ := net.SplitHostPort(address)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
