@@ -71,6 +71,8 @@ type commandLine struct {
 	Check    checkCommand    `cmd:"" group:"run" help:"Look for damage, and repair what can be derived again."`
 	Settings configCommand   `cmd:"" group:"run" name:"config" help:"Check the settings, and print those in force."`
 	Password passwordCommand `cmd:"" group:"run" help:"Print the password of the pages, or the API's token."`
+
+	Models modelsCommand `cmd:"" group:"model" help:"Get the speaker network."`
 }
 
 var groups = kong.Groups{

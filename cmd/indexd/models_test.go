@@ -1,0 +1,54 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"indexd/internal/network"
+	"indexd/internal/network/networktest"
+	"indexd/internal/testkit"
+)
+
+// modelsGet runs the command against a hub that sends a web page in place of every file.
+func modelsGet(t *testing.T, data string, args ...string) (string, error) {
+	t.Helper()
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte("<html>Please sign in</html>"))
+	}))
+	defer hub.Close()
+	command := exec.CommandContext(t.Context(), testkit.Binary(t), append([]string{"models", "get", "--data", data}, args...)...)
+	command.Env = append(os.Environ(), "HF_ENDPOINT="+hub.URL)
+	output, err := command.CombinedOutput()
+	return string(output), err
+}
+
+func TestModelsGetRefusesAWrongDownload(t *testing.T) {
+	data := t.TempDir()
+	output, err := modelsGet(t, data)
+	if err == nil || !strings.Contains(output, "SHA-256") || !strings.Contains(output, "--from") {
+		t.Errorf("%v: %s", err, output)
+	}
+	if _, err := os.Stat(filepath.Join(data, "models", network.FileName)); err == nil {
+		t.Error("the wrong file was kept")
+	}
+}
+
+func TestModelsGetCopiesFromAFolderAndThenDownloadsNothing(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "new")
+	installed := filepath.Join(data, "models", network.FileName)
+	for _, args := range [][]string{{"--from", networktest.Dir(t)}, nil} {
+		output, err := modelsGet(t, data, args...)
+		if err != nil || !strings.Contains(output, installed) || !strings.Contains(output, "Apache License 2.0") {
+			t.Fatalf("%v: %v: %s", args, err, output)
+		}
+	}
+	t.Setenv("INDEXD_ONNXRUNTIME", filepath.Join(data, "gone"))
+	if output, err := modelsGet(t, data, "--from", installed); err == nil || !strings.Contains(output, "ONNX Runtime is not available") {
+		t.Errorf("without the runtime: %v: %s", err, output)
+	}
+}
