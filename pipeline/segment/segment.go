@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"indexd/internal/vec"
+	"indexd/pipeline/segment/annealing"
 )
 
 const (
@@ -26,6 +27,8 @@ type Window struct {
 	Speech []bool
 	// Speakers is the number of people in the recording, or 0 if that is not known.
 	Speakers int
+	// Threshold replaces the default of a method that detects changes by one, unless it is 0.
+	Threshold float64
 }
 
 // Nobody is the label of a block without speech.
@@ -39,7 +42,15 @@ type Method func(Window) []int
 // Auto is the name of the default method.
 const Auto = "auto"
 
-var methods = map[string]Method{}
+var methods = map[string]Method{
+	// The papers' methods are there to be compared with Auto. docs/methods.md describes them.
+	"annealing":     annealed(annealing.ConsecutiveBits()),
+	"annealing-rfm": annealed(annealing.RandomFlip()),
+	"distbic":       distBIC,
+	"clustering":    dialogue(clusterFrames),
+	"hmm":           dialogue(decodeFrames),
+	"bic":           growingBIC,
+}
 
 // Names lists the methods.
 func Names() []string { return slices.Sorted(maps.Keys(methods)) }

@@ -6,9 +6,10 @@ package annealing
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"indexd/internal/vec"
 )
 
 // Options are the settings of the objective and of the search. Names in brackets are the paper's.
@@ -62,9 +63,9 @@ const (
 )
 
 // Label gives each frame one of the labels 0 to speakers-1. The same input gives the same labels.
-func Label(frames [][]float32, speakers int, options Options) []int {
-	labels := make([]int, len(frames))
-	if len(frames) == 0 || speakers < 2 {
+func Label(frames vec.Matrix, speakers int, options Options) []int {
+	labels := make([]int, frames.Rows)
+	if frames.Rows == 0 || speakers < 2 {
 		return labels
 	}
 	before := runningStatistics(frames)
@@ -84,23 +85,23 @@ func Label(frames [][]float32, speakers int, options Options) []int {
 }
 
 // runningStatistics are, for each block and for the end, the statistics of all blocks before it.
-func runningStatistics(frames [][]float32) []statistics {
-	dimensions := len(frames[0])
+func runningStatistics(frames vec.Matrix) []statistics {
+	dimensions := frames.Cols
 	means, deviations := make([]float64, dimensions), make([]float64, dimensions)
-	column := make([]float64, len(frames))
+	column := make([]float64, frames.Rows)
 	for i := range dimensions {
-		for t, frame := range frames {
-			column[t] = float64(frame[i])
+		for t := range column {
+			column[t] = float64(frames.Row(t)[i])
 		}
 		means[i], deviations[i] = stat.PopMeanStdDev(column, nil)
 	}
 	before := []statistics{newStatistics(dimensions)}
 	standardised := make([]float64, dimensions)
-	for block := range slices.Chunk(frames, compaction) {
+	for first := 0; first < frames.Rows; first += compaction {
 		total := newStatistics(dimensions)
 		total.set(before[len(before)-1])
-		for _, frame := range block {
-			for i, x := range frame {
+		for t := first; t < min(first+compaction, frames.Rows); t++ {
+			for i, x := range frames.Row(t) {
 				standardised[i] = (float64(x) - means[i]) / max(deviations[i], 1e-6)
 			}
 			total.observe(standardised)

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"indexd/internal/vec"
 )
 
 // equation9 is computed from every value, as the paper does.
@@ -41,7 +43,7 @@ func TestHistogramEntropyFollowsEquation9(t *testing.T) {
 }
 
 // conversation has turns of the given numbers of blocks, by each speaker in rotation.
-func conversation(speakers int, turns ...int) (frames [][]float32, truth []int) {
+func conversation(speakers int, turns ...int) (frames vec.Matrix, truth []int) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for i, blocks := range turns {
 		for range blocks * compaction {
@@ -51,7 +53,8 @@ func conversation(speakers int, turns ...int) (frames [][]float32, truth []int) 
 			}
 			frame[2*(i%speakers)] += 1.5
 			frame[2*(i%speakers)+1] -= 1.5
-			frames, truth = append(frames, frame), append(truth, i%speakers)
+			frames.Append(frame)
+			truth = append(truth, i%speakers)
 		}
 	}
 	return frames, truth
@@ -102,7 +105,7 @@ func TestFindsEveryTurnRepeatably(t *testing.T) {
 
 func TestConstantOrTinyInputHasOneSpeaker(t *testing.T) {
 	for _, length := range []int{0, 1, compaction + 1, 600} {
-		labels := Label(slices.Repeat([][]float32{{1, 2}}, length), 2, ConsecutiveBits())
+		labels := Label(vec.NewMatrix(length, 2), 2, ConsecutiveBits())
 		if len(labels) != length || len(slices.Compact(labels)) > 1 {
 			t.Errorf("%d equal frames: labels %v", length, labels)
 		}
