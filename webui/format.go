@@ -1,0 +1,108 @@
+package webui
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"indexd/internal/archive"
+	"indexd/pipeline"
+)
+
+// timecode is a moment in a recording, as 4:07 or 13:04:07.
+func timecode(seconds float64) string {
+	whole := int(seconds)
+	if whole < 3600 {
+		return fmt.Sprintf("%d:%02d", whole/60, whole%60)
+	}
+	return fmt.Sprintf("%d:%02d:%02d", whole/3600, whole/60%60, whole%60)
+}
+
+// length is an amount of time in its two largest units. No-break spaces keep it on one line.
+func length(seconds float64) string {
+	whole := int64(math.Round(seconds))
+	var text string
+	switch minutes := (whole + 30) / 60; {
+	case whole < 60:
+		text = fmt.Sprintf("%d s", whole)
+	case whole < 3600:
+		text = strings.TrimSuffix(fmt.Sprintf("%d min %d s", whole/60, whole%60), " 0 s")
+	default:
+		text = strings.TrimSuffix(fmt.Sprintf("%s h %d min", humanize.Comma(minutes/60), minutes%60), " 0 min")
+	}
+	return strings.ReplaceAll(text, " ", "\u00a0")
+}
+
+func number(n int) string { return humanize.Comma(int64(n)) }
+
+// count is a number with a noun whose plural takes an s.
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+func percent(part, whole float64) string {
+	if whole <= 0 {
+		return "0%"
+	}
+	return fmt.Sprintf("%.1f%%", 100*part/whole)
+}
+
+// seconds is a moment as a URL or a script reads it.
+func seconds(value float64) string {
+	return strconv.FormatFloat(math.Round(value*1000)/1000, 'f', -1, 64)
+}
+
+// spanList is spans as the player reads them: "1.5-9,20-31".
+func spanList(spans ...pipeline.Span) string {
+	pairs := make([]string, len(spans))
+	for i, span := range spans {
+		pairs[i] = seconds(span.Start) + "-" + seconds(span.End)
+	}
+	return strings.Join(pairs, ",")
+}
+
+func spanOf(turn archive.Turn) pipeline.Span { return pipeline.Span{Start: turn.Start, End: turn.End} }
+
+func spansOf(turns []archive.Turn) []pipeline.Span {
+	spans := make([]pipeline.Span, len(turns))
+	for i, turn := range turns {
+		spans[i] = spanOf(turn)
+	}
+	return spans
+}
+
+// dateSpellings pair the precisions of a broadcast date with the way that a page writes them.
+var dateSpellings = [][2]string{
+	{time.RFC3339, "Mon 2 Jan 2006, 15:04"},
+	{time.DateOnly, "Mon 2 Jan 2006"},
+	{"2006-01", "January 2006"},
+}
+
+// date spells a broadcast date as precisely as it is known, on the station's clock.
+func date(aired string) string {
+	for _, spelling := range dateSpellings {
+		if moment, err := time.Parse(spelling[0], aired); err == nil {
+			return moment.Format(spelling[1])
+		}
+	}
+	return aired
+}
+
+// clock spells a moment of the daemon's own work, on its machine's clock.
+func clock(moment time.Time) string { return moment.Local().Format("2 Jan 2006, 15:04") }
+
+// sentence makes a message of the archive fit to stand alone on a page.
+func sentence(message string) string {
+	first, _, _ := strings.Cut(message, " ")
+	if first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" && first != "ffmpeg" && first != "indexd" {
+		message = strings.ToUpper(message[:1]) + message[1:]
+	}
+	return strings.TrimSuffix(message, ".") + "."
+}

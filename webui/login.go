@@ -1,0 +1,23 @@
+package webui
+
+import "net/http"
+
+type loginPage struct {
+	Next    string
+	Problem string
+}
+
+var (
+	loginView = newView[loginPage]("login.html", "")
+
+	// loginProblems are by the code with which api.Guard sends a visitor back.
+	loginProblems = map[string]string{
+		"wrong": "That is not the password.",
+		"wait":  "Too many wrong passwords. Wait a minute, then try again.",
+	}
+)
+
+func showLogin(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	return loginView.render(w, r, "Log in", loginPage{query.Get("next"), loginProblems[query.Get("problem")]})
+}

@@ -1,0 +1,188 @@
+package webui
+
+import (
+	"cmp"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"indexd/internal/archive"
+	"indexd/internal/export"
+	"indexd/pipeline"
+)
+
+const turnsPerPage = 100
+
+type recordingPage struct {
+	*archive.Recording
+	At     address
+	Status *archive.Status
+	// Airing is the one that the page was reached by, or else the first.
+	Airing archive.Airing
+	Window window
+	// These hold only what lies in the window.
+	Voices      []laneRow
+	Turns       []turnRow
+	Corrections []archive.Decision
+	Pager       pager
+
+	OverviewPath, LoudnessPath, MusicPath string
+}
+
+var recordingView = newView[recordingPage]("recording.html", "Recordings")
+
+func (s *site) showRecording(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	recording, err := s.archive.Recording(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	page, err := newRecordingPage(recording, addressOf(r))
+	if err != nil {
+		return err
+	}
+	if page.Status, err = s.archive.Status(r.Context()); err != nil {
+		return err
+	}
+	return recordingView.render(w, r, export.Title(page.Airing), page)
+}
+
+func newRecordingPage(recording *archive.Recording, at address) (recordingPage, error) {
+	window, err := readWindow(at, recording.Duration)
+	if err != nil {
+		return recordingPage{}, err
+	}
+	page := recordingPage{
+		Recording: recording, At: at, Window: window, Airing: recording.Airings[0],
+		OverviewPath: loudnessPath(recording.Loudness, pipeline.Span{End: recording.Duration}),
+		LoudnessPath: loudnessPath(recording.Loudness, window.Span),
+		MusicPath:    blocksPath(recording.Music, window.Span),
+	}
+	for _, airing := range recording.Airings {
+		if strconv.FormatInt(airing.AiringID, 10) == at.Get("airing") {
+			page.Airing = airing
+		}
+	}
+	for _, decision := range recording.Decisions {
+		if !window.Partial() || slices.ContainsFunc(decision.Spans, window.shows) {
+			page.Corrections = append(page.Corrections, decision)
+		}
+	}
+	for _, lane := range recording.Lanes {
+		if path := blocksPath(spansOf(lane.Turns), window.Span); path != "" {
+			page.Voices = append(page.Voices, laneRow{lane, recording.ID, path})
+		}
+	}
+	return page, page.listTurns()
+}
+
+// listTurns opens the list on the page that holds the cued moment.
+func (p *recordingPage) listTurns() error {
+	var turns []turnRow
+	for i := range p.Voices {
+		lane := &p.Voices[i]
+		if p.At.Has("speaker_id") && p.At.Get("speaker_id") != strconv.FormatInt(lane.SpeakerID(), 10) {
+			continue
+		}
+		for _, turn := range lane.Turns {
+			if p.Window.shows(spanOf(turn)) {
+				turns = append(turns, turnRow{turn, lane, &p.Airing})
+			}
+		}
+	}
+	slices.SortFunc(turns, func(a, b turnRow) int { return cmp.Compare(a.Start, b.Start) })
+	shown, err := p.At.page(turnsPerPage)
+	if p.Window.Cued && !p.At.Has("offset") {
+		cued := slices.IndexFunc(turns, func(turn turnRow) bool { return turn.End > p.Window.Moment })
+		shown.Offset = max(cued, 0) / turnsPerPage * turnsPerPage
+	}
+	p.Turns, p.Pager = onPage(turns, shown), p.At.pager(shown, len(turns))
+	return err
+}
+
+// Purgeable reports whether the audio of any airing is gone.
+func (p recordingPage) Purgeable() bool {
+	return slices.ContainsFunc(p.Airings, func(airing archive.Airing) bool { return airing.AudioGone })
+}
+
+// Offline reports whether every file of the recording lies in a folder that cannot be read.
+func (p recordingPage) Offline() bool {
+	for _, airing := range p.Airings {
+		for _, path := range append([]string{airing.Path}, airing.Copies...) {
+			offline := slices.ContainsFunc(p.Status.Folders, func(folder archive.FolderStatus) bool {
+				return !folder.Online && strings.HasPrefix(path, folder.Path+string(filepath.Separator))
+			})
+			if !offline && !airing.AudioGone {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Target is what a correction of a typed span is about, before the span is added.
+func (p recordingPage) Target() archive.Correction { return archive.Correction{RecordingID: p.ID} }
+
+type laneRow struct {
+	archive.Lane
+	recordingID int64
+	Path        string
+}
+
+// SpeakerID is 0 for a voice with no name.
+func (l laneRow) SpeakerID() int64 {
+	if l.Speaker == nil {
+		return 0
+	}
+	return l.Speaker.ID
+}
+
+// Key tells the lane from the others when the page is drawn again.
+func (l laneRow) Key() string { return "lane-" + seconds(l.Turns[0].Start) }
+
+// Target is what a correction of the lane is about.
+func (l laneRow) Target() archive.Correction {
+	if l.Part || l.VoiceID == 0 {
+		return archive.Correction{RecordingID: l.recordingID, Spans: spansOf(l.Turns)}
+	}
+	return archive.Correction{VoiceID: l.VoiceID}
+}
+
+// Proposed is the name that waits for a person's yes or no, if there is one.
+func (l laneRow) Proposed() *archive.SpeakerRef {
+	if l.Confirmed {
+		return nil
+	}
+	return cmp.Or(l.Speaker, l.Suggested)
+}
+
+// Answer confirms or rejects the proposed name. It says which name, in case the label has changed
+// since the page was drawn.
+func (l laneRow) Answer(action string) archive.Correction {
+	correction := l.Target()
+	correction.Action, correction.SpeakerID = action, l.Proposed().ID
+	return correction
+}
+
+type turnRow struct {
+	archive.Turn
+	Lane   *laneRow
+	airing *archive.Airing
+}
+
+// Seconds is the turn's length.
+func (t turnRow) Seconds() float64 { return t.End - t.Start }
+
+// OnAir is the time of day at which the turn began, if that is known.
+func (t turnRow) OnAir() string {
+	if moment, known := export.OnAir(*t.airing, t.Start); known {
+		return moment.Format(time.TimeOnly)
+	}
+	return ""
+}

@@ -1,0 +1,77 @@
+package webui
+
+import (
+	"net/http"
+
+	"indexd/internal/archive"
+)
+
+const reviewsPerPage = 20
+
+func reviewTabs(at address) []link {
+	return []link{
+		{"Recurring voices", "/review", at.Path == "/review" && !at.Has("ignored")},
+		{"Close calls", "/review/calls", at.Path == "/review/calls"},
+		{"Ignored", "/review?ignored=true", at.Path == "/review" && at.Has("ignored")},
+	}
+}
+
+type recurringPage struct {
+	Tabs    []link
+	Status  *archive.Status
+	Ignored bool
+	Voices  []archive.RecurringVoice
+	Pager   pager
+}
+
+var recurringView = newView[recurringPage]("recurring.html", "Review")
+
+func (s *site) showRecurring(w http.ResponseWriter, r *http.Request) error {
+	at := addressOf(r)
+	shown, err := at.page(reviewsPerPage)
+	if err != nil {
+		return err
+	}
+	status, err := s.archive.Status(r.Context())
+	if err != nil {
+		return err
+	}
+	list, err := s.archive.Recurring(r.Context(), at.Has("ignored"), shown)
+	if err != nil {
+		return err
+	}
+	page := recurringPage{reviewTabs(at), status, at.Has("ignored"), list.Voices, at.pager(shown, list.Total)}
+	return recurringView.render(w, r, "Recurring voices", page)
+}
+
+type closeCallsPage struct {
+	Tabs  []link
+	Calls []callRow
+	Pager pager
+}
+
+type callRow struct{ archive.CloseCall }
+
+// Answer confirms or rejects the suggestion.
+func (c callRow) Answer(action string) archive.Correction {
+	return archive.Correction{Action: action, VoiceID: c.VoiceID, Who: archive.Who{SpeakerID: c.Suggested.ID}}
+}
+
+var closeCallsView = newView[closeCallsPage]("calls.html", "Review")
+
+func (s *site) showCloseCalls(w http.ResponseWriter, r *http.Request) error {
+	at := addressOf(r)
+	shown, err := at.page(reviewsPerPage)
+	if err != nil {
+		return err
+	}
+	list, err := s.archive.CloseCalls(r.Context(), shown)
+	if err != nil {
+		return err
+	}
+	page := closeCallsPage{Tabs: reviewTabs(at), Pager: at.pager(shown, list.Total)}
+	for _, call := range list.Calls {
+		page.Calls = append(page.Calls, callRow{call})
+	}
+	return closeCallsView.render(w, r, "Close calls", page)
+}

@@ -1,0 +1,103 @@
+package webui
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+
+	"indexd/internal/archive"
+	"indexd/pipeline"
+	"indexd/webui/api"
+)
+
+const (
+	hitsPerPage = 25
+	turnsPerHit = 5
+)
+
+type searchPage struct {
+	Form filters
+	// Meant are the speakers whom the name was taken to mean.
+	Meant []archive.SpeakerRef
+	Hits  []hitRow
+	Sorts []link
+	Pager pager
+}
+
+var (
+	searchView  = newView[searchPage]("search.html", "Search")
+	welcomeView = newView[*archive.Status]("welcome.html", "Search")
+)
+
+func (s *site) showSearch(w http.ResponseWriter, r *http.Request) error {
+	form, err := s.filters(r)
+	if err != nil {
+		return err
+	}
+	if counts := form.Status.Recordings; counts.Indexed+counts.Missing == 0 || form.Status.Speakers == 0 {
+		return welcomeView.render(w, r, "Welcome", form.Status)
+	}
+	page := searchPage{Form: form}
+	status, problem, err := refusal(s.search(r, &page))
+	if err != nil {
+		return err
+	}
+	page.Form.Problem = problem
+	return searchView.renderStatus(w, r, status, cmp.Or(page.Form.Get("speaker"), "Search"), page)
+}
+
+func (s *site) search(r *http.Request, page *searchPage) error {
+	query, err := api.ParseQuery(page.Form.Values)
+	if err != nil {
+		return err
+	}
+	query.Limit = hitsPerPage
+	results, err := s.archive.Search(r.Context(), query)
+	if err != nil {
+		return err
+	}
+	if query.SpeakerID != 0 && len(results.Speakers) == 1 {
+		page.Form.Set("speaker", results.Speakers[0].Name)
+	}
+	page.Meant = results.Speakers
+	for _, hit := range results.Hits {
+		page.Hits = append(page.Hits, hitRow{hit, newStrip(hit.Airing, hit.Turns, hit.SpeakerID)})
+	}
+	page.Pager = page.Form.pager(query.Page, results.Total)
+	page.Sorts = page.Form.tabs("sort",
+		option{archive.SortNewest, "Newest"}, option{archive.SortOldest, "Oldest"},
+		option{archive.SortLongest, "Longest"}, option{archive.SortConfidence, "Surest"})
+	return nil
+}
+
+type hitRow struct {
+	archive.Hit
+	Strip strip
+}
+
+// strip shows where in a recording someone speaks, and offers their first turns.
+type strip struct {
+	archive.Airing
+	Path  string
+	First []archive.Turn
+	More  int
+	// AllTurns leads to the rest.
+	AllTurns string
+}
+
+func newStrip(airing archive.Airing, turns []archive.Turn, speakerID int64) strip {
+	first := turns[:min(len(turns), turnsPerHit)]
+	all := fmt.Sprintf("/recordings/%d?airing=%d&from=0&to=%s", airing.RecordingID, airing.AiringID, seconds(airing.Duration))
+	if speakerID != 0 {
+		all += fmt.Sprintf("&speaker_id=%d#turns", speakerID)
+	}
+	return strip{airing, blocksPath(spansOf(turns), pipeline.Span{End: airing.Duration}), first, len(turns) - len(first), all}
+}
+
+// Start is when the first turn begins.
+func (s strip) Start() float64 {
+	if len(s.First) == 0 {
+		return 0
+	}
+	return s.First[0].Start
+}

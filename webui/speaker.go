@@ -1,0 +1,32 @@
+package webui
+
+import (
+	"net/http"
+
+	"indexd/internal/archive"
+)
+
+type speakerPage struct {
+	*archive.Speaker
+	Status *archive.Status
+	// Groups are those that other speakers are in.
+	Groups []string
+}
+
+var speakerView = newView[speakerPage]("speaker.html", "Speakers")
+
+func (s *site) showSpeaker(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	speaker, err := s.archive.Speaker(r.Context(), id)
+	if err != nil {
+		return err
+	}
+	form, err := s.filters(r)
+	if err != nil {
+		return err
+	}
+	return speakerView.render(w, r, speaker.Name, speakerPage{speaker, form.Status, form.Choices.Groups})
+}

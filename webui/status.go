@@ -1,0 +1,45 @@
+package webui
+
+import (
+	"net/http"
+
+	"indexd/internal/archive"
+)
+
+const (
+	failuresPerPage = 20
+	runsShown       = 10
+)
+
+type statusPage struct {
+	*archive.Status
+	Failures []archive.Failure
+	Pager    pager
+	Runs     []archive.ReindexRun
+}
+
+// Queued is the number of files in the present batch of work, done or not.
+func (p statusPage) Queued() int { return p.Queue.Done + p.Queue.Waiting }
+
+var statusView = newView[statusPage]("status.html", "Status")
+
+func (s *site) showStatus(w http.ResponseWriter, r *http.Request) error {
+	at := addressOf(r)
+	shown, err := at.page(failuresPerPage)
+	if err != nil {
+		return err
+	}
+	status, err := s.archive.Status(r.Context())
+	if err != nil {
+		return err
+	}
+	failures, err := s.archive.Failures(r.Context(), shown)
+	if err != nil {
+		return err
+	}
+	runs, err := s.archive.ReindexHistory(r.Context(), archive.Page{Limit: runsShown})
+	if err != nil {
+		return err
+	}
+	return statusView.render(w, r, "Status", statusPage{status, failures.Failures, at.pager(shown, failures.Total), runs})
+}

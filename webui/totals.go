@@ -1,0 +1,65 @@
+package webui
+
+import (
+	"cmp"
+	"net/http"
+
+	"indexd/internal/archive"
+	"indexd/webui/api"
+)
+
+const totalsPerPage = 100
+
+type totalsPage struct {
+	Form filters
+	*archive.Totals
+	Groupings []link
+	// Shown is one page of the rows, and Longest the longest of them all.
+	Shown   []archive.TotalsRow
+	Longest float64
+	Pager   pager
+}
+
+// Named is the talk time of all rows.
+func (p totalsPage) Named() float64 { return p.ConfirmedSeconds + p.AutomaticSeconds }
+
+var totalsView = newView[totalsPage]("totals.html", "Search")
+
+func (s *site) showTotals(w http.ResponseWriter, r *http.Request) error {
+	form, err := s.filters(r)
+	if err != nil {
+		return err
+	}
+	page := totalsPage{Form: form}
+	status, problem, err := refusal(s.addUp(r, &page))
+	if err != nil {
+		return err
+	}
+	page.Form.Problem = problem
+	return totalsView.renderStatus(w, r, status, "Totals", page)
+}
+
+func (s *site) addUp(r *http.Request, page *totalsPage) error {
+	query, err := api.ParseQuery(page.Form.Values)
+	if err != nil {
+		return err
+	}
+	shown := archive.Page{Offset: query.Offset, Limit: totalsPerPage}
+	query.Page = archive.Page{}
+	page.Totals, err = s.archive.Totals(r.Context(), query, cmp.Or(page.Form.Get("by"), archive.BySpeaker))
+	if err != nil {
+		return err
+	}
+	for _, row := range page.Rows {
+		page.Longest = max(page.Longest, row.Seconds)
+	}
+	page.Shown, page.Pager = onPage(page.Rows, shown), page.Form.pager(shown, len(page.Rows))
+	page.Groupings = page.Form.tabs("by",
+		option{archive.BySpeaker, "Speaker"}, option{archive.ByGroup, "Group"},
+		option{archive.ByStation, "Station"}, option{archive.ByMonth, "Month"})
+	return nil
+}
+
+func onPage[T any](all []T, page archive.Page) []T {
+	return all[min(page.Offset, len(all)):min(page.Offset+page.Limit, len(all))]
+}
