@@ -1,0 +1,143 @@
+// Package airdate works out when a recording was broadcast, and how well that is known.
+package airdate
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	_ "time/tzdata" // Windows and small containers have no zone files.
+)
+
+// FirstYear is the earliest year of a date.
+const FirstYear = 1900
+
+// Precision is how much of a date is known. A greater value is more precise.
+type Precision int
+
+// The precisions.
+const (
+	Unknown Precision = iota
+	Year
+	Month
+	Day
+	Time
+)
+
+func (p Precision) String() string { return [...]string{"unknown", "year", "month", "day", "time"}[p] }
+
+// Date is a year, a month, a day or a moment. The zero value is not known.
+type Date struct {
+	// Start is when the period begins, in the zone where it was broadcast.
+	Start     time.Time
+	Precision Precision
+}
+
+// String is 1984, 1984-06, 1984-06-02 or 1984-06-02T07:00:00+01:00, and empty if the date is not
+// known. Parse reads it back.
+func (d Date) String() string {
+	return d.Start.Format([...]string{"", "2006", "2006-01", time.DateOnly, time.RFC3339}[d.Precision])
+}
+
+// End is the first moment after a year, month or day. For a Time it equals Start.
+func (d Date) End() time.Time {
+	year, month, day := d.Start.Date()
+	switch d.Precision {
+	case Year:
+		return startOfDay(year+1, 1, 1, d.Start.Location())
+	case Month:
+		return startOfDay(year, month+1, 1, d.Start.Location())
+	case Day:
+		return startOfDay(year, month, day+1, d.Start.Location())
+	default:
+		return d.Start
+	}
+}
+
+// startOfDay also holds where the clocks go forward at midnight.
+func startOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
+	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	if start.Hour() > 12 {
+		_, start = start.ZoneBounds()
+	}
+	return start
+}
+
+// refines reports whether d says the same as other, and more.
+func (d Date) refines(other Date) bool {
+	return d.Precision > other.Precision && d.coarsened(other.Precision).String() == other.String()
+}
+
+func (d Date) coarsened(precision Precision) Date {
+	if precision >= d.Precision {
+		return d
+	}
+	year, month, day := d.Start.Date()
+	switch precision {
+	case Unknown:
+		return Date{}
+	case Year:
+		month, day = 1, 1
+	case Month:
+		day = 1
+	default:
+	}
+	return Date{startOfDay(year, month, day, d.Start.Location()), precision}
+}
+
+// common is as much as two dates agree on.
+func common(a, b Date) Date {
+	for precision := min(a.Precision, b.Precision); precision > Unknown; precision-- {
+		if a.coarsened(precision).String() == b.coarsened(precision).String() {
+			return a.coarsened(precision)
+		}
+	}
+	return Date{}
+}
+
+// ErrAmbiguous is wrapped by the error for a date that reads two ways.
+var ErrAmbiguous = errors.New("reads two ways")
+
+// fields are a date as it was written.
+type fields struct {
+	year, month, day, hour, minute, second int
+	precision                              Precision
+	// offset is set if the text gave one.
+	offset *time.Location
+}
+
+// date checks the fields against the calendar and the zone. With an error, it still returns as much
+// as is certain: the day, for a time that the clocks skipped or passed twice.
+func (f fields) date(zone *time.Location) (Date, error) {
+	if f.precision < Day {
+		f.day = 1
+	}
+	if f.precision < Month {
+		f.month = 1
+	}
+	if f.year < FirstYear || f.year > 2199 {
+		return Date{}, fmt.Errorf("is not between the years %d and 2199", FirstYear)
+	}
+	if _, month, day := time.Date(f.year, time.Month(f.month), f.day, 0, 0, 0, 0, time.UTC).Date(); int(month) != f.month || day != f.day {
+		return Date{}, errors.New("is not a day of the calendar")
+	}
+	whole := Date{startOfDay(f.year, time.Month(f.month), f.day, zone), min(f.precision, Day)}
+	if f.precision < Time {
+		return whole, nil
+	}
+	if f.hour > 23 || f.minute > 59 || f.second > 59 {
+		return whole, errors.New("has no such time of day")
+	}
+	if f.offset != nil {
+		zone = f.offset
+	}
+	moment := time.Date(f.year, time.Month(f.month), f.day, f.hour, f.minute, f.second, 0, zone)
+	if moment.Hour() != f.hour || moment.Minute() != f.minute {
+		return whole, fmt.Errorf("was skipped when the clocks went forward in %s", zone)
+	}
+	for _, shift := range []time.Duration{-time.Hour, -30 * time.Minute, 30 * time.Minute, time.Hour} {
+		if moment.Add(shift).Format(time.DateTime) == moment.Format(time.DateTime) {
+			return whole, fmt.Errorf("%w, as the clocks went back in %s; add its offset, as in %s", ErrAmbiguous, zone, moment.Format(time.RFC3339))
+		}
+	}
+	return Date{moment, Time}, nil
+}

@@ -1,0 +1,111 @@
+package airdate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// order is which of two numbers before a year is the day.
+type order int
+
+const (
+	eitherOrder order = iota
+	dayFirst
+	monthFirst
+)
+
+const maxDateLength = 100
+
+var (
+	weekday        = regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? `)
+	monthThenYear  = spell(`^(?P<month>\d\d?)[-./]` + yearPart)
+	yearThenMonth  = spell(`^` + yearPart + `[-./](?P<month>\d)`)
+	shortYear      = regexp.MustCompile(`^(?:\d\d?[-./ ])?(?:\d\d?|[a-z]{3,9})[-./ ]\d\d(?: |$)`)
+	dayNumber      = regexp.MustCompile(`^\d{5}(?:[.,]\d+)?$`)
+	typedSpellings = slices.Concat(yearFirst, withMonthName, []spelling{yearLast}, monthsOnly, []spelling{monthThenYear, yearThenMonth, yearOnly})
+)
+
+// Parse reads a date as a person types it, or as Date.String wrote it: a year, a month, a day, or a
+// day and a time. A time without an offset is in the given zone; nil means the machine's.
+// It refuses what reads two ways, such as 02/06/1984.
+func Parse(text string, zone *time.Location) (Date, error) {
+	date, err := parse(text, cmp.Or(zone, time.Local), eitherOrder)
+	if err != nil {
+		return Date{}, err
+	}
+	return date, nil
+}
+
+// parse returns, along with an error, as much of the date as is certain.
+func parse(text string, zone *time.Location, given order) (Date, error) {
+	f, err := readTyped(text, given)
+	date, dateErr := f.date(zone)
+	if err = cmp.Or(err, dateErr); err != nil {
+		return date, fmt.Errorf("the date %.*q %w", maxDateLength, strings.TrimSpace(text), err)
+	}
+	return date, nil
+}
+
+func readTyped(text string, given order) (fields, error) {
+	if len(text) > maxDateLength {
+		return fields{}, errors.New("is too long")
+	}
+	text = weekday.ReplaceAllString(strings.TrimPrefix(fold(text), "'"), "")
+	for _, s := range typedSpellings {
+		var f fields
+		rest, ok := s.read(text, &f)
+		// Digits may run on only in the form that has no separators at all.
+		if ok && f.precision == Day && rest != "" && (!isDigit(rest[0]) || s == yearFirst[0]) {
+			f, rest, _ = readClock(beforeClock.ReplaceAllString(rest, ""), f, true)
+		}
+		if !ok || rest != "" && rest != "." {
+			continue
+		}
+		if s != yearLast {
+			return f, nil
+		}
+		// Where dates are written with dots, the day comes first.
+		if given == eitherOrder && f.month <= 12 && strings.HasPrefix(strings.TrimLeft(text, "0123456789"), ".") {
+			given = dayFirst
+		}
+		return f.ordered(given)
+	}
+	switch {
+	case shortYear.MatchString(text):
+		return fields{}, fmt.Errorf("%w: write the year with four digits, as in 1984-06-02", ErrAmbiguous)
+	case dayNumber.MatchString(text):
+		return fields{}, errors.New("looks like a spreadsheet's day number; format the column as yyyy-mm-dd")
+	}
+	return fields{}, errors.New("is not understood; write it like 1984, 1984-06, 1984-06-02 or 1984-06-02 07:00")
+}
+
+// ordered settles the day and the month of fields that were read day first.
+func (f fields) ordered(given order) (fields, error) {
+	switch cmp.Or(given, f.order()) {
+	case monthFirst:
+		f.day, f.month = f.month, f.day
+	case eitherOrder:
+		if f.day != f.month {
+			return fields{year: f.year, precision: Year},
+				fmt.Errorf("%w; write %04d-%02d-%02d or %04[2]d-%02[4]d-%02[3]d", ErrAmbiguous, f.year, f.month, f.day)
+		}
+	case dayFirst:
+	}
+	return f, nil
+}
+
+// order is what the numbers themselves show.
+func (f fields) order() order {
+	switch {
+	case f.day > 12:
+		return dayFirst
+	case f.month > 12:
+		return monthFirst
+	}
+	return eitherOrder
+}
