@@ -1,0 +1,188 @@
+package index
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"indexd/internal/span"
+)
+
+const day = 24 * 60 * 60 * 1000
+
+// Clock ties a recording's time to the station's wall clock. A wall time is the milliseconds
+// since 1970 that a clock on the station's wall shows, whatever its zone.
+type Clock struct {
+	Dated, Guessed bool
+	Start          int64
+	// Days is the length of the year, month or day, where no more is known.
+	Days int16
+	// The wall clock jumps by ShiftMinutes at ShiftAt in the recording, for daylight saving.
+	ShiftMinutes int16
+	ShiftAt      int32
+}
+
+// NewClock reads a date as the catalog keeps it: empty, 1984, 1984-06, 1984-06-02 or RFC 3339.
+func NewClock(aired string, guessed bool, zone *time.Location, duration int64) Clock {
+	if start, err := time.Parse(time.RFC3339, aired); err == nil {
+		_, offset := start.Zone()
+		clock := Clock{Dated: true, Guessed: guessed, Start: start.UnixMilli() + int64(offset)*1000}
+		local := start.In(zone)
+		_, localOffset := local.Zone()
+		_, change := local.ZoneBounds()
+		if at := change.Sub(start).Milliseconds(); localOffset == offset && at > 0 && at < duration {
+			_, next := change.Zone()
+			clock.ShiftAt, clock.ShiftMinutes = int32(at), int16((next-offset)/60)
+		}
+		return clock
+	}
+	period, err := parsePeriod(aired)
+	if err != nil {
+		return Clock{}
+	}
+	return Clock{Dated: true, Guessed: guessed, Start: period.Start, Days: int16(period.Length() / day)}
+}
+
+// Vague reports that the clock cannot place a turn in time for certain.
+func (c Clock) Vague() bool { return !c.Dated || c.Guessed || c.Days > 0 }
+
+// Wall is the wall time of a moment of the recording.
+func (c Clock) Wall(moment int64) int64 {
+	switch {
+	case c.Days > 0:
+		return c.Start
+	case moment >= int64(c.ShiftAt):
+		moment += int64(c.ShiftMinutes) * 60_000
+	}
+	return c.Start + moment
+}
+
+// Month is the calendar month around a wall time.
+func Month(wall int64) span.Span {
+	t := time.UnixMilli(wall).UTC()
+	start := time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, time.UTC)
+	return span.Span{Start: start.UnixMilli(), End: start.AddDate(0, 1, 0).UnixMilli()}
+}
+
+// MonthName spells the month of a wall time as 2019-03.
+func MonthName(wall int64) string { return time.UnixMilli(wall).UTC().Format("2006-01") }
+
+// parsePeriod gives the wall times of a year, month or day. A time of day is an instant.
+func parsePeriod(text string) (span.Span, error) {
+	text = strings.NewReplacer("/", "-", ".", "-", " ", "T", "t", "T").Replace(strings.TrimSpace(text))
+	for _, form := range []struct {
+		layout              string
+		years, months, days int
+	}{
+		{"2006", 1, 0, 0}, {"2006-1", 0, 1, 0}, {"2006-1-2", 0, 0, 1}, {"20060102", 0, 0, 1},
+		{"2006-1-2T15:04", 0, 0, 0}, {"2006-1-2T15:04:05", 0, 0, 0},
+	} {
+		if start, err := time.Parse(form.layout, text); err == nil {
+			return span.Span{Start: start.UnixMilli(), End: start.AddDate(form.years, form.months, form.days).UnixMilli()}, nil
+		}
+	}
+	return span.Span{}, fmt.Errorf("%.40q is not a date such as 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30", text)
+}
+
+func parseTimeOfDay(text string) (int64, error) {
+	text = strings.ReplaceAll(strings.TrimSpace(text), ".", ":")
+	if text == "24:00" {
+		return day, nil
+	}
+	for _, layout := range []string{"15", "15:04", "15:04:05"} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return int64(t.Hour()*3600+t.Minute()*60+t.Second()) * 1000, nil
+		}
+	}
+	return 0, fmt.Errorf("%.40q is not a time of day such as 07:30", text)
+}
+
+// Window is the wall times that a search covers.
+type Window struct {
+	Period span.Span
+	// Hours is the stretch of each day. It ends after 24:00 if it crosses midnight.
+	Hours span.Span
+}
+
+// Always is the window that filters nothing.
+var Always = Window{span.Span{Start: math.MinInt64 / 4, End: math.MaxInt64 / 4}, span.Span{End: day}}
+
+// ParseWindow reads a search's dates, which are inclusive, and times of day. Any may be empty.
+func ParseWindow(from, to, timeFrom, timeTo string) (w Window, err error) {
+	w = Always
+	var period span.Span
+	if from != "" {
+		if period, err = parsePeriod(from); err != nil {
+			return w, err
+		}
+		w.Period.Start = period.Start
+	}
+	if to != "" {
+		if period, err = parsePeriod(to); err != nil {
+			return w, err
+		}
+		w.Period.End = period.End
+	}
+	if w.Period.Length() <= 0 {
+		return w, fmt.Errorf("the period ends (%s) before it starts (%s)", to, from)
+	}
+	if timeFrom != "" {
+		if w.Hours.Start, err = parseTimeOfDay(timeFrom); err != nil {
+			return w, err
+		}
+	}
+	if timeTo != "" {
+		if w.Hours.End, err = parseTimeOfDay(timeTo); err != nil {
+			return w, err
+		}
+	}
+	if w.Hours.Length() <= 0 {
+		w.Hours.End += day
+	}
+	if w.Hours.Length() >= day {
+		w.Hours = Always.Hours
+	}
+	return w, nil
+}
+
+// Undecided reports that a clock is too coarse to tell whether its recording lies in the window.
+func (w Window) Undecided(c Clock) bool {
+	if w == Always || c.Dated && c.Days == 0 {
+		return false
+	}
+	if !c.Dated {
+		return true
+	}
+	period := span.Span{Start: c.Start, End: c.Start + int64(c.Days)*day}
+	shared := period.Intersect(w.Period)
+	return shared.Length() > 0 && (shared != period || w.Hours != Always.Hours)
+}
+
+// Cut appends to kept the parts of a stretch of a recording that surely lie in the window.
+func (w Window) Cut(kept span.Set, c Clock, stretch span.Span) span.Set {
+	switch {
+	case w == Always:
+		return kept.Append(stretch)
+	case w.Undecided(c):
+		return kept
+	case c.Days > 0:
+		if c.Start < w.Period.Start || c.Start >= w.Period.End {
+			return kept
+		}
+		return kept.Append(stretch)
+	}
+	shiftAt := int64(c.ShiftAt)
+	for _, part := range [2]span.Span{{Start: stretch.Start, End: min(stretch.End, shiftAt)}, {Start: max(stretch.Start, shiftAt), End: stretch.End}} {
+		origin := c.Wall(part.Start) - part.Start
+		wall := w.Period.Intersect(span.Span{Start: origin + part.Start, End: origin + part.End})
+		if wall.Length() <= 0 {
+			continue
+		}
+		for midnight := (wall.Start/day - 2) * day; midnight < wall.End; midnight += day {
+			hours := wall.Intersect(span.Span{Start: midnight + w.Hours.Start, End: midnight + w.Hours.End})
+			kept = kept.Append(span.Span{Start: hours.Start - origin, End: hours.End - origin})
+		}
+	}
+	return kept
+}

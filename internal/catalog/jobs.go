@@ -1,0 +1,121 @@
+package catalog
+
+// The states of a job.
+const (
+	Queued = "queued"
+	// Waiting jobs need something that is not there, such as ffmpeg.
+	Waiting = "waiting"
+	Failed  = "failed"
+)
+
+// The priorities of jobs, the most urgent first.
+const (
+	Arrival = iota
+	Backlog
+	// Again is the analysis of a recording that is already indexed.
+	Again
+)
+
+// Job is a file that is yet to be read. A new version of the file makes a job with a new ID.
+type Job struct {
+	ID   int64
+	Path string
+	Stamp
+	Priority int
+	State    string
+	Attempts int
+	NextTry  int64
+	Reason   string
+}
+
+func (j *Job) fields() []any {
+	return []any{&j.ID, &j.Path, &j.Size, &j.Modified, &j.Priority, &j.State, &j.Attempts, &j.NextTry, &j.Reason}
+}
+
+// JobAt finds a path's job.
+func (tx *Tx) JobAt(path string) (Job, bool) {
+	return one[Job](tx, "SELECT * FROM jobs WHERE path = ?", path)
+}
+
+// AddJob queues a file, in place of any job that it has.
+func (tx *Tx) AddJob(path string, stamp Stamp, priority int) {
+	tx.DeleteJobAt(path)
+	tx.exec("INSERT INTO jobs VALUES (NULL, ?, ?, ?, ?, 'queued', 0, 0, '')", path, stamp.Size, stamp.Modified, priority)
+}
+
+// UpdateJob stores how a job is faring.
+func (tx *Tx) UpdateJob(j Job) {
+	tx.exec("UPDATE jobs SET state = ?, attempts = ?, next_try = ?, reason = ? WHERE id = ?", j.State, j.Attempts, j.NextTry, j.Reason, j.ID)
+}
+
+// DeleteJobAt drops a path's job.
+func (tx *Tx) DeleteJobAt(path string) { tx.exec("DELETE FROM jobs WHERE path = ?", path) }
+
+// DueJobs lists the jobs that may run now, in the order in which they should.
+func (tx *Tx) DueJobs(now int64, limit int) []Job {
+	return all[Job](tx, "SELECT * FROM jobs WHERE state = 'queued' AND next_try <= ? ORDER BY priority, id LIMIT ?", now, limit)
+}
+
+// NextTry is the first moment after now at which a job falls due, or 0.
+func (tx *Tx) NextTry(now int64) int64 {
+	return tx.number("SELECT coalesce(min(next_try), 0) FROM jobs WHERE state = 'queued' AND next_try > ?", now)
+}
+
+// WaitingReasons lists what jobs wait for.
+func (tx *Tx) WaitingReasons() []string {
+	return column[string](tx, "SELECT reason FROM jobs WHERE state = 'waiting' LIMIT 1")
+}
+
+// PostponeJobs keeps the queued jobs below a folder from running before a moment.
+func (tx *Tx) PostponeJobs(dir string, until int64) {
+	from, to := below(dir)
+	tx.exec("UPDATE jobs SET next_try = ? WHERE path >= ? AND path < ? AND next_try < ?1", until, from, to)
+}
+
+// ResumeWaiting queues the jobs that wait.
+func (tx *Tx) ResumeWaiting() int {
+	return tx.exec("UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE state = 'waiting'")
+}
+
+// RetryJobs gives a job that has had trouble a fresh start, or every such job if id is 0.
+func (tx *Tx) RetryJobs(id int64) int {
+	return tx.exec("UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE reason != '' AND ? IN (0, id)", id)
+}
+
+// Damaged is the state that Troubles gives to a file that is indexed as far as it goes.
+const Damaged = "damaged"
+
+const troubles = `SELECT * FROM jobs WHERE reason != '' UNION ALL
+	SELECT 0, path, size, modified, 0, 'damaged', 0, 0, damage FROM recordings CROSS JOIN files ON recording = recordings.id
+	WHERE damage != '' AND state = 'present' AND files.audio = recordings.audio`
+
+// Troubles lists the jobs that have gone wrong, and then the damaged files.
+func (tx *Tx) Troubles(offset, limit int) (list []Job, total int) {
+	list = all[Job](tx, "SELECT * FROM ("+troubles+") ORDER BY state = 'damaged', path LIMIT ? OFFSET ?", limit, offset)
+	return list, int(tx.number("SELECT count(*) FROM (" + troubles + ")"))
+}
+
+// Run is one run of the re-index job.
+type Run struct {
+	ID                   int64
+	Trigger              string
+	Started, Finished    int64
+	Outcome, Error       string
+	Relabelled, Analysed int
+}
+
+func (r *Run) fields() []any {
+	return []any{&r.ID, &r.Trigger, &r.Started, &r.Finished, &r.Outcome, &r.Error, &r.Relabelled, &r.Analysed}
+}
+
+// Runs lists the runs, the latest first.
+func (tx *Tx) Runs(offset, limit int) []Run {
+	return all[Run](tx, "SELECT * FROM runs ORDER BY id DESC LIMIT ? OFFSET ?", limit, offset)
+}
+
+// PutRun adds a run if its ID is 0, and otherwise changes it. The latest thousand are kept.
+func (tx *Tx) PutRun(r Run) (id int64) {
+	tx.exec("DELETE FROM runs WHERE id <= ? - 1000", r.ID)
+	return tx.number("INSERT OR REPLACE INTO runs VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		r.ID, r.Trigger, r.Started, r.Finished, r.Outcome, r.Error, r.Relabelled, r.Analysed)
+}

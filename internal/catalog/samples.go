@@ -1,0 +1,89 @@
+package catalog
+
+import (
+	"indexd/internal/span"
+	"indexd/speakers"
+)
+
+// Sample is audio that a person enrolled.
+type Sample struct {
+	ID, Speaker int64
+	Source      string
+	// Digest is of the audio, and is empty until that has been fetched.
+	Digest      string
+	Talk, Added int64
+	// Recording, Spans and Decision are set for a sample from an indexed recording.
+	Recording int64
+	Spans     span.Set
+	Decision  int64
+	Withdrawn bool
+}
+
+const selectSamples = "SELECT id, speaker, source, digest, talk, added, coalesce(recording, 0), spans, decision, withdrawn FROM samples "
+
+func (s *Sample) fields() []any {
+	return []any{&s.ID, &s.Speaker, &s.Source, &s.Digest, &s.Talk, &s.Added, &s.Recording, (*spans)(&s.Spans), &s.Decision, &s.Withdrawn}
+}
+
+// Sample finds one by its ID.
+func (tx *Tx) Sample(id int64) (Sample, bool) {
+	return one[Sample](tx, selectSamples+"WHERE id = ?", id)
+}
+
+// Samples lists a speaker's samples, the oldest first.
+func (tx *Tx) Samples(speaker int64) []Sample {
+	return all[Sample](tx, selectSamples+"WHERE speaker = ? ORDER BY id", speaker)
+}
+
+// SamplesFrom lists the samples that were taken from a recording.
+func (tx *Tx) SamplesFrom(recording int64) []Sample {
+	return all[Sample](tx, selectSamples+"WHERE recording = ? ORDER BY id", recording)
+}
+
+// SamplesWithDigest lists the samples of this audio. An empty digest lists those with no audio yet.
+func (tx *Tx) SamplesWithDigest(digest string) []Sample {
+	return all[Sample](tx, selectSamples+"WHERE digest = ? ORDER BY id", digest)
+}
+
+// SamplesWithoutPrint lists the samples with audio that a model has not heard.
+func (tx *Tx) SamplesWithoutPrint(model string) []Sample {
+	return all[Sample](tx, selectSamples+`WHERE digest != ''
+		AND NOT EXISTS (SELECT 1 FROM sample_prints WHERE sample = id AND model = ?) ORDER BY id`, model)
+}
+
+// PutSample adds a sample if its ID is 0, and otherwise changes it.
+func (tx *Tx) PutSample(s Sample) (id int64) {
+	return tx.number(`INSERT INTO samples VALUES (nullif(?, 0), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)
+		ON CONFLICT DO UPDATE SET digest = ?4, talk = ?5, recording = nullif(?7, 0), withdrawn = ?10 RETURNING id`,
+		s.ID, s.Speaker, s.Source, s.Digest, s.Talk, s.Added, s.Recording, spans(s.Spans), s.Decision, s.Withdrawn)
+}
+
+// DeleteSample erases a sample with its audio and voiceprints.
+func (tx *Tx) DeleteSample(id int64) { tx.exec("DELETE FROM samples WHERE id = ?", id) }
+
+// SampleAudio is a WAV file, or nil.
+func (tx *Tx) SampleAudio(sample int64) []byte {
+	return scalar[[]byte](tx, "SELECT wav FROM sample_audio WHERE sample = ?", sample)
+}
+
+// PutSampleAudio stores a sample's WAV file.
+func (tx *Tx) PutSampleAudio(sample int64, wav []byte) {
+	tx.exec("INSERT OR REPLACE INTO sample_audio VALUES (?, ?)", sample, wav)
+}
+
+// PutSamplePrint stores what a model made of a sample: nil if it found too little speech.
+func (tx *Tx) PutSamplePrint(sample int64, model string, print speakers.Voiceprint) {
+	tx.exec("INSERT OR REPLACE INTO sample_prints VALUES (?, ?, ?)", sample, model, blob(print))
+}
+
+// SamplePrints gives the voiceprints of a speaker's samples that are in use, by model. Their order
+// depends on the audio alone, so that equal samples make an equal speaker.
+func (tx *Tx) SamplePrints(speaker int64) map[string][]speakers.Voiceprint {
+	prints := map[string][]speakers.Voiceprint{}
+	var model string
+	var print []byte
+	tx.each([]any{&model, &print}, func() { prints[model] = append(prints[model], print) },
+		`SELECT DISTINCT model, print FROM samples JOIN sample_prints ON sample = id
+		WHERE speaker = ? AND NOT withdrawn AND length(print) > 0 ORDER BY print`, speaker)
+	return prints
+}

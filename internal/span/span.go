@@ -1,0 +1,109 @@
+// Package span is exact arithmetic on stretches of a recording.
+package span
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+)
+
+// Span runs from Start up to End, in milliseconds.
+type Span struct{ Start, End int64 }
+
+// Millis converts from seconds.
+func Millis(seconds float64) int64 { return int64(math.Round(seconds * 1000)) }
+
+// Seconds converts from milliseconds.
+func Seconds(millis int64) float64 { return float64(millis) / 1000 }
+
+// Of makes a span from times in seconds.
+func Of(start, end float64) Span { return Span{Millis(start), Millis(end)} }
+
+// Length is not positive for an empty span.
+func (s Span) Length() int64 { return s.End - s.Start }
+
+// Intersect is the part that both share.
+func (s Span) Intersect(other Span) Span {
+	return Span{max(s.Start, other.Start), min(s.End, other.End)}
+}
+
+// Set holds spans that are in order, are not empty and do not touch.
+type Set []Span
+
+// NewSet joins spans in any order.
+func NewSet(spans ...Span) Set {
+	sorted := slices.Clone(spans)
+	slices.SortFunc(sorted, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	var set Set
+	for _, s := range sorted {
+		set = set.Append(s)
+	}
+	return set
+}
+
+// Append adds a span that starts no earlier than the last one.
+func (set Set) Append(s Span) Set {
+	if s.Length() <= 0 {
+		return set
+	}
+	if last := len(set) - 1; last >= 0 && s.Start <= set[last].End {
+		set[last].End = max(set[last].End, s.End)
+		return set
+	}
+	return append(set, s)
+}
+
+// Length is the total.
+func (set Set) Length() (total int64) {
+	for _, s := range set {
+		total += s.Length()
+	}
+	return total
+}
+
+// Union is what lies in either set.
+func (set Set) Union(other Set) Set { return NewSet(slices.Concat(set, other)...) }
+
+// Within is the part of the set that lies in s.
+func (set Set) Within(s Span) Set {
+	var parts Set
+	first := sort.Search(len(set), func(i int) bool { return set[i].End > s.Start })
+	for i := first; i < len(set) && set[i].Start < s.End; i++ {
+		parts = parts.Append(set[i].Intersect(s))
+	}
+	return parts
+}
+
+// Intersect is what lies in both sets.
+func (set Set) Intersect(other Set) Set {
+	var parts Set
+	for _, s := range set {
+		parts = append(parts, other.Within(s)...)
+	}
+	return parts
+}
+
+// Subtract is what lies in the set and not in other.
+func (set Set) Subtract(other Set) Set {
+	var rest Set
+	for _, s := range set {
+		for _, hole := range other.Within(s) {
+			rest = rest.Append(Span{s.Start, hole.Start})
+			s.Start = hole.End
+		}
+		rest = rest.Append(s)
+	}
+	return rest
+}
+
+// Head is the set's first so many milliseconds.
+func (set Set) Head(length int64) Set {
+	var head Set
+	for _, s := range set {
+		s.End = min(s.End, s.Start+length)
+		length -= s.Length()
+		head = head.Append(s)
+	}
+	return head
+}
