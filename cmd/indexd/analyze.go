@@ -22,8 +22,17 @@ type analyzeCommand struct {
 	Format string   `enum:"rttm,json,vtt,audacity" default:"rttm" help:"One of ${enum}."`
 	Out    string   `type:"path" placeholder:"DIR" help:"Write DIR/<stem>.<format> for each file instead of printing."`
 	methodFlags
+	trackFlags
+}
+
+// trackFlags choose the audio within a file. analyze and eval share them.
+type trackFlags struct {
 	Track   int `placeholder:"N" help:"The audio track, from 1. The default is the first."`
 	Channel int `placeholder:"N" help:"The channel, from 1. The default mixes them."`
+}
+
+func (f trackFlags) audioOptions() audio.Options {
+	return audio.Options{Track: f.Track, Channel: f.Channel}
 }
 
 func (*analyzeCommand) Help() string {
@@ -46,7 +55,7 @@ func (c *analyzeCommand) Validate() error {
 		}
 		byStem[stem] = file
 	}
-	return c.settings().Check()
+	return c.check()
 }
 
 func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error {
@@ -92,6 +101,9 @@ func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) 
 	if err != nil {
 		return nil, err
 	}
+	if c.tracks() {
+		return trackingLabeller(ctx, settings.Data, model, c.trackingSettings())
+	}
 	library, err := archive.ReadLibrary(ctx, settings.Data, model)
 	if err != nil {
 		return nil, err
@@ -113,7 +125,7 @@ type analyzed struct {
 }
 
 func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string) analyzed {
-	stream, err := audio.Open(ctx, file, audio.Options{Track: c.Track, Channel: c.Channel})
+	stream, err := audio.Open(ctx, file, c.audioOptions())
 	if err != nil {
 		return analyzed{err: err}
 	}

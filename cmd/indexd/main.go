@@ -72,6 +72,7 @@ type commandLine struct {
 	Settings configCommand   `cmd:"" group:"run" name:"config" help:"Check the settings, and print those in force."`
 	Password passwordCommand `cmd:"" group:"run" help:"Print the password of the pages, or the API's token."`
 
+	Eval   evalCommand   `cmd:"" group:"model" help:"Measure accuracy against reference annotations."`
 	Models modelsCommand `cmd:"" group:"model" help:"Get the speaker network."`
 }
 

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"indexd/internal/archive"
+	"indexd/internal/eval"
+	"indexd/pipeline"
+	"indexd/pipeline/tracking"
+	"indexd/speakers"
+)
+
+// trackingLabeller labels with one of the tracking paper's classifiers, which give no confidence.
+func trackingLabeller(ctx context.Context, dataDir string, model *speakers.Model, settings tracking.Settings) (labeller, error) {
+	tracker, err := tracking.New(model, settings)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := enrolSamples(ctx, tracker, dataDir); err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, source pipeline.Source) (*pipeline.Analysis, []archive.Lane, error) {
+		result, err := tracker.Track(ctx, source)
+		if err != nil {
+			return nil, nil, err
+		}
+		lanes, unknown := make([]archive.Lane, len(result.Voices)), 0
+		for i, voice := range result.Voices {
+			lane := archive.Lane{Label: result.Names[i], Speaker: &archive.SpeakerRef{Name: result.Names[i]}, Seconds: voice.Seconds()}
+			if lane.Label == "" {
+				unknown++
+				lane.Label, lane.Speaker = fmt.Sprintf("unknown-%d", unknown), nil
+			}
+			for _, turn := range voice.Turns {
+				lane.Turns = append(lane.Turns, archive.Turn{Start: turn.Start, End: turn.End, Narrow: turn.Narrow, MusicBed: turn.MusicBed})
+			}
+			lanes[i] = lane
+		}
+		return &result.Analysis, lanes, nil
+	}, nil
+}
+
+// enrolSamples enrols a data folder's speakers from the audio of their samples, and gives their names.
+func enrolSamples(ctx context.Context, into eval.Enroller, dataDir string) ([]string, error) {
+	scratch, err := os.MkdirTemp("", "indexd-samples-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	var people []eval.Person
+	samples := 0
+	err = archive.EachSample(ctx, dataDir, func(speaker archive.SpeakerRef, wav []byte) error {
+		i := slices.IndexFunc(people, func(p eval.Person) bool { return p.Name == speaker.Name })
+		if i < 0 {
+			i, people = len(people), append(people, eval.Person{Name: speaker.Name})
+		}
+		samples++
+		path := filepath.Join(scratch, strconv.Itoa(samples)+".wav")
+		people[i].Files = append(people[i].Files, path)
+		return os.WriteFile(path, wav, 0o600)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return enrolPeople(ctx, into, people)
+}
+
+// enrolPeople warns of what it has to leave out, and gives all the names.
+func enrolPeople(ctx context.Context, into eval.Enroller, people []eval.Person) ([]string, error) {
+	progress := newProgress()
+	skipped, err := eval.Enrol(ctx, into, people, progress.show)
+	progress.clear()
+	for _, reason := range skipped {
+		fmt.Fprintln(os.Stderr, printable("warning: left out: "+reason.Error()))
+	}
+	return eval.Names(people), err
+}

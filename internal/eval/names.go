@@ -1,0 +1,107 @@
+package eval
+
+import (
+	"slices"
+)
+
+var (
+	lengthBands = [...]string{"under 5 s", "5 to 15 s", "over 15 s"}
+	// confidenceEdges part the rows of the reliability table.
+	confidenceEdges = [...]float64{0, 0.5, 0.7, 0.9, 0.99, 1}
+)
+
+func lengthBand(frames int) int {
+	switch {
+	case frames < 5*framesPerSecond:
+		return 0
+	case frames <= 15*framesPerSecond:
+		return 1
+	}
+	return 2
+}
+
+// classTally counts the frames of one enrolled speaker, or of the world.
+type classTally struct {
+	missed      ratio
+	falseFrames int
+}
+
+type confidenceTally struct {
+	right         ratio
+	sumConfidence float64
+}
+
+// nameTally counts how well the enrolled speakers were named.
+type nameTally struct {
+	enrolled          map[string]*classTally
+	world, named      classTally
+	accuracy          ratio
+	precision, recall [len(lengthBands)]ratio
+	reliability       [len(confidenceEdges) - 1]confidenceTally
+}
+
+func (t *nameTally) add(stretches []stretch) {
+	spoke := map[string]int{}
+	claims := map[string]ratio{}
+	guesses := map[*Voice]ratio{}
+	for _, s := range stretches {
+		if !s.annotated {
+			break
+		}
+		truth := slices.DeleteFunc(slices.Clone(s.speakers), func(name string) bool { return t.enrolled[name] == nil })
+		t.addFrames(s.frames(), truth, s.label.name)
+		for _, name := range truth {
+			spoke[name] += s.frames()
+		}
+		if name := s.label.name; name != "" {
+			countIn(claims, name, s.frames(), slices.Contains(truth, name))
+		}
+		if s.voice != nil && s.voice.Likeliest != "" {
+			countIn(guesses, s.voice, s.frames(), slices.Contains(truth, s.voice.Likeliest))
+		}
+	}
+	for _, claim := range claims {
+		t.precision[lengthBand(claim.whole)].count(1, isHit(claim))
+	}
+	for name, frames := range spoke {
+		t.recall[lengthBand(frames)].count(1, isHit(claims[name]))
+	}
+	for voice, guess := range guesses {
+		row := len(t.reliability) - 1
+		for row > 0 && voice.Confidence < confidenceEdges[row] {
+			row--
+		}
+		t.reliability[row].right.count(1, isHit(guess))
+		t.reliability[row].sumConfidence += voice.Confidence
+	}
+}
+
+// addFrames counts frames in which the enrolled speakers truth speak and the output says name.
+func (t *nameTally) addFrames(frames int, truth []string, name string) {
+	right := slices.Contains(truth, name)
+	t.accuracy.count(frames, len(truth) == 0 && name == "" || len(truth) == 1 && right)
+	for _, speaker := range truth {
+		t.enrolled[speaker].missed.count(frames, speaker != name)
+		t.named.missed.count(frames, speaker != name)
+	}
+	if len(truth) == 0 {
+		t.world.missed.count(frames, name != "")
+	} else if name == "" {
+		t.world.falseFrames += frames
+	}
+	if name != "" && !right {
+		t.named.falseFrames += frames
+		if speaker := t.enrolled[name]; speaker != nil {
+			speaker.falseFrames += frames
+		}
+	}
+}
+
+func countIn[K comparable](ratios map[K]ratio, key K, frames int, inPart bool) {
+	r := ratios[key]
+	r.count(frames, inPart)
+	ratios[key] = r
+}
+
+// isHit says whether a name lies on its speaker for half of its time or more.
+func isHit(claim ratio) bool { return claim.whole > 0 && 2*claim.part >= claim.whole }

@@ -1,0 +1,92 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"indexd/pipeline"
+	"indexd/pipeline/audio"
+)
+
+// Person is someone to enrol, with the files of their samples.
+type Person struct {
+	Name  string
+	Files []string
+}
+
+// ReadPeople lists a folder that has one sub-folder per speaker, named after the speaker.
+func ReadPeople(dir string) ([]Person, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var people []Person
+	for _, entry := range entries {
+		folder := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() || hidden(entry.Name()) {
+			continue
+		}
+		person := Person{Name: entry.Name()}
+		err := fs.WalkDir(os.DirFS(folder), ".", func(path string, file fs.DirEntry, err error) error {
+			if err == nil && !file.IsDir() && !slices.ContainsFunc(strings.Split(path, "/"), hidden) && mayBeAudio(path) {
+				person.Files = append(person.Files, filepath.Join(folder, path))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", folder, err)
+		}
+		people = append(people, person)
+	}
+	if len(people) == 0 {
+		return nil, fmt.Errorf("%s holds no speakers: give each a sub-folder with their name", dir)
+	}
+	return people, nil
+}
+
+// Names lists the people's names.
+func Names(people []Person) []string {
+	names := make([]string, len(people))
+	for i, person := range people {
+		names[i] = person.Name
+	}
+	return names
+}
+
+// Enroller learns a speaker from their samples, in memory.
+type Enroller interface {
+	Enrol(ctx context.Context, name string, samples ...pipeline.Source) error
+}
+
+// Enrol enrols people on every core. As in a real library, those with too little speech are left
+// out, and so are files that are not audio: skipped gives the reasons.
+func Enrol(ctx context.Context, into Enroller, people []Person, progress Progress) (skipped []error, err error) {
+	reasons := make([][]error, len(people))
+	err = inParallel(ctx, "enrolled", len(people), 0, progress, func(ctx context.Context, i int) error {
+		var samples []pipeline.Source
+		for _, path := range people[i].Files {
+			sound, err := audio.ReadAll(ctx, path, audio.Options{})
+			switch {
+			case errors.Is(err, audio.ErrNotAudio):
+				reasons[i] = append(reasons[i], err)
+			case err != nil:
+				return err
+			default:
+				samples = append(samples, new(audio.Samples(sound)))
+			}
+		}
+		err := into.Enrol(ctx, people[i].Name, samples...)
+		if errors.Is(err, pipeline.ErrTooLittleSpeech) {
+			reasons[i] = append(reasons[i], fmt.Errorf("%s: %w", people[i].Name, err))
+			return nil
+		}
+		return err
+	})
+	return slices.Concat(reasons...), err
+}

@@ -1,0 +1,173 @@
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"indexd/internal/rttm"
+	"indexd/pipeline"
+)
+
+// Reference is a recording, and what is truly in it.
+type Reference struct {
+	Name  string
+	Audio string
+	// Turns may overlap.
+	Turns   []Turn
+	Regions []Region
+}
+
+// Turn is one person speaking.
+type Turn struct {
+	pipeline.Span
+	Speaker string
+}
+
+// Region describes the sound of a span. Words are in lower case, and empty if not known.
+type Region struct {
+	pipeline.Span
+	// Class is "speech", "music" or anything else. Sex is "f" or "m", and Band "wide" or "narrow".
+	Class, Sex, Band string
+	// Condition is "music" for speech over music.
+	Condition string
+}
+
+// notAudio are the kinds of file that often share a recording's name.
+var notAudio = strings.Fields(".rttm .tsv .csv .txt .uem .lab .json .xml .srt .vtt .eaf .textgrid .md5 .pdf .jpg .jpeg .png")
+
+func mayBeAudio(path string) bool {
+	return !slices.Contains(notAudio, strings.ToLower(filepath.Ext(path)))
+}
+
+func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "@eaDir" }
+
+// ReadSet reads each NAME.rttm of a folder, with the audio of that name and NAME.tsv if there is one.
+func ReadSet(dir string) ([]*Reference, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var set []*Reference
+	annotations, sounds := map[[2]string]string{}, map[string][]string{}
+	for _, entry := range entries {
+		if entry.IsDir() || hidden(entry.Name()) {
+			continue
+		}
+		path, extension := filepath.Join(dir, entry.Name()), filepath.Ext(entry.Name())
+		name, extension := strings.TrimSuffix(entry.Name(), extension), strings.ToLower(extension)
+		if mayBeAudio(path) {
+			sounds[name] = append(sounds[name], path)
+		}
+		annotations[[2]string{name, extension}] = path
+		if extension == ".rttm" {
+			set = append(set, &Reference{Name: name})
+		}
+	}
+	turns := 0
+	for _, r := range set {
+		turnsPath, regionsPath := annotations[[2]string{r.Name, ".rttm"}], annotations[[2]string{r.Name, ".tsv"}]
+		switch found := sounds[r.Name]; len(found) {
+		case 0:
+			return nil, fmt.Errorf("%s: no recording of the same name lies beside it", turnsPath)
+		case 1:
+			r.Audio = found[0]
+		default:
+			return nil, fmt.Errorf("%s: its recording may be %s: keep one of them in the folder", turnsPath, strings.Join(found, " or "))
+		}
+		if err := readFile(turnsPath, r.readTurns); err != nil {
+			return nil, err
+		}
+		if regionsPath != "" {
+			if err := readFile(regionsPath, r.readRegions); err != nil {
+				return nil, err
+			}
+		}
+		turns += len(r.Turns)
+	}
+	if turns == 0 {
+		return nil, fmt.Errorf("%s holds no reference turns: put NAME.rttm beside each recording", dir)
+	}
+	return set, nil
+}
+
+func readFile(path string, read func(io.Reader) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := read(file); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (r *Reference) readTurns(text io.Reader) error {
+	turns, err := rttm.Read(text)
+	for _, turn := range turns {
+		r.Turns = append(r.Turns, Turn{pipeline.Span{Start: turn.Start, End: turn.End}, turn.Label})
+	}
+	return err
+}
+
+// readRegions reads a table with tabs, whose first row names the columns.
+func (r *Reference) readRegions(text io.Reader) error {
+	var header []string
+	return rttm.EachLine(text, func(line string) error {
+		cells := strings.Split(strings.ToLower(line), "\t")
+		for i, cell := range cells {
+			cells[i] = strings.Trim(cell, "\" \u00a0")
+		}
+		if header == nil {
+			header = cells
+			if !slices.Contains(header, "start") || !slices.Contains(header, "end") || !slices.Contains(header, "class") {
+				return fmt.Errorf("expected the column names start, end and class, with tabs between, found %.60q", line)
+			}
+			return nil
+		}
+		region, err := parseRegion(func(column string) string {
+			if i := slices.Index(header, column); i >= 0 && i < len(cells) && cells[i] != "-" {
+				return cells[i]
+			}
+			return ""
+		})
+		r.Regions = append(r.Regions, region)
+		return err
+	})
+}
+
+func parseRegion(cell func(column string) string) (Region, error) {
+	start, startErr := rttm.Seconds(cell("start"))
+	end, endErr := rttm.Seconds(cell("end"))
+	sex, knownSex := map[string]string{"": "", "f": "f", "female": "f", "m": "m", "male": "m"}[cell("sex")]
+	region := Region{pipeline.Span{Start: start, End: end}, cell("class"), sex, cell("band"), cell("condition")}
+	switch {
+	case startErr != nil || endErr != nil:
+		return region, cmp.Or(startErr, endErr)
+	case end < start:
+		return region, errors.New("the span ends before it starts")
+	case !knownSex:
+		return region, fmt.Errorf("sex %.30q is not F, M or -", cell("sex"))
+	case !slices.Contains([]string{"", "wide", "narrow"}, region.Band):
+		return region, fmt.Errorf("band %.30q is not wide, narrow or -", region.Band)
+	}
+	return region, nil
+}
+
+// Segments are the turns in order, each cut to start where those before it end.
+func (r *Reference) Segments() []pipeline.Span {
+	var spans []pipeline.Span
+	end := 0.0
+	for _, turn := range slices.SortedFunc(slices.Values(r.Turns), func(a, b Turn) int { return cmp.Compare(a.Start, b.Start) }) {
+		if turn.End > end {
+			spans, end = append(spans, pipeline.Span{Start: max(turn.Start, end), End: turn.End}), turn.End
+		}
+	}
+	return spans
+}

@@ -1,0 +1,120 @@
+package eval
+
+import "slices"
+
+// turnTally counts how well the turns were found, whatever their names.
+type turnTally struct {
+	der, missedChanges        ratio
+	falseChanges              int
+	speechLost, nonSpeechKept ratio
+	musicAsSpeech             ratio
+	gender, bandwidth, bed    ratio
+}
+
+func (t *turnTally) add(stretches []stretch) {
+	t.addDiarization(stretches)
+	t.addChanges(stretches)
+	for _, s := range stretches {
+		heard := s.voice != nil
+		switch {
+		case len(s.speakers) > 0:
+			t.speechLost.count(s.frames(), !heard)
+		case s.annotated:
+			t.nonSpeechKept.count(s.frames(), heard)
+		}
+		if s.region != nil {
+			t.addRegion(s)
+		}
+	}
+}
+
+func (t *turnTally) addRegion(s stretch) {
+	if s.region.Class == "music" {
+		t.musicAsSpeech.count(s.frames(), s.voice != nil)
+	}
+	if s.region.Class != "speech" || s.voice == nil {
+		return
+	}
+	if s.region.Sex != "" {
+		t.gender.count(s.frames(), s.voice.Female != (s.region.Sex == "f"))
+	}
+	if s.region.Band != "" {
+		t.bandwidth.count(s.frames(), s.turn.Narrow != (s.region.Band == "narrow"))
+	}
+	if s.region.Condition != "" {
+		t.bed.count(s.frames(), s.turn.MusicBed != (s.region.Condition == "music"))
+	}
+}
+
+// addDiarization counts missed, false and confused speech under the best one-to-one pairing of
+// reference speakers and output labels.
+func (t *turnTally) addDiarization(stretches []stretch) {
+	rows, columns := map[string]int{}, map[identity]int{}
+	shared := map[[2]int]int{}
+	for _, s := range stretches {
+		if s.inCollar {
+			continue
+		}
+		t.der.whole += len(s.speakers) * s.frames()
+		t.der.part += len(s.speakers) * s.frames()
+		if s.voice == nil {
+			continue
+		}
+		if len(s.speakers) == 0 {
+			t.der.part += s.frames()
+		}
+		for _, speaker := range s.speakers {
+			shared[[2]int{number(rows, speaker), number(columns, s.label)}] += s.frames()
+		}
+	}
+	t.der.part -= heaviestPairing(len(rows), len(columns), shared)
+}
+
+// number gives keys the numbers 0, 1, 2... as they are first seen.
+func number[K comparable](numbers map[K]int, key K) int {
+	if _, seen := numbers[key]; !seen {
+		numbers[key] = len(numbers)
+	}
+	return numbers[key]
+}
+
+// addChanges matches each reference change with the earliest output change that is near enough.
+func (t *turnTally) addChanges(stretches []stretch) {
+	found := changes(stretches, func(s stretch) (identity, bool) { return s.label, s.voice != nil })
+	for _, pause := range changes(stretches, soleSpeaker) {
+		match := slices.IndexFunc(found, func(gap interval) bool {
+			twiceMiddle := gap.start + gap.end
+			return 2*(pause.start-tolerance) <= twiceMiddle && twiceMiddle <= 2*(pause.end+tolerance)
+		})
+		t.missedChanges.count(1, match < 0)
+		if match >= 0 {
+			found = slices.Delete(found, match, match+1)
+		}
+	}
+	t.falseChanges += len(found)
+}
+
+func soleSpeaker(s stretch) (identity, bool) {
+	if len(s.speakers) != 1 {
+		return identity{}, false
+	}
+	return identity{name: s.speakers[0]}, true
+}
+
+// changes are the pauses or overlaps between one person speaking alone and another doing so.
+func changes(stretches []stretch, alone func(stretch) (identity, bool)) []interval {
+	var gaps []interval
+	var last identity
+	lastEnd := -1
+	for _, s := range stretches {
+		who, ok := alone(s)
+		if !ok {
+			continue
+		}
+		if lastEnd >= 0 && who != last {
+			gaps = append(gaps, interval{lastEnd, s.start})
+		}
+		last, lastEnd = who, s.end
+	}
+	return gaps
+}

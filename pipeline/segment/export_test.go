@@ -1,0 +1,3 @@
+package segment
+
+var Annealed = annealed

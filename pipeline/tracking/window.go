@@ -1,0 +1,88 @@
+package tracking
+
+import (
+	"context"
+	"math"
+
+	"indexd/internal/vec"
+	"indexd/pipeline"
+	"indexd/pipeline/audio"
+	"indexd/pipeline/mfcc"
+	"indexd/pipeline/segment"
+	"indexd/speakers"
+)
+
+const blocksPerSecond = mfcc.Rate / segment.BlockSamples
+
+// run is the blocks from start up to end.
+type run struct{ start, end int }
+
+func (r run) span() pipeline.Span {
+	return pipeline.Span{Start: float64(r.start) / blocksPerSecond, End: float64(r.end) / blocksPerSecond}
+}
+
+// window is some minutes of a recording.
+type window struct {
+	firstBlock int
+	samples    []float32
+	frames     vec.Matrix
+}
+
+// eachWindow also gives the length of the audio.
+func eachWindow(ctx context.Context, source pipeline.Source, visit func(*window) error) (blocks int, err error) {
+	return segment.EachWindow(ctx, source, func(firstBlock int, samples []float32) error {
+		return visit(&window{firstBlock, samples, mfcc.TrackingFeatures(samples)})
+	})
+}
+
+func (w *window) blocks() int { return w.frames.Rows / segment.BlockFrames }
+
+// scores has a row for each block, with each source's log likelihood of it.
+func (w *window) scores(sources []source) vec.Matrix {
+	scores := vec.NewMatrix(w.blocks(), len(sources))
+	for i, s := range sources {
+		for frame, score := range s.mixture.LogLikelihoods(w.frames) {
+			scores.Row(frame / segment.BlockFrames)[i] += score
+		}
+	}
+	return scores
+}
+
+// between cuts the whole window at the changes.
+func (w *window) between(changes []int) []run {
+	runs := []run{{0, w.blocks()}}
+	for i, at := range changes {
+		runs[i].end = at
+		runs = append(runs, run{at, w.blocks()})
+	}
+	return runs
+}
+
+// runs are the parts of spans that lie in the window, which starts at a block of their clock.
+func (w *window) runs(spans []pipeline.Span, firstBlock int) []run {
+	block := func(seconds float64) int {
+		return min(max(int(math.Round(seconds*blocksPerSecond))-firstBlock, 0), w.blocks())
+	}
+	var runs []run
+	for _, span := range spans {
+		if r := (run{block(span.Start), block(span.End)}); r.start < r.end {
+			runs = append(runs, r)
+		}
+	}
+	return runs
+}
+
+// turns are those that one of the pipeline's segmenters finds.
+func (w *window) turns(ctx context.Context, model *speakers.Model, settings pipeline.Settings) ([]run, error) {
+	analysis, err := pipeline.Analyze(ctx, model, new(audio.Samples(w.samples)), settings)
+	if err != nil {
+		return nil, err
+	}
+	var spans []pipeline.Span
+	for _, voice := range analysis.Voices {
+		for _, turn := range voice.Turns {
+			spans = append(spans, turn.Span)
+		}
+	}
+	return w.runs(spans, 0), nil
+}
