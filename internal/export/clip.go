@@ -26,7 +26,7 @@ func OpenClip(ctx context.Context, media archive.Media, start, end float64) (*Cl
 	if end == 0 || end > media.Duration {
 		end = media.Duration
 	}
-	if !(start >= 0 && start < end) {
+	if !(start >= 0 && end-start >= 1.0/audio.Rate) {
 		return nil, &archive.Error{Kind: archive.ErrInvalid, Message: fmt.Sprintf(
 			"%g to %g s is not a span of this recording, which is %.2f s long", start, end, media.Duration)}
 	}
