@@ -1,0 +1,1671 @@
+# Written by "go generate ./webui/api" from the routes and their types.
+openapi: 3.0.3
+info:
+  title: indexd
+  version: '1'
+  description: Who speaks when in an archive. Times are in seconds. Results may gain fields.
+security:
+- {}
+- token: []
+components:
+  responses:
+    Error:
+      content:
+        application/json:
+          schema:
+            properties:
+              error:
+                allOf:
+                - {$ref: '#/components/schemas/Error'}
+                nullable: true
+            required: [error]
+            type: object
+      description: A refusal or a failure.
+  schemas:
+    ActiveJob:
+      properties:
+        path: {type: string}
+        progress: {type: number}
+        started: {format: date-time, type: string}
+      required: [path, started, progress]
+      type: object
+    Airing:
+      properties:
+        added: {type: string}
+        aired: {nullable: true, type: string}
+        aired_guessed: {type: boolean}
+        aired_source: {type: string}
+        airing_id: {format: int64, type: integer}
+        audio_gone: {type: boolean}
+        copies:
+          items: {type: string}
+          type: array
+        duration: {type: number}
+        path: {type: string}
+        recording_id: {format: int64, type: integer}
+        station: {type: string}
+        title: {type: string}
+      required:
+      - airing_id
+      - recording_id
+      - path
+      - title
+      - station
+      - aired
+      - aired_source
+      - aired_guessed
+      - duration
+      - audio_gone
+      - added
+      type: object
+    AiringEdit:
+      properties:
+        aired: {nullable: true, type: string}
+        title: {nullable: true, type: string}
+      type: object
+    CheckReport:
+      properties:
+        problems:
+          items: {type: string}
+          type: array
+        repaired:
+          items: {type: string}
+          type: array
+      required: [repaired, problems]
+      type: object
+    Choices:
+      properties:
+        folders:
+          items: {type: string}
+          type: array
+        groups:
+          items: {type: string}
+          type: array
+        stations:
+          items: {type: string}
+          type: array
+      required: [stations, folders, groups]
+      type: object
+    Clip:
+      properties:
+        end: {type: number}
+        recording_id: {format: int64, type: integer}
+        start: {type: number}
+        voice_id: {format: int64, type: integer}
+      type: object
+    CloseCall:
+      properties:
+        added: {type: string}
+        aired: {nullable: true, type: string}
+        aired_guessed: {type: boolean}
+        aired_source: {type: string}
+        airing_id: {format: int64, type: integer}
+        audio_gone: {type: boolean}
+        confidence: {type: number}
+        copies:
+          items: {type: string}
+          type: array
+        duration: {type: number}
+        listen: {$ref: '#/components/schemas/Turn'}
+        path: {type: string}
+        recording_id: {format: int64, type: integer}
+        sample_id: {format: int64, type: integer}
+        seconds: {type: number}
+        speaker:
+          allOf:
+          - {$ref: '#/components/schemas/SpeakerRef'}
+          nullable: true
+        station: {type: string}
+        suggested: {$ref: '#/components/schemas/SpeakerRef'}
+        title: {type: string}
+        turns:
+          items: {$ref: '#/components/schemas/Turn'}
+          type: array
+        voice_id: {format: int64, type: integer}
+      required:
+      - voice_id
+      - airing_id
+      - recording_id
+      - path
+      - title
+      - station
+      - aired
+      - aired_source
+      - aired_guessed
+      - duration
+      - audio_gone
+      - added
+      - speaker
+      - seconds
+      - listen
+      - turns
+      - suggested
+      - confidence
+      - sample_id
+      type: object
+    CloseCalls:
+      properties:
+        calls:
+          items: {$ref: '#/components/schemas/CloseCall'}
+          type: array
+        total: {type: integer}
+      required: [total, calls]
+      type: object
+    Correction:
+      properties:
+        action: {type: string}
+        name: {type: string}
+        new: {type: boolean}
+        recording_id: {format: int64, type: integer}
+        spans:
+          items: {$ref: '#/components/schemas/Span'}
+          type: array
+        speaker_id: {format: int64, type: integer}
+        voice_id: {format: int64, type: integer}
+      required: [action]
+      type: object
+    Counts:
+      properties:
+        failed: {type: integer}
+        indexed: {type: integer}
+        missing: {type: integer}
+        pending: {type: integer}
+      required: [indexed, pending, failed, missing]
+      type: object
+    DatesImported:
+      properties:
+        corrected: {type: integer}
+        refused:
+          items: {type: string}
+          type: array
+      required: [corrected, refused]
+      type: object
+    Decision:
+      properties:
+        action: {type: string}
+        id: {format: int64, type: integer}
+        made: {format: date-time, type: string}
+        recording_id: {format: int64, type: integer}
+        spans:
+          items: {$ref: '#/components/schemas/Span'}
+          type: array
+        speaker:
+          allOf:
+          - {$ref: '#/components/schemas/SpeakerRef'}
+          nullable: true
+      required: [id, recording_id, action, speaker, spans, made]
+      type: object
+    Decisions:
+      properties:
+        decisions:
+          items: {$ref: '#/components/schemas/Decision'}
+          type: array
+      required: [decisions]
+      type: object
+    Enrolled:
+      properties:
+        created: {type: boolean}
+        decisions:
+          items: {format: int64, type: integer}
+          type: array
+        refused:
+          items: {type: string}
+          type: array
+        samples:
+          items: {$ref: '#/components/schemas/Sample'}
+          type: array
+        speaker: {$ref: '#/components/schemas/SpeakerRef'}
+        warnings:
+          items: {type: string}
+          type: array
+      required: [speaker, created, samples, warnings, refused, decisions]
+      type: object
+    Enrolment:
+      properties:
+        clips:
+          items: {$ref: '#/components/schemas/Clip'}
+          type: array
+        name: {type: string}
+        new: {type: boolean}
+        speaker_id: {format: int64, type: integer}
+      required: [clips]
+      type: object
+    Enrolments:
+      properties:
+        enrolled:
+          items: {$ref: '#/components/schemas/Enrolled'}
+          type: array
+      required: [enrolled]
+      type: object
+    Error:
+      properties:
+        code: {type: string}
+        message: {type: string}
+        offered:
+          items: {$ref: '#/components/schemas/SpeakerRef'}
+          type: array
+      required: [code, message]
+      type: object
+    Failure:
+      properties:
+        attempts: {type: integer}
+        file_id: {format: int64, type: integer}
+        next_try: {format: date-time, nullable: true, type: string}
+        path: {type: string}
+        reason: {type: string}
+        state: {type: string}
+      required: [file_id, path, reason, attempts, state, next_try]
+      type: object
+    FailureList:
+      properties:
+        failures:
+          items: {$ref: '#/components/schemas/Failure'}
+          type: array
+        total: {type: integer}
+      required: [total, failures]
+      type: object
+    FolderStatus:
+      properties:
+        last_scan: {format: date-time, nullable: true, type: string}
+        online: {type: boolean}
+        path: {type: string}
+        problems:
+          items: {type: string}
+          type: array
+        station: {type: string}
+      required: [path, station, online, problems, last_scan]
+      type: object
+    Health:
+      properties:
+        ok: {type: boolean}
+      required: [ok]
+      type: object
+    Hit:
+      properties:
+        added: {type: string}
+        aired: {nullable: true, type: string}
+        aired_guessed: {type: boolean}
+        aired_source: {type: string}
+        airing_id: {format: int64, type: integer}
+        audio_gone: {type: boolean}
+        confidence: {type: number}
+        confirmed: {type: boolean}
+        confirmed_seconds: {type: number}
+        copies:
+          items: {type: string}
+          type: array
+        duration: {type: number}
+        group: {type: string}
+        path: {type: string}
+        recording_id: {format: int64, type: integer}
+        seconds: {type: number}
+        speaker: {type: string}
+        speaker_id: {format: int64, type: integer}
+        station: {type: string}
+        title: {type: string}
+        turns:
+          items: {$ref: '#/components/schemas/Turn'}
+          type: array
+      required:
+      - speaker
+      - speaker_id
+      - group
+      - airing_id
+      - recording_id
+      - path
+      - title
+      - station
+      - aired
+      - aired_source
+      - aired_guessed
+      - duration
+      - audio_gone
+      - added
+      - confidence
+      - confirmed
+      - seconds
+      - confirmed_seconds
+      - turns
+      type: object
+    Imported:
+      properties:
+        samples: {type: integer}
+        speakers: {type: integer}
+        warnings:
+          items: {type: string}
+          type: array
+      required: [speakers, samples, warnings]
+      type: object
+    Lane:
+      properties:
+        confidence: {type: number}
+        confirmed: {type: boolean}
+        ignored: {type: boolean}
+        label: {type: string}
+        part: {type: boolean}
+        seconds: {type: number}
+        speaker:
+          allOf:
+          - {$ref: '#/components/schemas/SpeakerRef'}
+          nullable: true
+        suggested:
+          allOf:
+          - {$ref: '#/components/schemas/SpeakerRef'}
+          nullable: true
+        turns:
+          items: {$ref: '#/components/schemas/Turn'}
+          type: array
+        voice_id: {format: int64, type: integer}
+      required:
+      - voice_id
+      - label
+      - speaker
+      - confidence
+      - confirmed
+      - suggested
+      - ignored
+      - part
+      - seconds
+      - turns
+      type: object
+    LocalEnrolment:
+      properties:
+        annotations:
+          description: An RTTM or Audacity label file beside its audio, or a folder of them.
+          type: string
+        tree: {description: A folder with one sub-folder per speaker., type: string}
+      type: object
+    Match:
+      properties:
+        added: {type: string}
+        aired: {nullable: true, type: string}
+        aired_guessed: {type: boolean}
+        aired_source: {type: string}
+        airing_id: {format: int64, type: integer}
+        audio_gone: {type: boolean}
+        copies:
+          items: {type: string}
+          type: array
+        duration: {type: number}
+        likely: {type: boolean}
+        listen: {$ref: '#/components/schemas/Turn'}
+        path: {type: string}
+        recording_id: {format: int64, type: integer}
+        score: {type: number}
+        seconds: {type: number}
+        speaker:
+          allOf:
+          - {$ref: '#/components/schemas/SpeakerRef'}
+          nullable: true
+        station: {type: string}
+        title: {type: string}
+        turns:
+          items: {$ref: '#/components/schemas/Turn'}
+          type: array
+        voice_id: {format: int64, type: integer}
+      required:
+      - voice_id
+      - airing_id
+      - recording_id
+      - path
+      - title
+      - station
+      - aired
+      - aired_source
+      - aired_guessed
+      - duration
+      - audio_gone
+      - added
+      - speaker
+      - seconds
+      - listen
+      - turns
+      - score
+      - likely
+      type: object
+    Matches:
+      properties:
+        matches:
+          items: {$ref: '#/components/schemas/Match'}
+          type: array
+      required: [matches]
+      type: object
+    Merge:
+      properties:
+        into: {format: int64, type: integer}
+      required: [into]
+      type: object
+    Pause:
+      properties:
+        paused: {nullable: true, type: boolean}
+      required: [paused]
+      type: object
+    Purged:
+      properties:
+        airings: {type: integer}
+      required: [airings]
+      type: object
+    Queue:
+      properties:
+        active:
+          items: {$ref: '#/components/schemas/ActiveJob'}
+          type: array
+        done: {type: integer}
+        paused: {type: boolean}
+        seconds_left: {nullable: true, type: number}
+        total_analysed: {type: integer}
+        total_audio_seconds: {type: number}
+        total_failures: {type: integer}
+        total_work_seconds: {type: number}
+        waiting: {type: integer}
+        workers: {type: integer}
+      required:
+      - paused
+      - workers
+      - active
+      - waiting
+      - done
+      - seconds_left
+      - total_analysed
+      - total_failures
+      - total_audio_seconds
+      - total_work_seconds
+      type: object
+    Recording:
+      properties:
+        airings:
+          items: {$ref: '#/components/schemas/Airing'}
+          type: array
+        audio_gone: {type: boolean}
+        damage: {type: string}
+        decisions:
+          items: {$ref: '#/components/schemas/Decision'}
+          type: array
+        duration: {type: number}
+        id: {format: int64, type: integer}
+        lanes:
+          items: {$ref: '#/components/schemas/Lane'}
+          type: array
+        loudness: {format: byte, type: string}
+        music:
+          items: {$ref: '#/components/schemas/Span'}
+          type: array
+      required: [id, duration, damage, audio_gone, airings, lanes, music, loudness, decisions]
+      type: object
+    RecordingList:
+      properties:
+        airings:
+          items: {$ref: '#/components/schemas/Airing'}
+          type: array
+        total: {type: integer}
+      required: [total, airings]
+      type: object
+    RecordingRef:
+      properties:
+        id: {format: int64, type: integer}
+      required: [id]
+      type: object
+    RecurringVoice:
+      properties:
+        clips:
+          items: {$ref: '#/components/schemas/VoiceClip'}
+          type: array
+        days: {type: integer}
+        id: {format: int64, type: integer}
+        ignored_by:
+          items: {format: int64, type: integer}
+          type: array
+        recordings: {type: integer}
+        seconds: {type: number}
+      required: [id, days, recordings, seconds, clips]
+      type: object
+    RecurringVoices:
+      properties:
+        total: {type: integer}
+        voices:
+          items: {$ref: '#/components/schemas/RecurringVoice'}
+          type: array
+      required: [total, voices]
+      type: object
+    Reindex:
+      properties:
+        wait:
+          description: Answer when the run has ended. Hanging up interrupts it.
+          type: boolean
+      type: object
+    ReindexHistory:
+      properties:
+        runs:
+          items: {$ref: '#/components/schemas/ReindexRun'}
+          type: array
+      required: [runs]
+      type: object
+    ReindexRun:
+      properties:
+        analysed: {type: integer}
+        error: {type: string}
+        finished: {format: date-time, nullable: true, type: string}
+        id: {format: int64, type: integer}
+        outcome: {type: string}
+        relabelled: {type: integer}
+        started: {format: date-time, type: string}
+        trigger: {type: string}
+      required: [id, trigger, started, finished, outcome, error, relabelled, analysed]
+      type: object
+    ReindexStatus:
+      properties:
+        last:
+          allOf:
+          - {$ref: '#/components/schemas/ReindexRun'}
+          nullable: true
+        next: {format: date-time, nullable: true, type: string}
+        running: {type: boolean}
+        schedule: {type: string}
+      required: [schedule, next, running, last]
+      type: object
+    Reindexed:
+      properties:
+        run:
+          allOf:
+          - {$ref: '#/components/schemas/ReindexRun'}
+          nullable: true
+      required: [run]
+      type: object
+    Results:
+      properties:
+        hits:
+          items: {$ref: '#/components/schemas/Hit'}
+          type: array
+        speakers:
+          items: {$ref: '#/components/schemas/SpeakerRef'}
+          type: array
+        total: {type: integer}
+      required: [total, hits, speakers]
+      type: object
+    Retried:
+      properties:
+        queued: {type: integer}
+      required: [queued]
+      type: object
+    Retry:
+      properties:
+        file_id:
+          description: One file of the list of failures. With none, all are queued.
+          format: int64
+          type: integer
+      type: object
+    Sample:
+      properties:
+        added: {format: date-time, type: string}
+        has_audio: {type: boolean}
+        id: {format: int64, type: integer}
+        recording_id: {format: int64, type: integer}
+        seconds: {type: number}
+        source: {type: string}
+        speaker_id: {format: int64, type: integer}
+        withdrawn: {type: boolean}
+      required: [id, speaker_id, source, seconds, added, has_audio, withdrawn]
+      type: object
+    Span:
+      properties:
+        end: {type: number}
+        start: {type: number}
+      required: [start, end]
+      type: object
+    Speaker:
+      properties:
+        aliases:
+          items: {type: string}
+          type: array
+        group: {type: string}
+        id: {format: int64, type: integer}
+        name: {type: string}
+        note: {type: string}
+        recordings: {type: integer}
+        sample_count: {type: integer}
+        sample_seconds: {type: number}
+        samples:
+          items: {$ref: '#/components/schemas/Sample'}
+          type: array
+        seconds: {type: number}
+      required:
+      - id
+      - name
+      - group
+      - aliases
+      - note
+      - sample_count
+      - sample_seconds
+      - recordings
+      - seconds
+      type: object
+    SpeakerEdit:
+      properties:
+        aliases:
+          items: {type: string}
+          nullable: true
+          type: array
+        group: {nullable: true, type: string}
+        name: {nullable: true, type: string}
+        note: {nullable: true, type: string}
+      type: object
+    SpeakerList:
+      properties:
+        speakers:
+          items: {$ref: '#/components/schemas/Speaker'}
+          type: array
+        total: {type: integer}
+      required: [total, speakers]
+      type: object
+    SpeakerRef:
+      properties:
+        group: {type: string}
+        id: {format: int64, type: integer}
+        name: {type: string}
+      required: [id, name, group]
+      type: object
+    Status:
+      properties:
+        audio_seconds: {type: number}
+        daemon: {type: boolean}
+        folders:
+          items: {$ref: '#/components/schemas/FolderStatus'}
+          type: array
+        model: {type: string}
+        outdated: {type: integer}
+        problems:
+          items: {type: string}
+          type: array
+        queue: {$ref: '#/components/schemas/Queue'}
+        recordings: {$ref: '#/components/schemas/Counts'}
+        reindex: {$ref: '#/components/schemas/ReindexStatus'}
+        relabel_pending: {type: boolean}
+        speakers: {type: integer}
+        tasks:
+          items: {$ref: '#/components/schemas/Task'}
+          type: array
+      required:
+      - recordings
+      - audio_seconds
+      - speakers
+      - model
+      - outdated
+      - daemon
+      - folders
+      - queue
+      - tasks
+      - relabel_pending
+      - reindex
+      - problems
+      type: object
+    Task:
+      properties:
+        done: {type: integer}
+        total: {type: integer}
+        what: {type: string}
+      required: [what, done, total]
+      type: object
+    Totals:
+      properties:
+        automatic_seconds: {type: number}
+        by: {type: string}
+        confirmed_seconds: {type: number}
+        indexed_airings: {type: integer}
+        indexed_seconds: {type: number}
+        recordings: {$ref: '#/components/schemas/Counts'}
+        rows:
+          items: {$ref: '#/components/schemas/TotalsRow'}
+          type: array
+        undated_airings: {type: integer}
+        undated_seconds: {type: number}
+        unidentified_seconds: {type: number}
+      required:
+      - by
+      - rows
+      - confirmed_seconds
+      - automatic_seconds
+      - undated_seconds
+      - undated_airings
+      - indexed_seconds
+      - indexed_airings
+      - unidentified_seconds
+      - recordings
+      type: object
+    TotalsRow:
+      properties:
+        appearances: {type: integer}
+        automatic_seconds: {type: number}
+        confirmed_seconds: {type: number}
+        label: {type: string}
+        seconds: {type: number}
+        speaker_id: {format: int64, type: integer}
+      required: [label, appearances, seconds, confirmed_seconds, automatic_seconds]
+      type: object
+    Turn:
+      properties:
+        confirmed: {type: boolean}
+        end: {type: number}
+        music_bed: {type: boolean}
+        narrow: {type: boolean}
+        start: {type: number}
+        voice_id: {format: int64, type: integer}
+      required: [start, end]
+      type: object
+    VoiceClip:
+      properties:
+        added: {type: string}
+        aired: {nullable: true, type: string}
+        aired_guessed: {type: boolean}
+        aired_source: {type: string}
+        airing_id: {format: int64, type: integer}
+        audio_gone: {type: boolean}
+        copies:
+          items: {type: string}
+          type: array
+        duration: {type: number}
+        listen: {$ref: '#/components/schemas/Turn'}
+        path: {type: string}
+        recording_id: {format: int64, type: integer}
+        seconds: {type: number}
+        speaker:
+          allOf:
+          - {$ref: '#/components/schemas/SpeakerRef'}
+          nullable: true
+        station: {type: string}
+        title: {type: string}
+        turns:
+          items: {$ref: '#/components/schemas/Turn'}
+          type: array
+        voice_id: {format: int64, type: integer}
+      required:
+      - voice_id
+      - airing_id
+      - recording_id
+      - path
+      - title
+      - station
+      - aired
+      - aired_source
+      - aired_guessed
+      - duration
+      - audio_gone
+      - added
+      - speaker
+      - seconds
+      - listen
+      - turns
+      type: object
+  securitySchemes:
+    token: {scheme: bearer, type: http}
+paths:
+  /api/v1/airings/{id}:
+    patch:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/AiringEdit'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Airing'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Correct an airing's date or title
+  /api/v1/backup:
+    get:
+      responses:
+        '200':
+          content:
+            application/zip:
+              schema: {format: binary, type: string}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Make a backup
+  /api/v1/check:
+    post:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CheckReport'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Look for damage, and repair what can be derived again
+  /api/v1/choices:
+    get:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Choices'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List the stations, folders and groups
+  /api/v1/dates:
+    post:
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              properties:
+                file:
+                  items: {format: binary, type: string}
+                  type: array
+              required: [file]
+              type: object
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DatesImported'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Correct dates and titles from a CSV of path, date and title
+  /api/v1/decisions:
+    get:
+      parameters:
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Decisions'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List the standing corrections, the latest first
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Correction'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Decision'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: 'Correct a voice or spans: confirm, reject, assign, nobody or ignore'
+  /api/v1/decisions/{id}:
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Decision'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Undo a correction
+  /api/v1/decisions/latest:
+    delete:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Decision'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Undo the latest correction
+  /api/v1/enroll:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Enrolment'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrolled'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Enrol indexed voices or spans of recordings
+  /api/v1/enroll/annotations:
+    post:
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              properties:
+                file:
+                  items: {format: binary, type: string}
+                  type: array
+              required: [file]
+              type: object
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrolments'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Enrol from audio and its RTTM or Audacity labels of the same stem
+  /api/v1/enroll/files:
+    post:
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              properties:
+                end: {description: Use the audio up to this second., type: number}
+                file:
+                  items: {format: binary, type: string}
+                  type: array
+                name: {type: string}
+                new: {type: boolean}
+                speaker_id: {format: int64, type: integer}
+                start: {description: Use the audio from this second on., type: number}
+              required: [file]
+              type: object
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrolled'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Enrol clips
+  /api/v1/enroll/local:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/LocalEnrolment'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Enrolments'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Enrol from the daemon's disk (on the socket only)
+  /api/v1/failures:
+    get:
+      parameters:
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/FailureList'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List files that could not be indexed, or only in part
+  /api/v1/library:
+    get:
+      responses:
+        '200':
+          content:
+            application/zip:
+              schema: {format: binary, type: string}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Export the speakers and their samples
+    post:
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              properties:
+                file:
+                  items: {format: binary, type: string}
+                  type: array
+              required: [file]
+              type: object
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Imported'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Import a library
+  /api/v1/openapi.yaml:
+    get:
+      responses:
+        '200':
+          content:
+            application/yaml:
+              schema: {format: binary, type: string}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Describe the API
+  /api/v1/pause:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Pause'}
+      responses:
+        '204': {description: Done.}
+        default: {$ref: '#/components/responses/Error'}
+      summary: Pause or resume analysis
+  /api/v1/purge:
+    post:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Purged'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Purge every airing whose audio is gone
+  /api/v1/recordings:
+    get:
+      parameters:
+      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock.
+        in: query
+        name: from
+        schema: {type: string}
+      - description: Aired in or before this.
+        in: query
+        name: to
+        schema: {type: string}
+      - description: Only this station.
+        in: query
+        name: station
+        schema: {type: string}
+      - description: Only files in or below this folder.
+        in: query
+        name: folder
+        schema: {type: string}
+      - description: Words of the file's name or the title.
+        in: query
+        name: text
+        schema: {type: string}
+      - description: Only those whose audio is gone.
+        in: query
+        name: gone
+        schema: {type: boolean}
+      - description: newest (the default), oldest or added.
+        in: query
+        name: sort
+        schema: {type: string}
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RecordingList'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List airings
+  /api/v1/recordings/{id}:
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Purged'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Purge a recording's airings whose audio is gone
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      - description: json (the default), rttm, vtt or audacity.
+        in: query
+        name: format
+        schema: {type: string}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Recording'}
+            text/plain:
+              schema: {format: binary, type: string}
+            text/vtt:
+              schema: {format: binary, type: string}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Show or export a recording
+  /api/v1/recordings/{id}/audio:
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      - description: Use the audio from this second on.
+        in: query
+        name: start
+        schema: {type: number}
+      - description: Use the audio up to this second.
+        in: query
+        name: end
+        schema: {type: number}
+      - description: Have a browser save it.
+        in: query
+        name: download
+        schema: {type: boolean}
+      responses:
+        '200':
+          content:
+            audio/wav:
+              schema: {format: binary, type: string}
+          description: The result.
+        '206':
+          content:
+            audio/wav:
+              schema: {format: binary, type: string}
+          description: The range asked for.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Play a recording or a span of it, with range requests
+  /api/v1/recordings/lookup:
+    get:
+      parameters:
+      - description: The absolute path of an indexed file. Only the catalog is consulted.
+        in: query
+        name: path
+        required: true
+        schema: {type: string}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RecordingRef'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Find the recording in an indexed file
+  /api/v1/recurring:
+    get:
+      parameters:
+      - description: List the voices that are ignored instead.
+        in: query
+        name: ignored
+        schema: {type: boolean}
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RecurringVoices'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List unknown voices that recur
+  /api/v1/reindex:
+    get:
+      parameters:
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ReindexHistory'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List the runs of the re-index job
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Reindex'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Reindexed'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Run the re-index job
+  /api/v1/retry:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Retry'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Retried'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Queue one failed file again, or all
+  /api/v1/review:
+    get:
+      parameters:
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/CloseCalls'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List close calls, the most useful first
+  /api/v1/samples/{id}:
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '204': {description: Done.}
+        default: {$ref: '#/components/responses/Error'}
+      summary: Erase a sample
+  /api/v1/samples/{id}/audio:
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            audio/wav:
+              schema: {format: binary, type: string}
+          description: The result.
+        '206':
+          content:
+            audio/wav:
+              schema: {format: binary, type: string}
+          description: The range asked for.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Play a sample
+  /api/v1/search:
+    get:
+      parameters:
+      - description: A name or an alias. Case, accents, word order and one typo are forgiven. With none, everyone named is found.
+        in: query
+        name: speaker
+        schema: {type: string}
+      - description: One speaker, where two share a name.
+        in: query
+        name: speaker_id
+        schema: {format: int64, type: integer}
+      - description: Only speakers of this group.
+        in: query
+        name: group
+        schema: {type: string}
+      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock.
+        in: query
+        name: from
+        schema: {type: string}
+      - description: Aired in or before this.
+        in: query
+        name: to
+        schema: {type: string}
+      - description: Only this station.
+        in: query
+        name: station
+        schema: {type: string}
+      - description: Only files in or below this folder.
+        in: query
+        name: folder
+        schema: {type: string}
+      - description: Words of the file's name or the title.
+        in: query
+        name: text
+        schema: {type: string}
+      - description: Only turns after this time of day.
+        in: query
+        name: time_from
+        schema: {type: string}
+      - description: Only turns before this time of day.
+        in: query
+        name: time_to
+        schema: {type: string}
+      - description: The least talk time of a hit.
+        in: query
+        name: min_seconds
+        schema: {type: number}
+      - description: Only what a person has confirmed.
+        in: query
+        name: confirmed
+        schema: {type: boolean}
+      - description: newest (the default), oldest, longest, confidence or added.
+        in: query
+        name: sort
+        schema: {type: string}
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      - description: csv or json give every hit unless there is a limit; atom gives those indexed last. With none, the answer is a page of JSON.
+        in: query
+        name: format
+        schema: {type: string}
+      responses:
+        '200':
+          content:
+            application/atom+xml:
+              schema: {format: binary, type: string}
+            application/json:
+              schema: {$ref: '#/components/schemas/Results'}
+            text/csv:
+              schema: {format: binary, type: string}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Find appearances
+  /api/v1/settle:
+    post:
+      responses:
+        '204': {description: Done.}
+        default: {$ref: '#/components/responses/Error'}
+      summary: Wait until search reflects the library
+  /api/v1/similar:
+    get:
+      parameters:
+      - description: An indexed voice.
+        in: query
+        name: voice_id
+        schema: {format: int64, type: integer}
+      - description: A recording, with start and end, in place of a voice.
+        in: query
+        name: recording_id
+        schema: {format: int64, type: integer}
+      - description: Use the audio from this second on.
+        in: query
+        name: start
+        schema: {type: number}
+      - description: Use the audio up to this second.
+        in: query
+        name: end
+        schema: {type: number}
+      - description: Give at most this many.
+        in: query
+        name: limit
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Matches'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Rank voices by their likeness to an indexed voice or span
+    post:
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              properties:
+                end: {description: Use the audio up to this second., type: number}
+                file:
+                  items: {format: binary, type: string}
+                  type: array
+                limit: {description: Give at most this many., type: integer}
+                start: {description: Use the audio from this second on., type: number}
+              required: [file]
+              type: object
+        required: true
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Matches'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Rank voices by their likeness to a clip
+  /api/v1/speakers:
+    get:
+      parameters:
+      - description: Only those whose name or alias may begin like this.
+        in: query
+        name: name
+        schema: {type: string}
+      - description: Give at most this many, up to 10000.
+        in: query
+        name: limit
+        schema: {type: integer}
+      - description: Skip this many first.
+        in: query
+        name: offset
+        schema: {type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SpeakerList'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List speakers, or complete a name
+  /api/v1/speakers/{id}:
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '204': {description: Done.}
+        default: {$ref: '#/components/responses/Error'}
+      summary: Erase a speaker with their samples and models
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Speaker'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Show a speaker and their samples
+    patch:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SpeakerEdit'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Speaker'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Change a speaker's name, aliases, note or group
+  /api/v1/speakers/{id}/merge:
+    post:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Merge'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Speaker'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Merge a speaker into another
+  /api/v1/speakers/lookup:
+    get:
+      parameters:
+      - description: A whole name or alias, or an id. No typo is forgiven.
+        in: query
+        name: name
+        required: true
+        schema: {type: string}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SpeakerRef'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Find the one speaker with a name, an alias or an id
+  /api/v1/status:
+    get:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Status'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Show the state of the archive and the work on it
+  /api/v1/totals:
+    get:
+      parameters:
+      - description: A name or an alias. Case, accents, word order and one typo are forgiven. With none, everyone named is found.
+        in: query
+        name: speaker
+        schema: {type: string}
+      - description: One speaker, where two share a name.
+        in: query
+        name: speaker_id
+        schema: {format: int64, type: integer}
+      - description: Only speakers of this group.
+        in: query
+        name: group
+        schema: {type: string}
+      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock.
+        in: query
+        name: from
+        schema: {type: string}
+      - description: Aired in or before this.
+        in: query
+        name: to
+        schema: {type: string}
+      - description: Only this station.
+        in: query
+        name: station
+        schema: {type: string}
+      - description: Only files in or below this folder.
+        in: query
+        name: folder
+        schema: {type: string}
+      - description: Words of the file's name or the title.
+        in: query
+        name: text
+        schema: {type: string}
+      - description: Only turns after this time of day.
+        in: query
+        name: time_from
+        schema: {type: string}
+      - description: Only turns before this time of day.
+        in: query
+        name: time_to
+        schema: {type: string}
+      - description: The least talk time of a hit.
+        in: query
+        name: min_seconds
+        schema: {type: number}
+      - description: Only what a person has confirmed.
+        in: query
+        name: confirmed
+        schema: {type: boolean}
+      - description: speaker (the default), group, station or month.
+        in: query
+        name: by
+        schema: {type: string}
+      - description: json (the default) or csv.
+        in: query
+        name: format
+        schema: {type: string}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Totals'}
+            text/csv:
+              schema: {format: binary, type: string}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Add up talk time
+  /healthz:
+    get:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Health'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Say whether the daemon works, with no login
+  /metrics:
+    get:
+      responses:
+        '200':
+          content:
+            text/plain:
+              schema: {format: binary, type: string}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Give metrics to Prometheus
