@@ -15,6 +15,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/webui"
 	"indexd/webui/api"
 )
 
@@ -136,7 +137,7 @@ func (c *Connection) host(ctx context.Context) error {
 	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	ended := make(chan error, 1)
-	go func() { ended <- serveHTTP(serving, listener, api.AsOwner(api.New(a)), guestGrace) }()
+	go func() { ended <- serveHTTP(serving, listener, api.AsOwner(webui.New(a)), guestGrace) }()
 	c.release = sync.OnceValue(func() error {
 		stop()
 		return errors.Join(<-ended, a.Close())

@@ -16,6 +16,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/webui"
 	"indexd/webui/api"
 )
 
@@ -64,7 +65,7 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 		return err
 	}
 
-	handler := api.New(a)
+	handler := webui.New(a)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.Run(ctx) })
 	group.Go(func() error { return serveHTTP(ctx, network, api.Guard(access, handler), grace) })

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"indexd/internal/archive"
+	"indexd/internal/rttm"
+	"indexd/internal/testkit"
+	"indexd/webui/api"
+)
+
+func TestTheMainJob(t *testing.T) {
+	s := newSite(t)
+	enrol, programmes := testkit.WAV(t, "newsroom", "enrol"), []string{"news-01", "news-02"}
+	s.run("enroll", "--from", enrol)
+	d := s.serve()
+	for _, name := range programmes {
+		testkit.Copy(t, testkit.Corpus(t, "newsroom", "programmes", name+".opus"), filepath.Join(s.watched, "2019", name+".opus"))
+	}
+	untouched := snapshot(t, s.watched)
+	d.awaitFiles(archive.Counts{Indexed: len(programmes)})
+
+	var spoken, named, right float64
+	for _, name := range programmes {
+		truth := referenceTurns(t, name)
+		for _, speaker := range fetch[archive.SpeakerList](d, "/speakers").Speakers {
+			found := fetch[archive.Results](d, "/search?"+url.Values{"speaker": {speaker.Name}}.Encode())
+			said, claimed, both := overlap(truth, speaker.Name, filepath.Join(s.watched, "2019", name+".opus"), found.Hits)
+			spoken, named, right = spoken+said, named+claimed, right+both
+		}
+	}
+	t.Logf("enrolled people speak for %.0f s; %.0f s were named, %.0f s rightly", spoken, named, right)
+	if right < 0.9*named || right < 0.6*spoken || spoken == 0 {
+		t.Error("want nine tenths of the named time right, and six tenths of the spoken time found")
+	}
+
+	before := s.findings()
+	d.stop()
+	if after := s.findings(); after != before {
+		t.Errorf("with the daemon:\n%s\nwithout:\n%s", before, after)
+	}
+	d = s.serve()
+	s.run("reindex")
+	if status := d.awaitFiles(archive.Counts{Indexed: len(programmes)}); status.Queue.TotalAnalysed != 0 {
+		t.Errorf("a restart analysed %d files again", status.Queue.TotalAnalysed)
+	}
+	d.stop()
+	if now := snapshot(t, s.watched); now != untouched {
+		t.Errorf("the watched folder was\n%s\nand is\n%s", untouched, now)
+	}
+}
+
+func referenceTurns(t *testing.T, programme string) []rttm.Turn {
+	t.Helper()
+	file, err := os.Open(testkit.Corpus(t, "newsroom", "programmes", programme+".rttm"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	turns, err := rttm.Read(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return turns
+}
+
+// overlap gives the seconds for which a speaker speaks in a file, is said to, and both.
+func overlap(truth []rttm.Turn, speaker, path string, hits []archive.Hit) (said, claimed, both float64) {
+	var found []archive.Turn
+	for _, hit := range hits {
+		if hit.Path == path && hit.Speaker == speaker {
+			found, claimed = append(found, hit.Turns...), claimed+hit.Seconds
+		}
+	}
+	for _, real := range truth {
+		if real.Label != speaker {
+			continue
+		}
+		said += real.End - real.Start
+		for _, turn := range found {
+			both += max(0, min(turn.End, real.End)-max(turn.Start, real.Start))
+		}
+	}
+	return said, claimed, both
+}
+
+func TestASecondDaemonIsRefusedAndHarmsNothing(t *testing.T) {
+	s := newSite(t)
+	first := s.serve()
+	if _, err := s.try("serve"); err == nil || !strings.Contains(err.Error(), "another daemon is already running") {
+		t.Errorf("the second daemon gave %v", err)
+	}
+	if !printed[archive.Status](s, "status").Daemon {
+		t.Error("commands no longer reach the first daemon")
+	}
+	other := newSite(t)
+	if _, err := other.try("serve", "--listen", strings.TrimPrefix(first.URL, "http://")); err == nil || !strings.Contains(err.Error(), "--listen") {
+		t.Errorf("a port in use gave %v", err)
+	}
+	first.stop()
+}
+
+func TestADataFolderInAWatchedFolderIsRefused(t *testing.T) {
+	s := newSite(t)
+	s.data = filepath.Join(s.watched, "data")
+	untouched := snapshot(t, s.watched)
+	if _, err := s.try("serve"); err == nil || snapshot(t, s.watched) != untouched {
+		t.Errorf("got %v, and the watched folder is now\n%s", err, snapshot(t, s.watched))
+	}
+}
+
+func TestCommandsRunAtOnceWhileADaemonStarts(t *testing.T) {
+	s := newSite(t)
+	s.data = filepath.Join(s.data, strings.Repeat("too long for a socket ", 6)+"path")
+	const people = 4
+	var commands errgroup.Group
+	for i := range people {
+		clip := filepath.Join(t.TempDir(), "clip.wav")
+		cut(t, "enrol/reader-3663/clip", float64(i), float64(i)+12, clip)
+		for _, args := range [][]string{{"enroll", fmt.Sprint("Person ", i), clip}, {"search", "person"}} {
+			commands.Go(func() error {
+				_, err := s.try(args...)
+				return err
+			})
+		}
+	}
+	d := s.serve()
+	d.must(commands.Wait())
+	if got := printed[archive.Status](s, "status"); got.Speakers != people || !got.Daemon {
+		t.Errorf("got %+v", got)
+	}
+	d.kill()
+	if got := printed[archive.Status](s, "status"); got.Speakers != people || got.Daemon {
+		t.Errorf("beside a dead daemon's socket, got %+v", got)
+	}
+}
+
+func TestBehindAProxyTheGeneratedSecretsAreRequired(t *testing.T) {
+	s := newSite(t)
+	s.env = []string{"INDEXD_HOSTS=voices.example"}
+	d := s.serve()
+	if refusal, ok := errors.AsType[*api.Error](d.Get(t.Context(), "/status", nil, nil)); !ok || refusal.Code != "login_required" {
+		t.Errorf("with no token, got %v", refusal)
+	}
+	password := strings.TrimSpace(s.run("password"))
+	d.Token = strings.TrimSpace(s.run("password", "--token"))
+	fetch[archive.Status](d, "/status")
+	d.expect("/speakers", `name="password"`)
+	if len(password) < 20 || strings.Contains(d.output(), password) || strings.Contains(d.output(), d.Token) {
+		t.Errorf("the password %q is short, or a secret is in the log", password)
+	}
+	d.stop()
+
+	d = s.serve()
+	unfollowed := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := unfollowed.PostForm(d.URL+"/login", url.Values{"password": {password}})
+	d.must(err)
+	defer response.Body.Close()
+	if len(response.Cookies()) != 1 {
+		t.Errorf("after a restart the password led to %s", response.Header.Get("Location"))
+	}
+}
