@@ -178,7 +178,10 @@ func (f *folder) scanAll(ctx context.Context) error {
 	f.identity, f.eventsAtScan, f.lastScan = identity, eventsBefore, time.Now()
 	rest := cmp.Or(f.watcher.config.ScanEvery, min(max(minRest, restFactor*time.Since(started)), maxRest))
 	f.nextScan = f.lastScan.Add(rest)
-	return f.watcher.mounts.save()
+	if err := f.watcher.mounts.save(); err != nil {
+		f.watcher.config.Log.Warn("the note of mount points cannot be saved", "cause", err)
+	}
+	return nil
 }
 
 // scanAndSettle is a full scan and, after the settling time, a second look at what it found.

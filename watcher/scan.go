@@ -59,6 +59,7 @@ func (f *folder) sortUnseen(unseen map[string]*File, w *walk) (excluded []string
 		case f.settling.changes[path].gone && w.hollow[f.root] && f.sameRoot():
 			// An event told of its removal, so the folder is empty for that reason.
 		case atOrBelowAny(path, w.hollow):
+			f.settling.drop(path)
 			for dir := range w.hollow {
 				if within(path, dir) {
 					w.unreadable[dir] = errEmpty
