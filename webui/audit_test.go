@@ -58,7 +58,11 @@ func (b *browser) audit(name string) {
 		}
 		b.look(look.width, look.scheme)
 		label := fmt.Sprintf("%s-%d-%s", name, look.width, look.scheme)
-		b.save(label, chromedp.FullScreenshot(100))
+		if evaluate[bool](b, `document.querySelector("dialog[open]") !== null`) {
+			b.save(label, chromedp.CaptureScreenshot())
+		} else {
+			b.save(label, chromedp.FullScreenshot(100))
+		}
 		if evaluate[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
 			b.t.Errorf("%s is wider than the screen", label)
 		}

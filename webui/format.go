@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"indexd/internal/airdate"
 	"indexd/internal/archive"
 	"indexd/pipeline"
 )
@@ -93,6 +94,15 @@ func date(aired string) string {
 		}
 	}
 	return aired
+}
+
+var dateSources = map[airdate.Source]string{
+	airdate.FromCorrection: "corrected by a person",
+	airdate.FromPattern:    "from the file's name",
+	airdate.FromName:       "from the file's or folder's name",
+	airdate.FromTag:        "from the file's tags",
+	airdate.FromChunk:      "when the file was made",
+	airdate.FromFileTime:   "when the file was last changed",
 }
 
 // clock spells a moment of the daemon's own work, on its machine's clock.

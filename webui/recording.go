@@ -2,6 +2,8 @@ package webui
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -104,6 +106,20 @@ func (p *recordingPage) listTurns() error {
 	}
 	p.Turns, p.Pager = onPage(turns, shown), p.At.pager(shown, len(turns))
 	return err
+}
+
+// Hours leads to each hour of a long recording, by its time on the air if that is known.
+func (p recordingPage) Hours() []link {
+	var hours []link
+	for start := 0.0; start < p.Duration && p.Duration > wholeSeconds; start += 3600 {
+		label := fmt.Sprintf("%.0f h", start/3600)
+		if moment, known := export.OnAir(p.Airing, start); known {
+			label = moment.Format("15:04")
+		}
+		shown := p.Window.fit(start, 3600)
+		hours = append(hours, link{label, p.Window.linkTo(shown), math.Abs(shown.Start-p.Window.Start) < 1 && p.Window.Partial()})
+	}
+	return hours
 }
 
 // Purgeable reports whether the audio of any airing is gone.

@@ -54,6 +54,9 @@ func TestADayLongLogOpensOnOneHour(t *testing.T) {
 	if !strings.Contains(html, `id="turn-84600"`) || !strings.Contains(html, "05:30:00") {
 		t.Error("the list lacks the linked turn, or its time on the air")
 	}
+	if hours := page.Hours(); len(hours) != 24 || hours[23] != (link{"05:00", "/recordings/1?from=82800&to=86400", true}) {
+		t.Errorf("the hours are %v", hours)
+	}
 	if len(html) > 300<<10 {
 		t.Errorf("the page has %d bytes", len(html))
 	}

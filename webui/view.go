@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"indexd/internal/airdate"
 	"indexd/internal/archive"
 	"indexd/internal/export"
 	"indexd/webui/api"
@@ -26,6 +27,7 @@ var functions = template.FuncMap{
 	"seconds":  seconds,
 	"sentence": sentence,
 	"share":    share,
+	"source":   func(source string) string { return dateSources[airdate.Source(source)] },
 	"sureness": export.Sureness,
 	"timecode": timecode,
 	"title":    export.Title,

@@ -58,6 +58,10 @@ func (w window) link(start, width float64) string {
 	if math.Abs(span.Start-w.Start)+math.Abs(span.End-w.End) < 0.01 {
 		return ""
 	}
+	return w.linkTo(span)
+}
+
+func (w window) linkTo(span pipeline.Span) string {
 	return w.at.With("from", seconds(span.Start), "to", seconds(span.End), "t", "")
 }
 
