@@ -1,0 +1,70 @@
+package tracking
+
+import (
+	"reflect"
+	"testing"
+
+	"indexd/internal/vec"
+	"indexd/pipeline"
+	"indexd/speakers"
+)
+
+// The sources of the tests' tracker.
+const (
+	wideWoman = iota
+	narrowMan
+	music
+	ada
+	bo
+)
+
+func smallTracker() *Tracker {
+	return &Tracker{model: speakers.Default(), generic: 3, sources: []source{
+		{Class: Class{Wide, true}}, {Class: Class{Narrow, false}}, {Class: Class{Condition: Music}},
+		{Class: Class{Wide, true}, name: "Ada"}, {Class: Class{Narrow, false}, name: "Bo"},
+	}}
+}
+
+func TestEachClassifierDecidesAsThePaperSays(t *testing.T) {
+	// The first segment hides a change from Ada to a stranger on the telephone. In the second,
+	// a woman in the studio happens to fit Bo's model best.
+	var scores vec.Matrix
+	for _, part := range []struct {
+		blocks int
+		scores []float32
+	}{
+		{30, []float32{-20, -90, -90, 0, -90}},
+		{10, []float32{-90, 0, -90, -90, -20}},
+		{20, []float32{-10, -30, -90, -20, 0}},
+	} {
+		for range part.blocks {
+			scores.Append(part.scores)
+		}
+	}
+	for classifier, want := range map[string][]labelledRun{
+		"ml":        {{run{100, 140}, ada}, {run{140, 160}, bo}},
+		"loop":      {{run{100, 130}, ada}, {run{130, 140}, narrowMan}, {run{140, 160}, bo}},
+		"hierarchy": {{run{100, 130}, ada}, {run{130, 140}, narrowMan}, {run{140, 160}, wideWoman}},
+	} {
+		got := smallTracker().classify(classifier, &window{firstBlock: 100}, scores, []run{{0, 40}, {40, 60}})
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %v, want %v", classifier, got, want)
+		}
+	}
+}
+
+func TestResultJoinsNeighboursAndLeavesTheWorldUnnamed(t *testing.T) {
+	got := smallTracker().result([]labelledRun{
+		{run{60, 70}, ada}, {run{0, 10}, music}, {run{10, 20}, ada}, {run{20, 40}, ada}, {run{40, 60}, narrowMan},
+	}, 75)
+	want := Result{Names: []string{"Ada", ""}, Analysis: pipeline.Analysis{
+		Model: speakers.Default().ID(), Duration: 7.5, Music: []pipeline.Span{{End: 1}},
+		Voices: []pipeline.Voice{
+			{Female: true, Turns: []pipeline.Turn{{Span: pipeline.Span{Start: 1, End: 4}}, {Span: pipeline.Span{Start: 6, End: 7}}}},
+			{Turns: []pipeline.Turn{{Span: pipeline.Span{Start: 4, End: 6}, Narrow: true}}},
+		},
+	}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
