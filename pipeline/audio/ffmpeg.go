@@ -83,7 +83,8 @@ func openFFmpeg(ctx context.Context, file *os.File, size int64, options Options,
 	if options.Track == 0 && input.splitChannels() {
 		better.merged = input.tracks
 	}
-	if options.Length > 0 && input.clockMayRestart() && math.Abs(input.seconds-options.Length) > preroll {
+	restarts := options.Length > 0 && input.clockMayRestart() && math.Abs(input.seconds-options.Length) > preroll
+	if restarts || input.seeksByByteRate() {
 		better.seek = 0
 	}
 	if better != want {
@@ -156,7 +157,7 @@ func (d *ffmpegDecoder) begin(trackNumber int, from int64, sought bool) (layout,
 	packets := &matroskaReader{input: bufio.NewReaderSize(d.output, 64<<10)}
 	layout, err := packets.readHeader()
 	if err == nil {
-		d.timeline = newTimeline(packets, layout, input.start+float64(from), sought)
+		d.timeline = newTimeline(packets, input.start, from, sought)
 		return layout, layout.check()
 	}
 	if err := d.finish(); err != nil {

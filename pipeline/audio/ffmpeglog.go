@@ -13,7 +13,8 @@ import (
 // description is what ffmpeg prints about its input. Reading it there saves a run of ffprobe,
 // which costs as much as decoding a minute.
 type description struct {
-	container string
+	// codec is that of the first track.
+	container, codec string
 	// start is the time stamp at which the file begins.
 	start, seconds float64
 	// estimated is set if seconds comes from the bit rate.
@@ -31,6 +32,11 @@ func (d description) splitChannels() bool {
 // clockMayRestart is true of the containers that can be joined end to end, each part with its own clock.
 func (d description) clockMayRestart() bool {
 	return d.container == "mpegts" || d.container == "mpeg" || d.container == "ogg" || d.container == "flv"
+}
+
+// seeksByByteRate is true where ffmpeg would seek by a figure in the header that is rounded, or plain wrong.
+func (d description) seeksByByteRate() bool {
+	return (d.container == "wav" || d.container == "w64") && (strings.HasPrefix(d.codec, "adpcm") || d.codec == "gsm_ms")
 }
 
 // ffmpegLog follows ffmpeg's standard error. input may be read once described is closed, and the
@@ -54,6 +60,7 @@ var (
 	logInput    = regexp.MustCompile(`^Input #0, ([^, ]+)`)
 	logDuration = regexp.MustCompile(`^  Duration: (?:(\d+):(\d\d):(\d\d\.\d+)|N/A)(?:, start: (-?\d{1,10}\.\d+))?`)
 	logStream   = regexp.MustCompile(`^ +Stream #0:\d+\S*: (\w+): (.*)`)
+	logCodec    = regexp.MustCompile(`^\w+`)
 	logMonoPCM  = regexp.MustCompile(`^pcm_.*, (mono|1 channels)`)
 	logTag      = regexp.MustCompile(`^    +(\w+) *: (.*)`)
 )
@@ -114,6 +121,7 @@ func (l *ffmpegLog) noteStream(kind, details string) {
 	switch kind {
 	case "Audio":
 		l.input.tracks++
+		l.input.codec = cmp.Or(l.input.codec, logCodec.FindString(details))
 		if logMonoPCM.MatchString(details) {
 			l.input.monoPCM++
 		}

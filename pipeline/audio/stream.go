@@ -1,6 +1,7 @@
 package audio
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,7 @@ type Stream struct {
 	seconds float64
 	channel int
 
-	raw       []byte
+	raw       bytes.Buffer
 	planes    [][]float32
 	mixer     mixer
 	resampler *resampler
@@ -86,9 +87,20 @@ func open(ctx context.Context, path string, options Options) (*Stream, error) {
 		file.Close()
 		return nil, err
 	}
+	s := newStream(ctx, track, options, from)
+	s.path, s.file = path, file
+	if options.Channel > track.layout.channels {
+		s.Close()
+		return nil, fmt.Errorf("%w: channel %d was asked for, and it has %d", ErrNoTrack, options.Channel, track.layout.channels)
+	}
+	return s, nil
+}
+
+// newStream takes a track that starts at the given second.
+func newStream(ctx context.Context, track track, options Options, from int64) *Stream {
 	first := int64(math.Round(options.Start * Rate))
 	s := &Stream{
-		ctx: ctx, path: path, file: file, track: track, channel: options.Channel,
+		ctx: ctx, track: track, channel: options.Channel,
 		seconds: max(0, track.seconds-options.Start),
 		skip:    first - from*Rate, left: math.MaxInt64,
 		resampler: newResampler(track.layout.rate), hasher: newHasher(track.layout.rate),
@@ -97,11 +109,7 @@ func open(ctx context.Context, path string, options Options) (*Stream, error) {
 		s.left = int64(math.Round(options.End*Rate)) - first
 		s.seconds = min(s.seconds, options.End-options.Start)
 	}
-	if options.Channel > track.layout.channels {
-		s.Close()
-		return nil, fmt.Errorf("%w: channel %d was asked for, and it has %d", ErrNoTrack, options.Channel, track.layout.channels)
-	}
-	return s, nil
+	return s
 }
 
 func openTrack(ctx context.Context, file *os.File, size int64, options Options, from int64) (track, error) {
@@ -218,21 +226,21 @@ func (s *Stream) decodeBlock() ([][]float32, error) {
 	if s.hasher.frames > MaxSeconds*int64(layout.rate) {
 		return nil, ErrTooLong
 	}
-	if s.raw == nil {
-		s.raw = make([]byte, layout.rate/blocksPerSecond*layout.frameSize())
+	if s.planes == nil {
 		s.planes = make([][]float32, layout.channels)
 		if s.channel > 0 {
 			s.planes = s.planes[:1]
 		}
 	}
-	n, err := io.ReadFull(s.track, s.raw)
-	if errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, ErrUnavailable) {
-		err = io.EOF
-	}
-	frames := n / layout.frameSize()
+	// The buffer grows with what is really there, not with what a header claims.
+	s.raw.Reset()
+	_, err := io.CopyN(&s.raw, s.track, int64(layout.rate/blocksPerSecond*layout.frameSize()))
+	frames := s.raw.Len() / layout.frameSize()
 	for i := range s.planes {
 		s.planes[i] = slices.Grow(s.planes[i][:0], frames)[:frames]
-		layout.decode(s.planes[i], s.raw[(i+max(0, s.channel-1))*layout.width:], layout.frameSize())
+		if frames > 0 {
+			layout.decode(s.planes[i], s.raw.Bytes()[(i+max(0, s.channel-1))*layout.width:], layout.frameSize())
+		}
 	}
 	return s.planes, err
 }

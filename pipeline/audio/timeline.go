@@ -19,22 +19,23 @@ type timeline struct {
 	packets   *matroskaReader
 	rate      float64
 	frameSize int64
-	// zero is the time stamp of the first frame, and frames the number laid out so far.
+	// frames is where the next packet goes, and zero the time stamp of frame 0. What lies before that is dropped.
 	zero   float64
 	frames int64
 	// last is the previous packet's time stamp.
 	last float64
-	// exact is set until a packet has been placed by its stamp alone, as the first after a seek must be.
-	exact bool
+	// sought is set until the first packet after a seek, which only its stamp can place.
+	sought bool
 	// silence and sound are the bytes to give before the next packet.
 	silence, sound int64
 	broken         bool
 }
 
-func newTimeline(packets *matroskaReader, layout layout, zero float64, sought bool) *timeline {
+// newTimeline begins so many seconds into a file whose first time stamp is start.
+func newTimeline(packets *matroskaReader, start float64, from int64, sought bool) *timeline {
 	return &timeline{
-		packets: packets, rate: float64(layout.rate), frameSize: int64(layout.frameSize()),
-		zero: zero, last: math.Inf(-1), exact: sought,
+		packets: packets, rate: float64(packets.layout.rate), frameSize: int64(packets.layout.frameSize()),
+		zero: start + float64(from), frames: -from * int64(packets.layout.rate), last: math.Inf(-1), sought: sought,
 	}
 }
 
@@ -65,21 +66,21 @@ func (t *timeline) placePacket() error {
 	}
 	late := stamp - t.clock()
 	switch {
-	case t.exact:
+	case t.sought:
 	case math.Abs(late) < slack:
 		late = 0
-	case late > maxGap || stamp <= t.last:
+	case math.Abs(late) > maxGap || stamp <= t.last:
 		// The clock was set anew. ffmpeg repeats the last stamp for as long as it runs behind.
 		t.zero, late, t.broken = t.zero+late, 0, true
-	case late > 2*slack && t.frames > 0:
+	case late > 2*slack && !math.IsInf(t.last, -1):
 		t.broken = true
 	}
-	t.last = stamp
-	shift := int64(math.Round(max(-MaxSeconds, min(late, maxGap))*t.rate)) * t.frameSize
-	dropped := min(max(0, -shift), size)
-	t.silence, t.sound = max(0, shift), size-dropped
-	t.frames += (t.silence + t.sound) / t.frameSize
-	t.exact = t.exact && t.frames == 0
+	t.last, t.sought = stamp, false
+	given := max(0, t.frames)
+	first := t.frames + int64(math.Round(max(-MaxSeconds, min(late, MaxSeconds))*t.rate))
+	dropped := min(max(0, given-first)*t.frameSize, size)
+	t.silence, t.sound = max(0, first-given)*t.frameSize, size-dropped
+	t.frames = max(t.frames, first+size/t.frameSize)
 	if dropped > 0 {
 		_, err = io.CopyN(io.Discard, t.packets.input, dropped)
 	}
