@@ -53,7 +53,7 @@ var compressed = []string{".opus", ".flac", ".ogg", ".mp3"}
 // or not at all, because other packages' tests may be looking.
 func convert(t testing.TB, paths []string, copyOf func(string) string) {
 	t.Helper()
-	scratch, err := os.MkdirTemp(cacheDir(t, "scratch"), "")
+	scratch, err := os.MkdirTemp(cacheDir(t, "scratch"), "") //nolint:usetesting // A rename must stay on one file system.
 	if err != nil {
 		t.Fatal(err)
 	}
