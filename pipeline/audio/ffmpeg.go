@@ -2,6 +2,7 @@ package audio
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,9 @@ type decoding struct {
 	track int
 	// merged is the number of mono tracks to read as the channels of one.
 	merged int
-	seek   int64
+	// seek is in seconds. If there is a shortcut, it leads there.
+	seek     int64
+	shortcut shortcut
 }
 
 // arguments ask for the track at its own rate, in Matroska because that keeps the time stamps.
@@ -53,7 +56,9 @@ func (d decoding) arguments(path string) []string {
 		"-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-copyts", "-threads", "1",
 		"-protocol_whitelist", "file", "-format_whitelist", containers,
 	}
-	if d.seek > 0 {
+	if d.shortcut.offset > 0 {
+		args = append(args, "-f", "mp3", "-skip_initial_bytes", strconv.FormatInt(d.shortcut.offset, 10))
+	} else if d.seek > 0 {
 		args = append(args, "-noaccurate_seek", "-ss", strconv.FormatInt(d.seek, 10))
 	}
 	args = append(args, "-i", "file:"+path)
@@ -73,17 +78,16 @@ func (d decoding) arguments(path string) []string {
 
 // openFFmpeg starts to decode at a whole second. It takes one run of ffmpeg, or two for the rare
 // file whose description shows that the first was not the right one.
-func openFFmpeg(ctx context.Context, file *os.File, size int64, options Options, from int64) (track, error) {
-	want := decoding{track: options.Track, seek: max(0, from-preroll)}
+func openFFmpeg(ctx context.Context, file *os.File, size int64, want decoding, length float64, from int64) (track, error) {
 	d, err := startFFmpeg(ctx, file, size, want)
 	if err != nil {
 		return track{}, err
 	}
 	input, better := d.log.input, want
-	if options.Track == 0 && input.splitChannels() {
+	if want.track == 0 && input.splitChannels() {
 		better.merged = input.tracks
 	}
-	restarts := options.Length > 0 && input.clockMayRestart() && math.Abs(input.seconds-options.Length) > preroll
+	restarts := length > 0 && input.clockMayRestart() && math.Abs(input.seconds-length) > preroll
 	if restarts || input.seeksByByteRate() {
 		better.seek = 0
 	}
@@ -93,12 +97,12 @@ func openFFmpeg(ctx context.Context, file *os.File, size int64, options Options,
 			return track{}, err
 		}
 	}
-	layout, err := d.begin(options.Track, from, better.seek > 0)
+	layout, err := d.begin(better, from)
 	if err != nil {
 		d.Close()
 		return track{}, err
 	}
-	return track{decoder: d, layout: layout, seconds: input.seconds, tags: input.tags}, nil
+	return track{decoder: d, layout: layout, seconds: cmp.Or(want.shortcut.length, input.seconds), tags: input.tags}, nil
 }
 
 type ffmpegDecoder struct {
@@ -146,18 +150,18 @@ func startFFmpeg(ctx context.Context, file *os.File, size int64, want decoding) 
 }
 
 // begin reads the start of ffmpeg's output.
-func (d *ffmpegDecoder) begin(trackNumber int, from int64, sought bool) (layout, error) {
+func (d *ffmpegDecoder) begin(asked decoding, from int64) (layout, error) {
 	input := d.log.input
 	if input.seconds > MaxSeconds && !input.estimated {
 		return layout{}, ErrTooLong
 	}
-	if input.tracks > 0 && trackNumber > input.tracks {
-		return layout{}, fmt.Errorf("%w: track %d was asked for, and it has %d", ErrNoTrack, trackNumber, input.tracks)
+	if input.tracks > 0 && asked.track > input.tracks {
+		return layout{}, fmt.Errorf("%w: track %d was asked for, and it has %d", ErrNoTrack, asked.track, input.tracks)
 	}
 	packets := &matroskaReader{input: bufio.NewReaderSize(d.output, 64<<10)}
 	layout, err := packets.readHeader()
 	if err == nil {
-		d.timeline = newTimeline(packets, input.start, from, sought)
+		d.timeline = newTimeline(packets, input.start-asked.shortcut.at, from, asked.seek > 0)
 		return layout, layout.check()
 	}
 	if err := d.finish(); err != nil {

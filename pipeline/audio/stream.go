@@ -2,6 +2,7 @@ package audio
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,7 +121,15 @@ func openTrack(ctx context.Context, file *os.File, size int64, options Options, 
 	if header.layout.decode != nil {
 		return header.open(file, options.Track, from)
 	}
-	opened, err := openFFmpeg(ctx, file, size, options, from)
+	want := decoding{track: options.Track, seek: max(0, from-preroll)}
+	if want.seek >= shortcutFrom {
+		found := findShortcut(file, header.offset, cmp.Or(header.offset+header.dataSize, size), float64(want.seek))
+		// If a full read came to another length, it skipped damage that the sum counts.
+		if options.Length == 0 || math.Abs(found.length-options.Length) < 0.1 {
+			want.shortcut = found
+		}
+	}
+	opened, err := openFFmpeg(ctx, file, size, want, options.Length, from)
 	opened.tags = header.tags.or(opened.tags)
 	return opened, err
 }

@@ -105,7 +105,7 @@ func id3Tags(chunk []byte) Tags {
 	for rest := chunk[10:]; len(rest) > 10 && rest[0] != 0; {
 		size := int64(binary.BigEndian.Uint32(rest[4:]))
 		if chunk[3] >= 4 {
-			size = int64(rest[4])<<21 | int64(rest[5])<<14 | int64(rest[6])<<7 | int64(rest[7])
+			size = syncSafe(rest[4:])
 		}
 		body := rest[10:][:min(size, int64(len(rest)-10))]
 		if rest[0] == 'T' && len(body) > 1 && int(body[0]) < len(id3Encodings) {
@@ -121,4 +121,9 @@ func id3Tags(chunk []byte) Tags {
 		}
 	}
 	return Tags{Title: frames["TIT2"], Date: frames["TDRC"]}.or(Tags{Date: strings.ToValidUTF8(date, "")})
+}
+
+// syncSafe reads ID3's sizes of seven bits a byte.
+func syncSafe(b []byte) int64 {
+	return int64(b[0])<<21 | int64(b[1])<<14 | int64(b[2])<<7 | int64(b[3])
 }
