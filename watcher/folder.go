@@ -240,7 +240,7 @@ func describe(path string, err error, isRoot bool) string {
 		err = pathError.Err
 	}
 	state := "cannot be read"
-	if isRoot || errors.Is(err, errEmpty) {
+	if isRoot || errors.Is(err, errUnmounted) {
 		state = "is offline"
 	}
 	return fmt.Sprintf("%s %s: %v. What was indexed there is kept.", path, state, err)

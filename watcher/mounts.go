@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// mounts remembers the mount points within the watched folders. An empty folder that was one is
-// offline; any other has been emptied.
+// mounts remembers the mount points within the watched folders. If the files of one that is no
+// longer mounted are missing, it is offline; any other folder has been emptied.
 type mounts struct {
 	mu      sync.Mutex
 	file    string

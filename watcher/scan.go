@@ -25,7 +25,7 @@ func (f *folder) scan(ctx context.Context, path string) (news bool, err error) {
 			unseen[file.Path] = &listed[i]
 		}
 	}
-	w := walk{ctx: ctx, folder: f, watch: f.watch, unreadable: map[string]error{}, hollow: map[string]bool{}}
+	w := walk{ctx: ctx, folder: f, watch: f.watch, unreadable: map[string]error{}, suspect: map[string]int{}}
 	w.found = func(file File) {
 		known := unseen[file.Path]
 		delete(unseen, file.Path)
@@ -51,21 +51,33 @@ func (f *folder) scan(ctx context.Context, path string) (news bool, err error) {
 // sortUnseen decides what has become of the known files that a walk did not meet. It returns those
 // that are excluded, and lets those that have gone settle.
 func (f *folder) sortUnseen(unseen map[string]*File, w *walk) (excluded []string) {
+	for path := range unseen {
+		if f.exclusions.covers(path, false) {
+			excluded = append(excluded, path)
+			delete(unseen, path)
+		}
+	}
+	for dir, files := range w.suspect {
+		missing := 0
+		// If an event told of a file's removal, that is why it is missing.
+		stillSame := dir == f.root && f.sameRoot()
+		for path := range unseen {
+			if within(path, dir) && (!stillSame || !f.settling.changes[path].gone) {
+				missing++
+			}
+		}
+		// A recorder may go on writing into the bare mount point, so it need not be empty.
+		if missing > files && w.unreadable[dir] == nil {
+			w.unreadable[dir] = errUnmounted
+		} else if files > 0 {
+			f.watcher.mounts.set(dir, false)
+		}
+	}
 	now := time.Now()
 	for path, file := range unseen {
-		switch {
-		case f.exclusions.covers(path, false):
-			excluded = append(excluded, path)
-		case f.settling.changes[path].gone && w.hollow[f.root] && f.sameRoot():
-			// An event told of its removal, so the folder is empty for that reason.
-		case atOrBelowAny(path, w.hollow):
+		if atOrBelowAny(path, w.unreadable) {
 			f.settling.drop(path)
-			for dir := range w.hollow {
-				if within(path, dir) {
-					w.unreadable[dir] = errEmpty
-				}
-			}
-		case !atOrBelowAny(path, w.unreadable):
+		} else {
 			f.settling.missed(*file, now)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	errEmpty    = errors.New("it is empty, like a share that is not mounted")
-	errDangling = errors.New("the link leads nowhere")
+	errUnmounted = errors.New("its files are missing, as on a share that is not mounted")
+	errDangling  = errors.New("the link leads nowhere")
 )
 
 // walk lists the files of a part of a folder, without opening any.
@@ -25,8 +25,8 @@ type walk struct {
 	found func(File)
 	// unreadable holds the paths below which nothing can be told.
 	unreadable map[string]error
-	// hollow holds the folders with no file below them that may be mount points.
-	hollow map[string]bool
+	// suspect holds the folders that may be shares that are not mounted, with the number of files in them.
+	suspect map[string]int
 	// links holds the real paths of the root and of the linked folders that the walk is now inside.
 	links []string
 }
@@ -38,10 +38,11 @@ func (w *walk) start(path string) {
 	}
 	if path == w.folder.root {
 		info, err := os.Stat(path)
+		parent, parentErr := os.Stat(path + "/..")
 		if err != nil {
 			w.unreadable[path] = err
-		} else if w.readDir(path, info) == 0 {
-			w.hollow[path] = true
+		} else if w.readMountable(path, info, parentErr == nil && device(info) != device(parent)) == 0 {
+			w.suspect[path] = 0
 		}
 		return
 	}
@@ -81,16 +82,20 @@ func (w *walk) visit(path string, parent os.FileInfo) int {
 	case isLink:
 		return w.followLink(path, info)
 	default:
-		mounted := device(info) != device(parent)
-		files := w.readDir(path, info)
-		if !mounted && files == 0 && w.folder.watcher.mounts.has(path) {
-			w.hollow[path] = true
-		} else if files > 0 {
-			w.folder.watcher.mounts.set(path, mounted)
-		}
-		return files
+		return w.readMountable(path, info, device(info) != device(parent))
 	}
 	return 0
+}
+
+// readMountable reads a folder, and keeps track of whether a share is mounted there.
+func (w *walk) readMountable(dir string, info os.FileInfo, mounted bool) int {
+	files, mounts := w.readDir(dir, info), w.folder.watcher.mounts
+	if mounted {
+		mounts.set(dir, true)
+	} else if mounts.has(dir) {
+		w.suspect[dir] = files
+	}
+	return files
 }
 
 // followLink enters a linked folder, unless that leads in a circle or to files that are listed anyway.
@@ -108,7 +113,7 @@ func (w *walk) followLink(path string, info os.FileInfo) int {
 	files := w.readDir(path, info)
 	w.links = w.links[:len(w.links)-1]
 	if files == 0 {
-		w.hollow[path] = true
+		w.suspect[path] = 0
 	}
 	return files
 }

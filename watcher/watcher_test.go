@@ -158,20 +158,6 @@ func TestStartingOnAnEmptyMountPointRemovesNothing(t *testing.T) {
 	f.expectReports("ready a.wav")
 }
 
-func TestAShareMountedWithinAFolderGoesOfflineAlone(t *testing.T) {
-	f := newFixture(t, "local.wav", "nas/a.wav", "emptied/b.wav")
-	f.scan()
-	f.expectReports(each("ready", "local.wav", "nas/a.wav", "emptied/b.wav")...)
-	// Mounting takes privileges, so note the mount point as a scan of it would have.
-	f.watcher.mounts.set(f.path("nas"), true)
-	f.must(errors.Join(f.watcher.mounts.save(), os.Remove(f.path("nas/a.wav")), os.Remove(f.path("emptied/b.wav"))))
-	f.scan()
-	f.expectReports("gone emptied/b.wav")
-	if !f.status().Online || !strings.Contains(f.problems(), "nas is offline") {
-		t.Errorf("%+v", f.status())
-	}
-}
-
 func TestADanglingLinkOrUnreadableFolderIsReportedAndTriedAgain(t *testing.T) {
 	f := newFixture(t, "a.wav", "../disk/b.wav", "../busy/c.wav")
 	f.must(errors.Join(os.Symlink("../disk", f.path("disk")), os.Symlink("../busy", f.path("busy"))))

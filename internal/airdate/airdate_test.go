@@ -104,6 +104,9 @@ func TestSourcesCountInTheirOrder(t *testing.T) {
 		{Evidence{"1984/a.wav", "1984-06-02", "", copied}, false, "1984-06-02", FromTag, false},
 		{Evidence{"1984/a.wav", "1985-06-02", "1984-06-02", copied}, false, "1984", FromName, false},
 		{Evidence{"Remembering 1914.wav", "2014-08-04", "", copied}, false, "2014-08-04", FromTag, false},
+		{Evidence{"a.wav", "1984-00-00", "", copied}, false, "1984", FromTag, false},
+		{Evidence{"a.wav", "Aired 2 June 1984 on P1", "", copied}, false, "1984-06-02", FromTag, false},
+		{Evidence{"a.wav", "2019-03-05T07", "", copied}, false, seven, FromTag, false},
 		{Evidence{"a.wav", "02/06/1984", "", copied}, false, "1984", FromTag, false},
 	} {
 		if got := berlin(t, "d%d%m%y", c.trust).Find(c.evidence); got.String() != c.date || got.Source != c.source || got.Guess != c.guess {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -96,7 +97,11 @@ func (r Rules) Find(file Evidence) Finding {
 
 // fromTag takes as much of a tag's date as is certain.
 func fromTag(text string, zone *time.Location) Date {
-	date, _ := parse(text, zone, eitherOrder)
+	// Zeros stand for a day or a month that is not known.
+	date, _ := parse(strings.TrimSuffix(strings.TrimSuffix(text, "-00"), "-00"), zone, eitherOrder)
+	if date.Precision == Unknown {
+		date, _ = fromNames(text, zone)
+	}
 	if date.Precision == Unknown || inFuture(date) {
 		return Date{}
 	}

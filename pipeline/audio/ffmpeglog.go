@@ -62,7 +62,7 @@ var (
 	logStream   = regexp.MustCompile(`^ +Stream #0:\d+\S*: (\w+): (.*)`)
 	logCodec    = regexp.MustCompile(`^\w+`)
 	logMonoPCM  = regexp.MustCompile(`^pcm_.*, (mono|1 channels)`)
-	logTag      = regexp.MustCompile(`^    +(\w+) *: (.*)`)
+	logTag      = regexp.MustCompile(`^    +([\w/]+) *: (.*)`)
 )
 
 func (l *ffmpegLog) read(stderr io.Reader) {
@@ -134,7 +134,7 @@ func namedTag(name, value string) Tags {
 	switch strings.ToLower(name) {
 	case "title":
 		return Tags{Title: value}
-	case "date", "year", "date_recorded":
+	case "date", "year", "date_recorded", "wm/year":
 		return Tags{Date: value}
 	case "creation_time", "modification_date":
 		// Writers that have no clock leave the first day of their epoch.
