@@ -39,6 +39,7 @@ type commandLine struct {
 	globals
 	Version kong.VersionFlag `help:"Print the version."`
 
+	Demo    demoCommand    `cmd:"" group:"start" help:"Try it on a few built-in programmes."`
 	Serve   serveCommand   `cmd:"" group:"start" help:"Watch folders, index them, and serve the pages and the API."`
 	Enroll  enrollCommand  `cmd:"" group:"start" aliases:"enrol" help:"Teach it a speaker's voice."`
 	Search  searchCommand  `cmd:"" group:"start" help:"Find where someone speaks."`
