@@ -40,6 +40,12 @@ func (m *mounts) has(dir string) bool {
 	return m.points[dir]
 }
 
+func (m *mounts) below(dir string) []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Keys(m.points)), func(point string) bool { return !within(point, dir) })
+}
+
 func (m *mounts) set(dir string, mounted bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

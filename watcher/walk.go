@@ -36,6 +36,12 @@ func (w *walk) start(path string) {
 	if real, err := filepath.EvalSymlinks(w.folder.root); err == nil {
 		w.links = []string{real}
 	}
+	// The mount point of a removable disk goes when the disk does.
+	for _, point := range w.folder.watcher.mounts.below(path) {
+		if _, err := os.Lstat(point); vanished(err) {
+			w.suspect[point] = 0
+		}
+	}
 	if path == w.folder.root {
 		info, err := os.Stat(path)
 		parent, parentErr := os.Stat(path + "/..")

@@ -58,6 +58,9 @@ func TestAShareMountedWithinAFolderGoesOfflineAloneAndComesBack(t *testing.T) {
 	f.await("local.wav", "nas/a.wav", "nas/b.wav", "nas/new.wav")
 	f.write("nas/newer.wav")
 	f.await("local.wav", "nas/a.wav", "nas/b.wav", "nas/new.wav", "nas/newer.wav")
+	f.must(errors.Join(syscall.Unmount(f.path("nas"), 0), os.RemoveAll(f.path("nas")), f.watcher.Scan(t.Context())))
+	f.awaitProblem("nas is offline")
+	f.must(errors.Join(os.Mkdir(f.path("nas"), 0o755), mount()))
 	f.expectReports("gone emptied/b.wav", "ready nas/stray.wav", "gone nas/stray.wav", "ready nas/new.wav", "ready nas/newer.wav")
 }
 
