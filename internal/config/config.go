@@ -162,6 +162,7 @@ func (c *Config) parse(d *decoder, content []byte, folder string) error {
 			return err
 		}
 	}
+	c.Log.Format = strings.ToLower(c.Log.Format)
 	c.Data, c.Model = resolve(c.Data, folder), resolve(c.Model, folder)
 	for i := range c.Folders {
 		c.Folders[i].Path = resolve(c.Folders[i].Path, folder)

@@ -126,10 +126,12 @@ func decodeValue(node *yaml.Node, target reflect.Value, setting string) error {
 	return nil
 }
 
+const syntaxHint = "on this line or the one before, look for a tab, a no-break space, or a value with % * or : that lacks quotes"
+
 // locate puts the file's name and the line before a fault.
 func (d *decoder) locate(file string, err error) error {
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return fmt.Errorf("%s:%d: not valid YAML: %s", file, max(1, syntax.Mark.Line), syntax.Message)
+		return fmt.Errorf("%s:%d: not valid YAML: %s\n%s", file, max(1, syntax.Mark.Line), syntax.Message, syntaxHint)
 	}
 	fault, ok := errors.AsType[*settingError](err)
 	if !ok {

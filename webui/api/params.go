@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -102,7 +103,7 @@ func newDecoder(ignoreUnknown bool) *schema.Decoder {
 	decoder.SetAliasTag("json")
 	decoder.IgnoreUnknownKeys(ignoreUnknown)
 	decoder.RegisterConverter(0.0, func(text string) reflect.Value {
-		number, err := strconv.ParseFloat(text, 64)
+		number, err := strconv.ParseFloat(cmp.Or(text, "0"), 64) // A form sends its empty fields too.
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return reflect.Value{}
 		}
