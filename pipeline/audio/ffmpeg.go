@@ -44,6 +44,8 @@ type decoding struct {
 	track int
 	// merged is the number of mono tracks to read as the channels of one.
 	merged int
+	// deep asks for float samples. Otherwise they have 16 bits, which halves the cost of the pipe.
+	deep bool
 	// seek is in seconds. If there is a shortcut, it leads there.
 	seek     int64
 	shortcut shortcut
@@ -71,9 +73,20 @@ func (d decoding) arguments(path string) []string {
 	} else {
 		args = append(args, "-map", fmt.Sprintf("0:a:%d", max(0, d.track-1)))
 	}
+	codec := "pcm_s16le"
+	if d.deep {
+		codec = "pcm_f32le"
+	}
 	return append(args,
 		"-vn", "-sn", "-dn", "-map_metadata", "-1", "-map_chapters", "-1", "-filter_threads", "1", "-max_error_rate", "1",
-		"-c:a", "pcm_f32le", "-f", "matroska", "-write_crc32", "0", "-flush_packets", "0", "pipe:1")
+		"-c:a", codec, "-f", "matroska", "-write_crc32", "0", "-flush_packets", "0", "pipe:1")
+}
+
+// isDeepFLAC reports whether a FLAC file has more than 16 bits, which saves ffmpeg a run to find out.
+func isDeepFLAC(file io.ReaderAt) bool {
+	var start [21]byte
+	_, err := file.ReadAt(start[:], 0)
+	return err == nil && string(start[:4]) == "fLaC" && start[20]&1 == 1
 }
 
 // openFFmpeg starts to decode at a whole second. It takes one run of ffmpeg, or two for the rare
@@ -84,6 +97,7 @@ func openFFmpeg(ctx context.Context, file *os.File, size int64, want decoding, l
 		return track{}, err
 	}
 	input, better := d.log.input, want
+	better.deep = want.deep || input.deep
 	if want.track == 0 && input.splitChannels() {
 		better.merged = input.tracks
 	}
@@ -159,7 +173,7 @@ func (d *ffmpegDecoder) begin(asked decoding, from int64) (layout, error) {
 		return layout{}, fmt.Errorf("%w: track %d was asked for, and it has %d", ErrNoTrack, asked.track, input.tracks)
 	}
 	packets := &matroskaReader{input: bufio.NewReaderSize(d.output, 64<<10)}
-	layout, err := packets.readHeader()
+	layout, err := packets.readHeader(asked.deep)
 	if err == nil {
 		d.timeline = newTimeline(packets, input.start-asked.shortcut.at, from, asked.seek > 0)
 		return layout, layout.check()

@@ -67,6 +67,16 @@ func TestLosslessConversionChangesNoSample(t *testing.T) {
 	}
 }
 
+func TestLosslessConversionKeepsEveryBitOfAMaster(t *testing.T) {
+	source := convert(t, saveWAV(t, 48000, babble(1, 48000, 1)), "master.wav", "-af", "volume=0.77", "-c:a", "pcm_s24le")
+	want := read(t, source, Options{}).fingerprint.Sum
+	for name, codec := range map[string]string{"a.flac": "flac", "a.mka": "flac", "a.aiff": "pcm_s24be", "a.caf": "pcm_f32le"} {
+		if read(t, convert(t, source, name, "-c:a", codec), Options{}).fingerprint.Sum != want {
+			t.Errorf("%s in %s differs from its source", codec, name)
+		}
+	}
+}
+
 // transportStream encodes a part of a file, stamped from the given time on.
 func transportStream(t *testing.T, source, from, to, stamp string, args ...string) []byte {
 	t.Helper()

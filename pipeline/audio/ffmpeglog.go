@@ -18,7 +18,9 @@ type description struct {
 	// start is the time stamp at which the file begins.
 	start, seconds float64
 	// estimated is set if seconds comes from the bit rate.
-	estimated       bool
+	estimated bool
+	// deep is set if a track is lossless and has more than 16 bits.
+	deep            bool
 	video           bool
 	tracks, monoPCM int
 	tags            Tags
@@ -61,6 +63,7 @@ var (
 	logDuration = regexp.MustCompile(`^  Duration: (?:(\d+):(\d\d):(\d\d\.\d+)|N/A)(?:, start: (-?\d{1,10}\.\d+))?`)
 	logStream   = regexp.MustCompile(`^ +Stream #0:\d+\S*: (\w+): (.*)`)
 	logCodec    = regexp.MustCompile(`^\w+`)
+	logDeep     = regexp.MustCompile(`, (?:s32|s64|dbl)|^(?:pcm_|wavpack).*, flt`)
 	logMonoPCM  = regexp.MustCompile(`^pcm_.*, (mono|1 channels)`)
 	logTag      = regexp.MustCompile(`^    +([\w/]+) *: (.*)`)
 )
@@ -121,6 +124,7 @@ func (l *ffmpegLog) noteStream(kind, details string) {
 	switch kind {
 	case "Audio":
 		l.input.tracks++
+		l.input.deep = l.input.deep || logDeep.MatchString(details)
 		l.input.codec = cmp.Or(l.input.codec, logCodec.FindString(details))
 		if logMonoPCM.MatchString(details) {
 			l.input.monoPCM++

@@ -56,7 +56,7 @@ func FuzzMatroska(f *testing.F) {
 	f.Add([]byte("\xe1\x8d\x9f\x81\x01\xb5\x88\x40\xbf\x40\x00\x00\x00\x00\x00\xe7\x81\x64\xa3\x88\x81\x00\x00\x80abcd\xa3\x88\x81\x01\x00\x80abcd"), true)
 	f.Fuzz(func(t *testing.T, output []byte, sought bool) {
 		packets := &matroskaReader{input: bufio.NewReader(bytes.NewReader(output))}
-		if layout, err := packets.readHeader(); err != nil || layout.check() != nil {
+		if layout, err := packets.readHeader(sought); err != nil || layout.check() != nil {
 			return
 		}
 		laidOut := newTimeline(packets, 0, 0, sought)

@@ -26,7 +26,7 @@ const (
 
 var errMatroska = errors.New("ffmpeg's output is malformed")
 
-// matroskaReader reads what ffmpeg writes: one track of float samples, stamped in milliseconds.
+// matroskaReader reads what ffmpeg writes: one track of PCM, stamped in milliseconds.
 type matroskaReader struct {
 	input       *bufio.Reader
 	layout      layout
@@ -34,8 +34,11 @@ type matroskaReader struct {
 }
 
 // readHeader reads up to the first packet. A span past the end of the file has none.
-func (m *matroskaReader) readHeader() (layout, error) {
-	m.layout = layout{width: 4, float: true, decode: decodeFloat32}
+func (m *matroskaReader) readHeader(float bool) (layout, error) {
+	m.layout = layout{width: 2, decode: decoderFor(formatInteger, 2, binary.LittleEndian)}
+	if float {
+		m.layout = layout{width: 4, float: true, decode: decodeFloat32}
+	}
 	for m.layout.rate == 0 || m.layout.channels == 0 {
 		size, err := m.step()
 		if err != nil {

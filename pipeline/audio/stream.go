@@ -121,7 +121,7 @@ func openTrack(ctx context.Context, file *os.File, size int64, options Options, 
 	if header.layout.decode != nil {
 		return header.open(file, options.Track, from)
 	}
-	want := decoding{track: options.Track, seek: max(0, from-preroll)}
+	want := decoding{track: options.Track, deep: isDeepFLAC(file), seek: max(0, from-preroll)}
 	if want.seek >= shortcutFrom {
 		found := findShortcut(file, header.offset, cmp.Or(header.offset+header.dataSize, size), float64(want.seek))
 		// If a full read came to another length, it skipped damage that the sum counts.

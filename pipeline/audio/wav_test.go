@@ -55,6 +55,13 @@ func expectedOf(t *testing.T, path string) (samples []float32, rate int) {
 	return floats(data), int(le.Uint32(decoded[24:]))
 }
 
+// agree allows for the rounding of lossy formats to 16 bits.
+func agree(got, want []float32, l layout) bool {
+	return slices.EqualFunc(got, want, func(a, b float32) bool {
+		return a == b || l.width == 2 && math.Abs(float64(a-max(-1, min(1, b)))) <= 1.0/(1<<15)
+	})
+}
+
 func TestEveryOrdinaryFileIsReadWithTheRightLengthAndSamples(t *testing.T) {
 	paths, err := filepath.Glob(filepath.Join(testkit.Shared(t, "formats"), "*", "*"))
 	if err != nil || len(paths) < 50 {
@@ -68,7 +75,7 @@ func TestEveryOrdinaryFileIsReadWithTheRightLengthAndSamples(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			want, rate := expectedOf(t, path)
 			got, layout := native(t, path)
-			if layout.rate != rate || len(got) != len(want) || len(want) == 0 || errorLevel(got, want) > -120 {
+			if layout.rate != rate || len(got) != len(want) || len(want) == 0 || !agree(got, want, layout) {
 				t.Fatalf("got %d samples at %d Hz, want %d at %d Hz", len(got), layout.rate, len(want), rate)
 			}
 			whole := read(t, path, Options{})
