@@ -47,6 +47,9 @@ func NewClock(aired string, guessed bool, zone *time.Location, duration int64) C
 // Vague reports that the clock cannot place a turn in time for certain.
 func (c Clock) Vague() bool { return !c.Dated || c.Guessed || c.Days > 0 }
 
+// Period is the wall times of the year, month or day.
+func (c Clock) Period() span.Span { return span.Span{Start: c.Start, End: c.Start + int64(c.Days)*day} }
+
 // Wall is the wall time of a moment of the recording.
 func (c Clock) Wall(moment int64) int64 {
 	switch {
@@ -154,7 +157,7 @@ func (w Window) Undecided(c Clock) bool {
 	if !c.Dated {
 		return true
 	}
-	period := span.Span{Start: c.Start, End: c.Start + int64(c.Days)*day}
+	period := c.Period()
 	shared := period.Intersect(w.Period)
 	return shared.Length() > 0 && (shared != period || w.Hours != Always.Hours)
 }

@@ -68,7 +68,7 @@ func Open(dir, stamp string) (x *Index, err error) {
 	if parts := strings.Split(string(stored), " "); len(parts) != 3 || parts[0] != mappingVersion || parts[1] != stamp && parts[2] != stamp {
 		return x, errors.New("it is of another mapping, or out of step with the catalog")
 	}
-	return x, x.verify()
+	return x, x.Verify()
 }
 
 // Close releases the index.
@@ -86,8 +86,8 @@ func guard(err *error) func() {
 	}
 }
 
-// verify checks the sum that ends each segment file, which Bleve writes but never reads.
-func (x *Index) verify() error {
+// Verify checks the sum that ends each segment file, which Bleve writes but never reads.
+func (x *Index) Verify() error {
 	reader, err := x.reader()
 	if err != nil {
 		return err

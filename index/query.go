@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/blevesearch/bleve/v2"
 	"github.com/blevesearch/bleve/v2/index/scorch"
@@ -110,23 +111,24 @@ func (x *Index) Count(ctx context.Context, filter Filter) (count int, err error)
 	return count, err
 }
 
-// Months lists the months in which airings start, in order, and the month of those with no date.
-func (x *Index) Months() (months []string, undated string, err error) {
+// Months lists the months in which airings start, in order. Last is that of the airings with no date.
+func (x *Index) Months(newestFirst bool) (months []string, err error) {
 	defer guard(&err)()
 	dictionary, err := x.bleve.FieldDict(fieldMonth)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	defer dictionary.Close()
-	for {
-		entry, err := dictionary.Next()
-		if entry == nil || err != nil {
-			return months, noMonth, err
-		}
+	entry, err := dictionary.Next()
+	for ; entry != nil && err == nil; entry, err = dictionary.Next() {
 		if entry.Term != noMonth {
 			months = append(months, entry.Term)
 		}
 	}
+	if newestFirst {
+		slices.Reverse(months)
+	}
+	return append(months, noMonth), err
 }
 
 func (x *Index) eachKey(ctx context.Context, q query.Query, visit func(key string) error) error {

@@ -75,3 +75,6 @@ func oneTypo(a, b string) bool {
 	swapped := len(long) == 2 && len(short) == 2 && long[0] == short[1] && long[1] == short[0]
 	return (len(long) == 1 || swapped) && !slices.ContainsFunc(long, unicode.IsDigit) && !slices.ContainsFunc(short, unicode.IsDigit)
 }
+
+// SortKey puts names in alphabetical order, whatever their case and accents.
+func SortKey(name string) string { return strings.Join(nameWords(name), " ") }

@@ -1,254 +1,210 @@
 // Package archive holds the use cases: ingest, enrol, correct, search and re-index. It is the only
 // writer of the catalog and the index. Every method is safe for concurrent use.
+//
+// A change is one transaction of the catalog, which also notes the work that the change calls for:
+// scoring, labelling, linking, indexing. That work is done afterwards in small steps, each of which
+// clears its own note. So a process can die at any moment, and the next one carries on.
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
-	"iter"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
-	"indexd/pipeline"
-	"indexd/speakers"
+	"github.com/gofrs/flock"
+	"github.com/robfig/cron/v3"
+
+	"indexd/internal/catalog"
+	"indexd/watcher"
 )
 
-var errUnbuilt = errors.ErrUnsupported
+// What a data folder holds.
+const (
+	catalogFile = "catalog.db"
+	lockFile    = "lock"
+	indexDir    = "index"
+	modelsDir   = "models"
+	// scratchDir is emptied at each start.
+	scratchDir = "scratch"
+)
 
 // Archive is an open data folder.
-type Archive struct{}
+type Archive struct {
+	options  Options
+	log      *slog.Logger
+	lock     *flock.Flock
+	catalog  *catalog.Catalog
+	folders  folders
+	watcher  *watcher.Watcher
+	schedule cron.Schedule
+	models   *models
 
-// Job and JobResult are the seam to analysis.
-type (
-	Job       struct{}
-	JobResult struct{}
-)
+	entries entries
+	queue   queue
+	board   board
+	linker  linker
+
+	names     atomic.Pointer[names]
+	libraryMu sync.Mutex
+	library   *library
+
+	relabelling sync.Mutex
+	relabelled  atomic.Int64
+	reindexing  atomic.Bool
+	// Signals wake the daemon's loops.
+	relabelDue, linkDue signal
+	reindexDue          chan string
+}
 
 // Open opens the data folder, or refuses at once with ErrLocked if another process has it.
-func Open(ctx context.Context, options Options) (*Archive, error) { return nil, errUnbuilt }
+func Open(ctx context.Context, options Options) (_ *Archive, err error) {
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	options.Schedule = cmp.Or(options.Schedule, DefaultSchedule)
+	a := &Archive{
+		options:    options,
+		log:        cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
+		relabelDue: newSignal(), linkDue: newSignal(), reindexDue: make(chan string, 1),
+	}
+	a.queue.due, a.board.listener = newSignal(), options.Progress
+	if err := a.checkOptions(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.Close())
+		}
+	}()
+	if a.lock, err = lockFolder(a.options.Data); err != nil {
+		return nil, err
+	}
+	if a.catalog, err = catalog.Open(ctx, a.path(catalogFile)); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(context.Context) error{a.openFolders, a.openModels, a.openIndex, a.closeOpenRun} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := os.RemoveAll(a.path(scratchDir)); err != nil {
+		return nil, err
+	}
+	if !options.Daemon {
+		// Reading must still work where writing does not, as on a full disk.
+		a.note(ctx, "relabelling", a.Settle(ctx))
+	}
+	return a, ctx.Err()
+}
 
-// Run watches, analyses, relabels and keeps the schedule until ctx ends, and then returns nil.
-func (a *Archive) Run(ctx context.Context) error { return errUnbuilt }
+func (a *Archive) checkOptions() (err error) {
+	if a.options.Data == "" {
+		return refuse(ErrInvalid, "no data folder is given")
+	}
+	if a.options.Data, err = filepath.Abs(a.options.Data); err != nil {
+		return err
+	}
+	if a.schedule, err = parseSchedule(a.options.Schedule, a.options.ScheduleZone); err != nil {
+		return err
+	}
+	a.folders, err = newFolders(a.options.Folders, a.options.Data)
+	return err
+}
+
+// lockFolder makes the data folder private, and takes it for this process.
+func lockFolder(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("making the data folder: %w", err)
+	}
+	// The owner of a mounted volume may be another user. Then only what is inside can be private.
+	if err := os.Chmod(dir, 0o700); err != nil && !errors.Is(err, os.ErrPermission) {
+		return nil, fmt.Errorf("making the data folder private: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, lockFile))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("locking the data folder: %w", err)
+	}
+	if !locked {
+		return nil, refuse(ErrLocked, "another indexd is using the data folder %s", dir)
+	}
+	return lock, nil
+}
 
 // Close releases the data folder. Run must have returned.
-func (a *Archive) Close() error { return nil }
-
-// Settle returns when labels and search reflect the library. A command calls it after changing the
-// library; a daemon also does the work by itself. Under RelabelOnSchedule it relabels nothing.
-func (a *Archive) Settle(ctx context.Context) error { return errUnbuilt }
-
-// SetModel makes another model the current one, and has the archive analysed again in the background.
-func (a *Archive) SetModel(ctx context.Context, model *speakers.Model) error { return errUnbuilt }
-
-// CheckSchedule reports a cron expression that Open would refuse.
-func CheckSchedule(schedule string) error { return nil }
-
-// Check reports a setting that Open would refuse.
-func (f Folder) Check() error { return nil }
-
-// Search finds a page of hits. A name that nobody has gives no hits and no error.
-func (a *Archive) Search(ctx context.Context, query Query) (*Results, error) { return nil, errUnbuilt }
-
-// SearchAll is Search with every hit from query.Offset on (at most query.Limit, unless that is 0),
-// read as they are needed. The Results hold the total and no hits.
-func (a *Archive) SearchAll(ctx context.Context, query Query) (*Results, iter.Seq2[Hit, error], error) {
-	return nil, nil, errUnbuilt
+func (a *Archive) Close() (err error) {
+	if a.entries.index != nil {
+		err = a.entries.index.Close()
+	}
+	if a.catalog != nil {
+		err = errors.Join(err, a.catalog.Close())
+	}
+	if a.lock != nil {
+		err = errors.Join(err, a.lock.Close())
+	}
+	return err
 }
 
-// Totals adds up the talk time of a search by one of the By constants.
-func (a *Archive) Totals(ctx context.Context, query Query, by string) (*Totals, error) {
-	return nil, errUnbuilt
+func (a *Archive) path(name string) string { return filepath.Join(a.options.Data, name) }
+
+// read gets a value from one snapshot of the catalog.
+func read[T any](ctx context.Context, a *Archive, get func(*catalog.Tx) (T, error)) (T, error) {
+	return transact(ctx, a.catalog.Read, get)
 }
 
-// Complete lists the speakers whose name or alias may be what is being typed, the best first.
-func (a *Archive) Complete(ctx context.Context, typed string, limit int) ([]SpeakerRef, error) {
-	return nil, errUnbuilt
+// change makes a change that a person asked for, and returns once search shows it. If the index
+// cannot follow just now the change still stands, so that is a problem for the status, not an error.
+func change[T any](ctx context.Context, a *Archive, apply func(*catalog.Tx) (T, error)) (T, error) {
+	value, err := transact(ctx, a.catalog.Write, apply)
+	if err == nil {
+		a.relabelDue.raise()
+		a.linkDue.raise()
+		a.note(ctx, "indexing", a.syncEntries(ctx))
+	}
+	return value, err
 }
 
-// Choices lists the stations, folders and groups.
-func (a *Archive) Choices(ctx context.Context) (*Choices, error) { return nil, errUnbuilt }
-
-// Similar ranks the archive's voices by their likeness to an example.
-func (a *Archive) Similar(ctx context.Context, example Example) ([]Match, error) {
-	return nil, errUnbuilt
+func transact[T any](ctx context.Context, run func(context.Context, func(*catalog.Tx) error) error, use func(*catalog.Tx) (T, error)) (T, error) {
+	var value, zero T
+	if err := run(ctx, func(tx *catalog.Tx) (err error) { value, err = use(tx); return err }); err != nil {
+		return zero, err
+	}
+	return value, nil
 }
 
-// CloseCalls is the review queue.
-func (a *Archive) CloseCalls(ctx context.Context, page Page) (*CloseCalls, error) {
-	return nil, errUnbuilt
+// look reads with methods of the catalog alone, which report their errors through the transaction.
+func (a *Archive) look(ctx context.Context, use func(*catalog.Tx)) error {
+	return a.catalog.Read(ctx, func(tx *catalog.Tx) error { use(tx); return nil })
 }
 
-// Recurring lists the unknown voices that recur, or else those of them that are ignored.
-func (a *Archive) Recurring(ctx context.Context, ignored bool, page Page) (*RecurringVoices, error) {
-	return nil, errUnbuilt
+// write is to changes what look is to reading.
+func (a *Archive) write(ctx context.Context, use func(*catalog.Tx)) error {
+	return a.catalog.Write(ctx, func(tx *catalog.Tx) error { use(tx); return nil })
 }
 
-// Speakers lists everyone, or those whom Complete would offer for name.
-func (a *Archive) Speakers(ctx context.Context, name string, page Page) (*SpeakerList, error) {
-	return nil, errUnbuilt
+// check gives a page its default size.
+func (p *Page) check() error {
+	if p.Offset < 0 || p.Offset > 1<<30 || p.Limit < 0 || p.Limit > MaxPageSize {
+		return refuse(ErrInvalid, "the limit must be from 1 to %d, and the offset from 0 to %d", MaxPageSize, 1<<30)
+	}
+	p.Limit = cmp.Or(p.Limit, DefaultPageSize)
+	return nil
 }
 
-// Speaker shows a speaker with their samples.
-func (a *Archive) Speaker(ctx context.Context, id int64) (*Speaker, error) { return nil, errUnbuilt }
-
-// FindSpeaker finds the one speaker with this name or alias, or with this number as ID. It
-// forgives no typo, because a command may go on to delete them.
-func (a *Archive) FindSpeaker(ctx context.Context, nameOrID string) (SpeakerRef, error) {
-	return SpeakerRef{}, errUnbuilt
+func pageOf[T any](list []T, page Page) []T {
+	return list[min(page.Offset, len(list)):min(page.Offset+page.Limit, len(list))]
 }
 
-// EditSpeaker renames a speaker, or changes their aliases, note or group.
-func (a *Archive) EditSpeaker(ctx context.Context, id int64, edit SpeakerEdit) (*Speaker, error) {
-	return nil, errUnbuilt
-}
-
-// MergeSpeakers gives all of one speaker's samples and decisions to another, and keeps the name as an alias.
-func (a *Archive) MergeSpeakers(ctx context.Context, from, into int64) (*Speaker, error) {
-	return nil, errUnbuilt
-}
-
-// DeleteSpeaker erases a speaker, with their samples and models, from the disk.
-func (a *Archive) DeleteSpeaker(ctx context.Context, id int64) error { return errUnbuilt }
-
-// Enroll adds samples. It fails if every clip is refused; otherwise Enrolled.Refused lists them.
-func (a *Archive) Enroll(ctx context.Context, enrolment Enrolment) (*Enrolled, error) {
-	return nil, errUnbuilt
-}
-
-// EnrollTree enrols a folder with one sub-folder per speaker, named after the speaker.
-func (a *Archive) EnrollTree(ctx context.Context, dir string) ([]Enrolled, error) {
-	return nil, errUnbuilt
-}
-
-// EnrollAnnotated enrols the names in an RTTM or Audacity label file from the audio of the same
-// stem beside it. Given a folder, it takes every such pair below it.
-func (a *Archive) EnrollAnnotated(ctx context.Context, path string) ([]Enrolled, error) {
-	return nil, errUnbuilt
-}
-
-// SampleAudio is a sample as a WAV file.
-func (a *Archive) SampleAudio(ctx context.Context, id int64) ([]byte, error) { return nil, errUnbuilt }
-
-// RemoveSample erases a sample, and rebuilds the speaker from the rest.
-func (a *Archive) RemoveSample(ctx context.Context, id int64) error { return errUnbuilt }
-
-// ExportLibrary writes the speakers and their samples as a zip file.
-func (a *Archive) ExportLibrary(ctx context.Context, w io.Writer) error { return errUnbuilt }
-
-// ImportLibrary adds what ExportLibrary wrote.
-func (a *Archive) ImportLibrary(ctx context.Context, file io.ReaderAt, size int64) (*Imported, error) {
-	return nil, errUnbuilt
-}
-
-// Recording shows a recording.
-func (a *Archive) Recording(ctx context.Context, id int64) (*Recording, error) {
-	return nil, errUnbuilt
-}
-
-// FindRecording gives the ID of the recording in the file at an absolute path.
-func (a *Archive) FindRecording(ctx context.Context, path string) (int64, error) {
-	return 0, errUnbuilt
-}
-
-// Recordings lists the airings that pass a query's filters of date, station, folder and text, or
-// only those of them whose audio is gone. The order is SortNewest, SortOldest or SortAdded.
-func (a *Archive) Recordings(ctx context.Context, query Query, goneOnly bool) (*RecordingList, error) {
-	return nil, errUnbuilt
-}
-
-// Media finds a readable file of a recording, or refuses with ErrOffline.
-func (a *Archive) Media(ctx context.Context, recordingID int64) (Media, error) {
-	return Media{}, errUnbuilt
-}
-
-// Correct stores a person's decision. Search shows it when Correct returns.
-func (a *Archive) Correct(ctx context.Context, correction Correction) (*Decision, error) {
-	return nil, errUnbuilt
-}
-
-// Undo takes a decision back, and returns it. An ID of 0 means the latest.
-func (a *Archive) Undo(ctx context.Context, decisionID int64) (*Decision, error) {
-	return nil, errUnbuilt
-}
-
-// Decisions lists the archive's standing decisions, the latest first.
-func (a *Archive) Decisions(ctx context.Context, page Page) ([]Decision, error) {
-	return nil, errUnbuilt
-}
-
-// EditAiring corrects an airing's date or title, and returns the airing that its files now belong to.
-func (a *Archive) EditAiring(ctx context.Context, airingID int64, edit AiringEdit) (*Airing, error) {
-	return nil, errUnbuilt
-}
-
-// ImportDates corrects dates and titles from a CSV with the columns path, date and title.
-func (a *Archive) ImportDates(ctx context.Context, csv io.Reader) (*DatesImported, error) {
-	return nil, errUnbuilt
-}
-
-// Purge erases the airings of a recording whose audio is gone and, if none is left, the recording
-// with its voiceprints and decisions. It returns the number of airings.
-func (a *Archive) Purge(ctx context.Context, recordingID int64) (int, error) { return 0, errUnbuilt }
-
-// PurgeGone purges every airing whose audio is gone.
-func (a *Archive) PurgeGone(ctx context.Context) (int, error) { return 0, errUnbuilt }
-
-// Status is cheap enough to ask for every second.
-func (a *Archive) Status(ctx context.Context) (*Status, error) { return nil, errUnbuilt }
-
-// Pause stops or resumes the taking of new files. It outlasts a restart.
-func (a *Archive) Pause(ctx context.Context, paused bool) error { return errUnbuilt }
-
-// Failures lists the files that could not be indexed, or only in part.
-func (a *Archive) Failures(ctx context.Context, page Page) (*FailureList, error) {
-	return nil, errUnbuilt
-}
-
-// Retry queues a failed file again, or all of them if fileID is 0, and returns how many.
-func (a *Archive) Retry(ctx context.Context, fileID int64) (int, error) { return 0, errUnbuilt }
-
-// Reindex runs the re-index job now and waits for it, with or without a daemon. While another run
-// is going on it refuses with ErrConflict. Status shows its progress.
-func (a *Archive) Reindex(ctx context.Context) (*ReindexRun, error) { return nil, errUnbuilt }
-
-// StartReindex has the daemon run the job in the background.
-func (a *Archive) StartReindex(ctx context.Context) error { return errUnbuilt }
-
-// ReindexHistory lists the runs, the latest first.
-func (a *Archive) ReindexHistory(ctx context.Context, page Page) ([]ReindexRun, error) {
-	return nil, errUnbuilt
-}
-
-// Check looks for damage, and repairs what can be derived again.
-func (a *Archive) Check(ctx context.Context) (*CheckReport, error) { return nil, errUnbuilt }
-
-// Backup writes all that cannot be derived again as one zip file, while work goes on.
-func (a *Archive) Backup(ctx context.Context, w io.Writer) error { return errUnbuilt }
-
-// Restore unpacks a backup into a data folder that holds no catalog.
-func Restore(ctx context.Context, backupFile, dataDir string) error { return errUnbuilt }
-
-// Library is the speakers of a data folder under one model, for labelling without storing.
-type Library struct{}
-
-// ReadLibrary reads the speakers without taking the data folder's lock, so it works beside a
-// daemon. A folder that does not exist gives an empty library, and is not made.
-func ReadLibrary(ctx context.Context, dataDir string, model *speakers.Model) (*Library, error) {
-	return &Library{}, nil
-}
-
-// Lanes labels an analysis as Recording would show it: a lane for each voice, in the same order.
-func (l *Library) Lanes(analysis *pipeline.Analysis) ([]Lane, error) { return nil, errUnbuilt }
-
-// LibrarySpeaker is an enrolled speaker with their voiceprint.
-type LibrarySpeaker struct {
-	SpeakerRef
-	Print speakers.Voiceprint
-}
-
-// Speakers lists those who have samples.
-func (l *Library) Speakers() []LibrarySpeaker { return nil }
-
-// EachSample visits the audio of every sample in a data folder, as a WAV file, without taking the lock.
-func EachSample(ctx context.Context, dataDir string, visit func(speaker SpeakerRef, wav []byte) error) error {
-	return errUnbuilt
+// mapped never gives nil, so that an empty list is [] in JSON.
+func mapped[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
 }

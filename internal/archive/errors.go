@@ -33,3 +33,13 @@ func (e *Error) Unwrap() error { return e.Kind }
 func refuse(kind error, format string, args ...any) *Error {
 	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
+
+// invalid makes a refusal of another package's complaint about input.
+func invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refuse(ErrInvalid, "%v", err)
+}
+
+func notFound(what string, id int64) error { return refuse(ErrNotFound, "there is no %s %d", what, id) }

@@ -14,6 +14,9 @@ const (
 	MaxNameLength = 200  // characters of a name, an alias, a group or a station
 	MaxTextLength = 4000 // characters of a note or a title
 	MaxAliases    = 50
+	// MaxClips and MaxSpans are for one enrolment and one correction.
+	MaxClips = 1000
+	MaxSpans = 50_000
 	// MaxClipSeconds is the longest clip that is enrolled or searched for.
 	MaxClipSeconds = 30 * 60
 	// MaxAnnotationBytes is the largest RTTM, label or CSV file.
@@ -34,7 +37,8 @@ type Options struct {
 	Daemon bool
 	// Folders are the watched folders. With none and no Daemon, those of the last daemon apply.
 	Folders []Folder
-	// Model is the current model; nil means speakers.Default().
+	// Model is the current model. Nil means the built-in one for a daemon, and otherwise the one
+	// that the data folder last used.
 	Model *speakers.Model
 	// LoadModel reads an older model that was kept; nil means speakers.Load.
 	LoadModel func(data []byte) (*speakers.Model, error)

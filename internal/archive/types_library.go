@@ -1,6 +1,10 @@
 package archive
 
-import "time"
+import (
+	"time"
+
+	"indexd/internal/span"
+)
 
 // SpeakerRef names a speaker.
 type SpeakerRef struct {
@@ -73,6 +77,8 @@ type Clip struct {
 	// Start and End cut a span from a file or a recording. An End of 0 means to its end.
 	Start float64 `json:"start,omitempty"`
 	End   float64 `json:"end,omitempty"`
+	// turns, if there are any, are the parts of the file that an annotation gives to the speaker.
+	turns span.Set
 }
 
 // Enrolment adds samples to one speaker. A clip of an indexed recording is also named there.

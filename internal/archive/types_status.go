@@ -9,7 +9,7 @@ type Status struct {
 	AudioSeconds float64 `json:"audio_seconds"`
 	Speakers     int     `json:"speakers"`
 	Model        string  `json:"model"`
-	// Outdated counts the recordings that an older model or other settings analysed.
+	// Outdated counts the recordings that another model analysed.
 	Outdated int            `json:"outdated"`
 	Daemon   bool           `json:"daemon"`
 	Folders  []FolderStatus `json:"folders"`
@@ -28,7 +28,7 @@ type Counts struct {
 	Indexed int `json:"indexed"`
 	// Pending files are settling, queued, being analysed or waiting for another try.
 	Pending int `json:"pending"`
-	// Failed files are set aside, or wait for ffmpeg.
+	// Failed files are set aside, wait for ffmpeg, or have failed several tries.
 	Failed int `json:"failed"`
 	// Missing files have gone from a readable folder.
 	Missing int `json:"missing"`
@@ -95,7 +95,7 @@ type ReindexRun struct {
 	// Outcome is running, done, interrupted or failed.
 	Outcome string `json:"outcome"`
 	Error   string `json:"error"`
-	// Relabelled counts the recordings whose labels changed, and Analysed those analysed.
+	// Relabelled counts the recordings whose labels changed, and Analysed those queued to be analysed again.
 	Relabelled int `json:"relabelled"`
 	Analysed   int `json:"analysed"`
 }
@@ -106,7 +106,8 @@ type Failure struct {
 	Path     string `json:"path"`
 	Reason   string `json:"reason"`
 	Attempts int    `json:"attempts"`
-	// State is failed (set aside), waiting (for ffmpeg), retrying or damaged (indexed as far as it goes).
+	// State is failed (set aside), waiting (for ffmpeg, or a later try), retrying, or damaged
+	// (indexed as far as it goes; FileID is then 0).
 	State   string     `json:"state"`
 	NextTry *time.Time `json:"next_try"`
 }

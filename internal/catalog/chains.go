@@ -27,12 +27,13 @@ func (tx *Tx) ChainPrints(chain int64, limit int) []Print {
 	return all[Print](tx, "SELECT id, print FROM voices JOIN voiceprints ON voice = id WHERE chain = ? ORDER BY id LIMIT ?", chain, limit)
 }
 
-// EachLandmarks visits the landmarks of the voices after an ID, the oldest first.
-func (tx *Tx) EachLandmarks(after int64, visit func(voice int64, landmarks []byte)) {
+// EachLandmarks visits the voices that have landmarks, the oldest first.
+func (tx *Tx) EachLandmarks(visit func(voice int64, model string, landmarks []byte)) {
 	var voice int64
+	var model string
 	var landmarks []byte
-	tx.each([]any{&voice, &landmarks}, func() { visit(voice, landmarks) },
-		"SELECT id, landmarks FROM voices WHERE id > ? AND landmarks IS NOT NULL ORDER BY id", after)
+	tx.each([]any{&voice, &model, &landmarks}, func() { visit(voice, model, landmarks) },
+		"SELECT voices.id, model, landmarks FROM voices CROSS JOIN recordings ON recording = recordings.id WHERE length(landmarks) > 0 ORDER BY voices.id")
 }
 
 // MarkChains has the chains of a recording's voices counted again.

@@ -88,6 +88,11 @@ func (tx *Tx) FilesWithStem(path string) []File {
 	return all[File](tx, selectFiles+"WHERE stem = ? ORDER BY id", stem(path))
 }
 
+// FilesLike lists the files of this one's stem, size and time.
+func (tx *Tx) FilesLike(path string, stamp Stamp) []File {
+	return all[File](tx, selectFiles+"WHERE stem = ? AND size = ? AND modified = ?", stem(path), stamp.Size, stamp.Modified)
+}
+
 // Twins lists the latest files of this one's stem and length whose date may be the same.
 func (tx *Tx) Twins(f File, duration, tolerance int64) []File {
 	return all[File](tx, selectFiles+`WHERE stem = ? AND path != ?
@@ -126,8 +131,8 @@ func (tx *Tx) PutFile(f File) {
 func (tx *Tx) DeleteFile(id int64) { tx.exec("DELETE FROM files WHERE id = ?", id) }
 
 // RecordingsToPurge lists the recordings that have a file which is gone or excluded.
-func (tx *Tx) RecordingsToPurge(limit int) []int64 {
-	return column[int64](tx, "SELECT DISTINCT recording FROM files WHERE state != 'present' LIMIT ?", limit)
+func (tx *Tx) RecordingsToPurge() []int64 {
+	return column[int64](tx, "SELECT DISTINCT recording FROM files WHERE state != 'present'")
 }
 
 // Airing is one broadcast of a recording.

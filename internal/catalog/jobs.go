@@ -3,7 +3,8 @@ package catalog
 // The states of a job.
 const (
 	Queued = "queued"
-	// Waiting jobs need something that is not there, such as ffmpeg.
+	// Waiting jobs need something that is not there: ffmpeg, or else a share that answers, which
+	// is tried again at NextTry.
 	Waiting = "waiting"
 	Failed  = "failed"
 )
@@ -51,30 +52,35 @@ func (tx *Tx) UpdateJob(j Job) {
 // DeleteJobAt drops a path's job.
 func (tx *Tx) DeleteJobAt(path string) { tx.exec("DELETE FROM jobs WHERE path = ?", path) }
 
-// DueJobs lists the jobs that may run now, in the order in which they should.
+// DueJobs lists the queued jobs that may run now, the most urgent and latest first, and then the
+// waiting ones whose time has come.
 func (tx *Tx) DueJobs(now int64, limit int) []Job {
-	return all[Job](tx, "SELECT * FROM jobs WHERE state = 'queued' AND next_try <= ? ORDER BY priority, id LIMIT ?", now, limit)
+	return append(
+		all[Job](tx, "SELECT * FROM jobs INDEXED BY jobs_in_order WHERE state = 'queued' AND next_try <= ? ORDER BY priority, id DESC LIMIT ?", now, limit),
+		all[Job](tx, "SELECT * FROM jobs INDEXED BY jobs_to_try WHERE next_try > 0 AND next_try <= ? AND state = 'waiting' LIMIT ?", now, limit)...)
 }
 
 // NextTry is the first moment after now at which a job falls due, or 0.
 func (tx *Tx) NextTry(now int64) int64 {
-	return tx.number("SELECT coalesce(min(next_try), 0) FROM jobs WHERE state = 'queued' AND next_try > ?", now)
+	return tx.number("SELECT next_try FROM jobs WHERE next_try > 0 AND next_try > ? ORDER BY next_try LIMIT 1", now)
 }
 
-// WaitingReasons lists what jobs wait for.
-func (tx *Tx) WaitingReasons() []string {
-	return column[string](tx, "SELECT reason FROM jobs WHERE state = 'waiting' LIMIT 1")
+// WaitingReason is why one of the waiting jobs waits.
+func (tx *Tx) WaitingReason() string {
+	return scalar[string](tx, "SELECT reason FROM jobs WHERE state = 'waiting' LIMIT 1")
 }
 
-// PostponeJobs keeps the queued jobs below a folder from running before a moment.
+// PostponeJobs keeps the jobs below a folder from running before a moment.
 func (tx *Tx) PostponeJobs(dir string, until int64) {
 	from, to := below(dir)
-	tx.exec("UPDATE jobs SET next_try = ? WHERE path >= ? AND path < ? AND next_try < ?1", until, from, to)
+	tx.exec("UPDATE jobs SET next_try = ? WHERE path >= ? AND path < ? AND state != 'failed' AND next_try < ?1", until, from, to)
 }
 
-// ResumeWaiting queues the jobs that wait.
-func (tx *Tx) ResumeWaiting() int {
-	return tx.exec("UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE state = 'waiting'")
+// ResumeJobs lets the jobs run now that wait, were postponed or are backing off after a fault.
+// Those over which the process has died keep their turn.
+func (tx *Tx) ResumeJobs(now int64) {
+	tx.exec("UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE state = 'waiting'")
+	tx.exec("UPDATE jobs SET next_try = 0 WHERE next_try > 0 AND (attempts < 2 OR reason != '' OR next_try > ? + 300000)", now)
 }
 
 // RetryJobs gives a job that has had trouble a fresh start, or every such job if id is 0.

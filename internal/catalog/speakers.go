@@ -136,3 +136,16 @@ func (tx *Tx) DropModel(model string) {
 func (tx *Tx) SampleModels() []string {
 	return column[string](tx, "SELECT DISTINCT model FROM sample_prints")
 }
+
+// MarkAllUnscored has every voice scored against every speaker again.
+func (tx *Tx) MarkAllUnscored() { tx.exec("UPDATE speakers SET scored_to = 0, revision = random()") }
+
+// MarkUnscored has every voice scored against a speaker again.
+func (tx *Tx) MarkUnscored(speaker int64) {
+	tx.exec("UPDATE speakers SET scored_to = 0, revision = random() WHERE id = ?", speaker)
+}
+
+// GroupsBesides lists the groups of all speakers but one.
+func (tx *Tx) GroupsBesides(speaker int64) []string {
+	return column[string](tx, "SELECT DISTINCT party FROM speakers WHERE id != ?", speaker)
+}

@@ -43,3 +43,8 @@ func (tx *Tx) StaleEntriesRange() (first, last int64) {
 
 // UnmarkEntries clears the marks up to one. A recording that changed meanwhile has a later mark.
 func (tx *Tx) UnmarkEntries(mark int64) { tx.exec("DELETE FROM stale_entries WHERE mark <= ?", mark) }
+
+// EntriesStale reports that a recording is marked.
+func (tx *Tx) EntriesStale(recording int64) bool {
+	return tx.number("SELECT 1 FROM stale_entries WHERE recording = ?", recording) != 0
+}

@@ -153,13 +153,18 @@ const (
 	// IndexStamp tells whether the search index is in step.
 	IndexStamp Setting[string] = "index stamp"
 	// Folders are the last daemon's, in JSON.
-	Folders      Setting[string] = "folders"
-	CurrentModel Setting[string] = "model"
-	Paused       Setting[bool]   = "paused"
+	Folders Setting[string] = "folders"
+	// ChosenModel is the ID of the current model, or empty for the built-in one. QueuedModel is the
+	// one for which older analyses were last queued.
+	ChosenModel Setting[string] = "chosen model"
+	QueuedModel Setting[string] = "queued model"
+	// ScoringSkipped is set when voices were passed over, because their model was missing.
+	ScoringSkipped Setting[bool] = "scoring skipped"
+	Paused         Setting[bool] = "paused"
 	// ScheduleKept is the moment up to which no scheduled run is owed.
 	ScheduleKept Setting[int64] = "schedule kept"
-	// Unscrubbed is set while the write-ahead log may hold what was erased.
-	Unscrubbed Setting[bool] = "unscrubbed"
+	// Erasures counts the erasures whose data the write-ahead log may still hold.
+	Erasures Setting[int64] = "erasures"
 	// Enrolled counts the speakers who have a voiceprint.
 	Enrolled Setting[int64] = "enrolled"
 	// NamesRevision and LibraryRevision change with the speakers' names and with their voiceprints.

@@ -88,9 +88,14 @@ func (tx *Tx) AddCandidate(voice int64, c speakers.Candidate) {
 }
 
 // DropCandidates removes a speaker as a candidate of the voices after one ID and up to another,
-// and lists those voices.
-func (tx *Tx) DropCandidates(speaker, after, upTo int64) []int64 {
-	return column[int64](tx, "DELETE FROM candidates WHERE speaker = ? AND voice > ? AND voice <= ? RETURNING voice", speaker, after, upTo)
+// and gives those voices' scores.
+func (tx *Tx) DropCandidates(speaker, after, upTo int64) map[int64]float64 {
+	scores := map[int64]float64{}
+	var voice int64
+	var score float64
+	tx.each([]any{&voice, &score}, func() { scores[voice] = score },
+		"DELETE FROM candidates WHERE speaker = ? AND voice > ? AND voice <= ? RETURNING voice, score", speaker, after, upTo)
+	return scores
 }
 
 // Appearance is all that one speaker says in one recording. Speaker 0 has the speech with no name.

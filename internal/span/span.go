@@ -33,10 +33,8 @@ type Set []Span
 
 // NewSet joins spans in any order.
 func NewSet(spans ...Span) Set {
-	sorted := slices.Clone(spans)
-	slices.SortFunc(sorted, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	var set Set
-	for _, s := range sorted {
+	for _, s := range byStart(spans) {
 		set = set.Append(s)
 	}
 	return set
@@ -106,4 +104,31 @@ func (set Set) Head(length int64) Set {
 		head = head.Append(s)
 	}
 	return head
+}
+
+// Select gives the set's own times for parts of the audio that results from joining its spans.
+func (set Set) Select(parts Set) Set {
+	var selected Set
+	var joined int64
+	for _, s := range set {
+		for _, part := range parts.Within(Span{joined, joined + s.Length()}) {
+			selected = selected.Append(Span{part.Start - joined + s.Start, part.End - joined + s.Start})
+		}
+		joined += s.Length()
+	}
+	return selected
+}
+
+// Overlaps is the time that more than one of some spans cover.
+func Overlaps(spans []Span) Set {
+	var shared Set
+	reach := int64(math.MinInt64)
+	for _, s := range byStart(spans) {
+		shared, reach = shared.Append(Span{s.Start, min(s.End, reach)}), max(reach, s.End)
+	}
+	return shared
+}
+
+func byStart(spans []Span) []Span {
+	return slices.SortedFunc(slices.Values(spans), func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 }

@@ -79,7 +79,7 @@ CREATE TABLE files (
 ) STRICT;
 CREATE UNIQUE INDEX files_in_place ON files (path) WHERE state != 'gone';
 CREATE INDEX gone_files ON files (path) WHERE state = 'gone';
-CREATE INDEX files_by_stem ON files (stem);
+CREATE INDEX files_by_stem ON files (stem, modified, guessed, aired);
 CREATE INDEX files_by_recording ON files (recording);
 
 -- Derived from files.
@@ -110,7 +110,8 @@ CREATE TABLE jobs (
     next_try INTEGER NOT NULL,
     reason   TEXT NOT NULL
 ) STRICT;
-CREATE INDEX jobs_in_order ON jobs (state, priority);
+CREATE INDEX jobs_in_order ON jobs (state, priority DESC);
+CREATE INDEX jobs_to_try ON jobs (next_try) WHERE next_try > 0;
 CREATE INDEX troubled_jobs ON jobs (path) WHERE reason != '';
 
 -- What people entered.

@@ -1,0 +1,201 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"indexd/internal/catalog"
+	"indexd/speakers"
+)
+
+// models holds the current model, and a file for each one that voiceprints use. They are read only
+// when needed, so that a search pays for none.
+type models struct {
+	dir  string
+	load func([]byte) (*speakers.Model, error)
+
+	// inBackup keeps files from being dropped.
+	inBackup sync.RWMutex
+
+	mu sync.Mutex
+	// chosen is the current model's ID, or empty for the built-in one.
+	chosen string
+	loaded map[string]*speakers.Model
+}
+
+func (m *models) path(id string) string { return filepath.Join(m.dir, url.QueryEscape(id)) }
+
+func (m *models) current() (*speakers.Model, error) {
+	m.mu.Lock()
+	chosen := m.chosen
+	m.mu.Unlock()
+	return m.get(chosen)
+}
+
+func (m *models) choose(model *speakers.Model) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.chosen, m.loaded[model.ID()] = model.ID(), model
+}
+
+func (m *models) get(id string) (*speakers.Model, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if model := m.loaded[id]; model != nil {
+		return model, nil
+	}
+	if m.loaded[""] == nil && (m.chosen == "" || id == "") {
+		builtIn := speakers.Default()
+		m.loaded[""], m.loaded[builtIn.ID()] = builtIn, builtIn
+		if id == "" || id == builtIn.ID() {
+			return builtIn, nil
+		}
+	}
+	data, err := os.ReadFile(m.path(id))
+	var model *speakers.Model
+	if err == nil {
+		model, err = m.load(data)
+	}
+	if err == nil && model.ID() != id {
+		err = errors.New("its file has changed")
+	}
+	if err != nil {
+		return nil, refuse(ErrOffline, "the model %s cannot be used: %v", id, err)
+	}
+	m.loaded[id] = model
+	return model, nil
+}
+
+// inUse gives the current model first, and then the others that made voiceprints of recordings.
+// With an error about those it still gives the ones that can be had.
+func (m *models) inUse(tx *catalog.Tx) (list []*speakers.Model, err error) {
+	current, err := m.current()
+	if err != nil {
+		return nil, err
+	}
+	list = append(list, current)
+	for _, id := range slices.Sorted(maps.Keys(tx.Tallies().Models)) {
+		if model, problem := m.get(id); problem != nil {
+			err = errors.Join(err, problem)
+		} else if id != current.ID() {
+			list = append(list, model)
+		}
+	}
+	return list, err
+}
+
+// keep writes a model's file. It must be on the disk before any voiceprint that needs it.
+func (m *models) keep(model *speakers.Model) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	path := m.path(model.ID())
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	return writeWhole(path, func(file *os.File) error {
+		_, err := file.Write(model.Bytes())
+		return err
+	})
+}
+
+const draftSuffix = ".part"
+
+// writeWhole makes a private file that is either complete or absent.
+func writeWhole(path string, fill func(*os.File) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft := path + draftSuffix
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(fill(file), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(draft))
+	}
+	return os.Rename(draft, path)
+}
+
+func (a *Archive) openModels(ctx context.Context) error {
+	a.models = &models{dir: a.path(modelsDir), load: a.options.LoadModel, loaded: map[string]*speakers.Model{}}
+	if a.models.load == nil {
+		a.models.load = speakers.Load
+	}
+	if err := a.look(ctx, func(tx *catalog.Tx) { a.models.chosen = catalog.ChosenModel.Get(tx) }); err != nil {
+		return err
+	}
+	switch {
+	case a.options.Model != nil:
+		return a.chooseModel(ctx, a.options.Model)
+	case a.options.Daemon && a.models.chosen != "":
+		a.models.chosen = ""
+		return a.write(ctx, func(tx *catalog.Tx) { catalog.ChosenModel.Set(tx, "") })
+	}
+	return nil
+}
+
+func (a *Archive) chooseModel(ctx context.Context, model *speakers.Model) error {
+	if err := a.models.keep(model); err != nil {
+		return err
+	}
+	return a.write(ctx, func(tx *catalog.Tx) {
+		if catalog.ChosenModel.Get(tx) != model.ID() {
+			catalog.ChosenModel.Set(tx, model.ID())
+		}
+		a.models.choose(model)
+	})
+}
+
+// SetModel makes another model the current one, and has the archive analysed again in the
+// background. If the model cannot make the speakers' voiceprints, the old one stays.
+func (a *Archive) SetModel(ctx context.Context, model *speakers.Model) error {
+	a.models.mu.Lock()
+	a.models.loaded[model.ID()] = model
+	a.models.mu.Unlock()
+	if err := a.printSamples(ctx, model); err != nil {
+		return err
+	}
+	if err := a.chooseModel(ctx, model); err != nil {
+		return err
+	}
+	a.requestReindex(triggerModel)
+	return nil
+}
+
+// dropUnusedModels erases the models, and the voiceprints under them, that no recording needs.
+func (a *Archive) dropUnusedModels(ctx context.Context) error {
+	if !a.models.inBackup.TryLock() {
+		return nil
+	}
+	defer a.models.inBackup.Unlock()
+	// Holding the writer keeps a recording from arriving meanwhile.
+	return a.catalog.Write(ctx, func(tx *catalog.Tx) error {
+		current, err := a.models.current()
+		if err != nil {
+			return err
+		}
+		needed := map[string]bool{a.models.path(current.ID()): true}
+		for id := range tx.Tallies().Models {
+			needed[a.models.path(id)] = true
+		}
+		for _, id := range tx.SampleModels() {
+			if !needed[a.models.path(id)] {
+				tx.DropModel(id)
+			}
+		}
+		countEnrolled(tx)
+		files, _ := os.ReadDir(a.models.dir) // There is no folder before the first recording.
+		for _, file := range files {
+			if path := filepath.Join(a.models.dir, file.Name()); !needed[path] && tx.Err() == nil {
+				err = errors.Join(err, os.Remove(path))
+			}
+		}
+		return err
+	})
+}
