@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
@@ -68,9 +69,9 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 			return err
 		}
 	}
-	progress, failed := newProgress(), 0
+	progress, failed := &listening{progress: newProgress(), files: len(c.Files)}, 0
 	for i, result := range inParallel(ctx, c.Files, settings.Workers, func(ctx context.Context, file string) analyzed {
-		return c.analyze(ctx, label, file)
+		return c.analyze(ctx, label, file, progress)
 	}) {
 		progress.clear()
 		if result.damage != "" {
@@ -84,7 +85,7 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 		} else if err := c.write(c.Files[i], result.text); err != nil {
 			return err
 		}
-		progress.show("analysed", i+1, len(c.Files))
+		progress.done.Add(1)
 	}
 	progress.clear()
 	if failed > 0 {
@@ -118,19 +119,40 @@ func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) 
 	}, nil
 }
 
+// listening reports by the audio read as well as by files, since one file may take minutes.
+type listening struct {
+	*progress
+	files         int
+	done, samples atomic.Int64
+}
+
+type overheard struct {
+	pipeline.Source
+	by *listening
+}
+
+func (o overheard) Read(samples []float32) (int, error) {
+	n, err := o.Source.Read(samples)
+	const minute = 60 * audio.Rate
+	if heard := o.by.samples.Add(int64(n)); heard%minute < int64(n) {
+		o.by.show("read "+clock(float64(heard/minute*60))+" of audio; files done", int(o.by.done.Load()), o.by.files)
+	}
+	return n, err
+}
+
 type analyzed struct {
 	text   []byte
 	damage string
 	err    error
 }
 
-func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string) analyzed {
+func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string, progress *listening) analyzed {
 	stream, err := audio.Open(ctx, file, c.audioOptions())
 	if err != nil {
 		return analyzed{err: err}
 	}
 	defer stream.Close()
-	analysis, lanes, err := label(ctx, stream)
+	analysis, lanes, err := label(ctx, overheard{stream, progress})
 	if err != nil {
 		if !strings.Contains(err.Error(), file) {
 			err = fmt.Errorf("%s: %w", file, err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -196,7 +197,7 @@ type yesFlag struct {
 	Yes bool `short:"y" help:"Do not ask first."`
 }
 
-func (f yesFlag) confirm(what string) error {
+func (f yesFlag) confirm(ctx context.Context, what string) error {
 	if f.Yes {
 		return nil
 	}
@@ -204,9 +205,18 @@ func (f yesFlag) confirm(what string) error {
 		return fmt.Errorf("this would %s, which cannot be undone; add --yes to go ahead", what)
 	}
 	fmt.Fprintf(os.Stderr, "This will %s, and cannot be undone. Go ahead? [y/N] ", what)
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y") {
-		return errors.New("nothing was changed")
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case answer := <-answers:
+		if answer != "y" && answer != "yes" {
+			return errors.New("nothing was changed")
+		}
+		return nil
 	}
-	return nil
 }

@@ -48,7 +48,7 @@ type samplesRemove struct {
 }
 
 func (c *samplesRemove) Run(s *session) error {
-	if err := c.confirm("erase the sample"); err != nil {
+	if err := c.confirm(s.ctx, "erase the sample"); err != nil {
 		return err
 	}
 	if err := s.delete(at("samples", c.Sample), nil); err != nil {

@@ -114,7 +114,7 @@ type speakersMerge struct {
 }
 
 func (c *speakersMerge) Run(s *session) error {
-	if err := c.confirm(fmt.Sprintf("merge %q into %q", c.Speaker, c.Into)); err != nil {
+	if err := c.confirm(s.ctx, fmt.Sprintf("merge %q into %q", c.Speaker, c.Into)); err != nil {
 		return err
 	}
 	path, err := c.path(s)
@@ -138,7 +138,7 @@ type speakersDelete struct {
 }
 
 func (c *speakersDelete) Run(s *session) error {
-	if err := c.confirm(fmt.Sprintf("erase %q with their samples", c.Speaker)); err != nil {
+	if err := c.confirm(s.ctx, fmt.Sprintf("erase %q with their samples", c.Speaker)); err != nil {
 		return err
 	}
 	speaker, err := s.speaker(c.Speaker)

@@ -70,7 +70,7 @@ func TestTheExampleAndTheManualShowEverySetting(t *testing.T) {
 	for _, section := range []any{Config{}, Reindex{}, Log{}, Folder{}} {
 		for field := range reflect.TypeOf(section).Fields() {
 			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-			if !strings.Contains(uncommented, key+":") || !strings.Contains(string(manual), key+"`") {
+			if !strings.Contains(uncommented, key+":") || !regexp.MustCompile("[`.]"+key+"[`.]").Match(manual) {
 				t.Errorf("%s is missing from the example or the manual", key)
 			}
 		}

@@ -15,7 +15,6 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
-	"indexd/webui"
 	"indexd/webui/api"
 )
 
@@ -131,13 +130,17 @@ func (c *Connection) host(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	handler, err := handlerOf(a, c.settings.Data)
+	if err != nil {
+		return errors.Join(err, a.Close())
+	}
 	listener, err := listen(c.settings.Data, commandSocket)
 	if err != nil {
 		return errors.Join(err, a.Close())
 	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	ended := make(chan error, 1)
-	go func() { ended <- serveHTTP(serving, listener, api.AsOwner(webui.New(a)), guestGrace) }()
+	go func() { ended <- serveHTTP(serving, listener, api.AsOwner(handler), guestGrace) }()
 	c.release = sync.OnceValue(func() error {
 		stop()
 		return errors.Join(<-ended, a.Close())

@@ -16,7 +16,6 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
-	"indexd/webui"
 	"indexd/webui/api"
 )
 
@@ -60,12 +59,15 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 	if err != nil {
 		return err
 	}
+	handler, err := handlerOf(a, settings.Data)
+	if err != nil {
+		return err
+	}
 	local, err := listen(settings.Data, daemonSocket)
 	if err != nil {
 		return err
 	}
 
-	handler := webui.New(a)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.Run(ctx) })
 	group.Go(func() error { return serveHTTP(ctx, network, api.Guard(access, handler), grace) })

@@ -2,15 +2,20 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
+	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/webui"
 	"indexd/webui/api"
 )
 
@@ -53,6 +58,21 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 	_ = server.Close()
 	connections.Wait()
 	return err
+}
+
+// handlerOf gives the pages and the API. Uploads pass through the data folder, where they are
+// private, and where those that a crash left behind can be found and erased.
+func handlerOf(a *archive.Archive, data string) (http.Handler, error) {
+	uploads := filepath.Join(data, "uploads")
+	if err := os.MkdirAll(uploads, 0o700); err != nil {
+		return nil, err
+	}
+	// The folder itself stays, since a full disk might not let it be made again.
+	left, err := os.ReadDir(uploads)
+	for _, entry := range left {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(uploads, entry.Name())))
+	}
+	return api.UploadsIn(uploads, webui.New(a)), err
 }
 
 func accessOn(address *net.TCPAddr, settings *config.Config) (access api.Access, err error) {

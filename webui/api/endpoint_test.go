@@ -70,13 +70,12 @@ func TestUploadsAreLimitedAndLeaveNothing(t *testing.T) {
 	clip := filepath.Join(t.TempDir(), `Åse's clip.wav`)
 	testkit.Write(t, clip, []byte("sound"))
 	temporary := t.TempDir()
-	t.Setenv("TMPDIR", temporary)
-	handler := handle(inForm, func(c *call, in FileEnrolment) ([]string, error) {
+	handler := UploadsIn(temporary, handle(inForm, func(c *call, in FileEnrolment) ([]string, error) {
 		if _, err := c.upload.underOwnNames(); in.New {
 			return nil, err
 		}
 		return []string{in.Name, c.upload.Files[0].Name}, nil
-	}).on(nil)
+	}).on(nil))
 	remote, owner := clientOf(t, handler), clientOf(t, AsOwner(handler))
 	many := slices.Repeat([]string{clip}, MaxUploadFiles+1)
 
@@ -106,7 +105,7 @@ func TestUploadsAreLimitedAndLeaveNothing(t *testing.T) {
 		request.Header.Set("Content-Type", "multipart/form-data; boundary=b")
 		request.ContentLength = length
 		response := httptest.NewRecorder()
-		if handler(response, request); response.Code != want {
+		if handler.ServeHTTP(response, request); response.Code != want {
 			t.Errorf("with a length of %d: %d %s", length, response.Code, response.Body)
 		}
 	}

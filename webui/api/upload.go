@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -38,6 +39,15 @@ type Upload struct {
 // Remove deletes the files.
 func (u *Upload) Remove() { _ = os.RemoveAll(u.folder) }
 
+type uploadsKey struct{}
+
+// UploadsIn has uploads pass through a folder other than the system's temporary one.
+func UploadsIn(folder string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), uploadsKey{}, folder)))
+	})
+}
+
 // ReceiveFiles streams a form's files to disk.
 func ReceiveFiles(w http.ResponseWriter, r *http.Request) (*Upload, error) {
 	if !isOwner(r) {
@@ -51,7 +61,8 @@ func ReceiveFiles(w http.ResponseWriter, r *http.Request) (*Upload, error) {
 		return nil, BadRequest("send the files as multipart/form-data, in the field %q", fileField)
 	}
 	upload := &Upload{Fields: url.Values{}}
-	if upload.folder, err = os.MkdirTemp("", "indexd-upload"); err != nil {
+	base, _ := r.Context().Value(uploadsKey{}).(string)
+	if upload.folder, err = os.MkdirTemp(base, "indexd-upload"); err != nil {
 		return nil, err
 	}
 	if err := upload.receive(form, isOwner(r)); err != nil {
