@@ -73,7 +73,7 @@ func MonthName(wall int64) string { return time.UnixMilli(wall).UTC().Format("20
 
 // parsePeriod gives the wall times of a year, month or day. A time of day is an instant.
 func parsePeriod(text string) (span.Span, error) {
-	text = strings.NewReplacer("/", "-", ".", "-", " ", "T", "t", "T").Replace(strings.TrimSpace(text))
+	spelled := strings.NewReplacer("/", "-", ".", "-", " ", "T", "t", "T").Replace(strings.TrimSpace(text))
 	for _, form := range []struct {
 		layout              string
 		years, months, days int
@@ -81,7 +81,7 @@ func parsePeriod(text string) (span.Span, error) {
 		{"2006", 1, 0, 0}, {"2006-1", 0, 1, 0}, {"2006-1-2", 0, 0, 1}, {"20060102", 0, 0, 1},
 		{"2006-1-2T15:04", 0, 0, 0}, {"2006-1-2T15:04:05", 0, 0, 0},
 	} {
-		if start, err := time.Parse(form.layout, text); err == nil {
+		if start, err := time.Parse(form.layout, spelled); err == nil {
 			return span.Span{Start: start.UnixMilli(), End: start.AddDate(form.years, form.months, form.days).UnixMilli()}, nil
 		}
 	}
@@ -89,12 +89,12 @@ func parsePeriod(text string) (span.Span, error) {
 }
 
 func parseTimeOfDay(text string) (int64, error) {
-	text = strings.ReplaceAll(strings.TrimSpace(text), ".", ":")
-	if text == "24:00" {
+	spelled := strings.ReplaceAll(strings.TrimSpace(text), ".", ":")
+	if spelled == "24:00" {
 		return day, nil
 	}
 	for _, layout := range []string{"15", "15:04", "15:04:05"} {
-		if t, err := time.Parse(layout, text); err == nil {
+		if t, err := time.Parse(layout, spelled); err == nil {
 			return int64(t.Hour()*3600+t.Minute()*60+t.Second()) * 1000, nil
 		}
 	}

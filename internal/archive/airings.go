@@ -46,7 +46,8 @@ func regroup(tx *catalog.Tx, id int64) {
 		if i := slices.IndexFunc(old, func(o catalog.Airing) bool {
 			return slices.ContainsFunc(group, func(f airedFile) bool { return f.Airing == o.ID })
 		}); i >= 0 {
-			before, old = old[i], slices.Delete(old, i, i+1)
+			before = old[i]
+			old = slices.Delete(old, i, i+1)
 		}
 		airing.ID, airing.Added = before.ID, cmp.Or(before.Added, time.Now().UnixMilli())
 		if !reflect.DeepEqual(airing, before) {

@@ -82,7 +82,7 @@ func subject(tx *catalog.Tx, c Correction, d catalog.Decision) (int64, error) {
 	case c.Action == Nobody || c.Action == Ignore:
 		return 0, nil
 	case c.Action != Assign && c.SpeakerID == 0 && c.Name == "":
-		if speaker := presentName(tx, d.Recording, d.Spans); speaker != 0 {
+		if speaker := presentName(tx, d.Recording, d.Spans, len(c.Spans) == 0); speaker != 0 {
 			return speaker, nil
 		}
 		return 0, refuse(ErrConflict, "there is no name here to %s", c.Action)
@@ -97,8 +97,9 @@ func subject(tx *catalog.Tx, c Correction, d catalog.Decision) (int64, error) {
 	return putSpeaker(tx, speaker), nil
 }
 
-// presentName is the speaker who has, or is suggested for, most of some spans.
-func presentName(tx *catalog.Tx, recording int64, spans span.Set) (speaker int64) {
+// presentName is the speaker who has most of some spans. A suggestion counts too, for a whole
+// voice or where there is no name.
+func presentName(tx *catalog.Tx, recording int64, spans span.Set, wholeVoice bool) (speaker int64) {
 	var most int64
 	consider := func(id int64, turns catalog.Turns) {
 		if length := turns.Spans().Intersect(spans).Length(); length > most && id != index.Unnamed {
@@ -108,9 +109,9 @@ func presentName(tx *catalog.Tx, recording int64, spans span.Set) (speaker int64
 	for _, appearance := range tx.Appearances(recording) {
 		consider(appearance.Speaker, appearance.Turns)
 	}
-	unnamed := tx.Appearance(recording, index.Unnamed).Spans()
+	unnamed, suggest := tx.Appearance(recording, index.Unnamed).Spans(), wholeVoice || speaker == 0
 	for _, voice := range tx.Voices(recording) {
-		if voice.Outcome == speakers.Suggested {
+		if suggest && voice.Outcome == speakers.Suggested {
 			consider(voice.Speaker, voice.Turns.Within(unnamed))
 		}
 	}

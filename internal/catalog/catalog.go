@@ -195,6 +195,6 @@ func (c *Catalog) CopyTo(ctx context.Context, path string) error {
 
 // Faults lists the damage that SQLite finds.
 func (tx *Tx) Faults() []string {
-	faults := column[string](tx, "SELECT integrity_check FROM pragma_integrity_check(20) WHERE integrity_check != 'ok'")
+	faults := column[string](tx, "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok' LIMIT 20")
 	return append(faults, column[string](tx, `SELECT DISTINCT "table" || ' has rows whose ' || parent || ' are missing' FROM pragma_foreign_key_check`)...)
 }

@@ -42,7 +42,7 @@ func NewSet(spans ...Span) Set {
 
 // Append adds a span that starts no earlier than the last one.
 func (set Set) Append(s Span) Set {
-	if s.Length() <= 0 {
+	if s.End <= s.Start {
 		return set
 	}
 	if last := len(set) - 1; last >= 0 && s.Start <= set[last].End {
