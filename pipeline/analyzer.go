@@ -1,9 +1,15 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
+	"indexd/pipeline/mfcc"
+	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
 
@@ -18,14 +24,61 @@ type Settings struct {
 	Segmenter string `json:"segmenter,omitempty"`
 	// Speakers is the number of people in the recording; 0 means not known.
 	Speakers int `json:"speakers,omitempty"`
+	// Threshold replaces the default of a segmenter that detects changes by one, unless it is 0.
+	Threshold float64 `json:"threshold,omitempty"`
 }
 
+// MaxSpeakers is the greatest number of people that Settings may give.
+const MaxSpeakers = 100
+
 // Check reports a setting that Analyze would refuse.
-func (s Settings) Check() error { return nil }
+func (s Settings) Check() error {
+	if _, ok := segment.ByName(s.method()); !ok {
+		return fmt.Errorf("there is no segmenter %q; choose one of %s", s.Segmenter, strings.Join(segment.Names(), ", "))
+	}
+	if s.Speakers < 0 || s.Speakers > MaxSpeakers {
+		return fmt.Errorf("the number of speakers is %d; give 1 to %d, or 0 if it is not known", s.Speakers, MaxSpeakers)
+	}
+	return nil
+}
+
+func (s Settings) method() string { return cmp.Or(s.Segmenter, segment.Auto) }
+
+// windowBlocks is how much audio is divided among its speakers at once.
+var WindowBlocks = 5 * pieceBlocks
 
 // Analyze cuts the audio into turns and voices. It may run concurrently on one model.
 func Analyze(ctx context.Context, model *speakers.Model, source Source, settings Settings) (*Analysis, error) {
-	return nil, errors.ErrUnsupported
+	if err := settings.Check(); err != nil {
+		return nil, err
+	}
+	listener := listener{model: model, source: source, keepSamples: settings.method() != segment.Auto}
+	cast := cast{model: model, settings: settings}
+	// The cast works on one window while the listener goes on to the next.
+	passages, done := make(chan passage, WindowBlocks/pieceBlocks), make(chan struct{})
+	go func() {
+		defer close(done)
+		var window passage
+		for p := range passages {
+			if window.blocks() >= WindowBlocks && ctx.Err() == nil {
+				used := cast.add(&window, false)
+				window.keep(0, window.slice(used, window.blocks()))
+			}
+			window.keep(window.blocks(), p)
+		}
+		if window.blocks() > 0 && ctx.Err() == nil {
+			cast.add(&window, true)
+		}
+	}()
+	err := listener.run(ctx, func(p passage) { passages <- p })
+	close(passages)
+	<-done
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	analysis := cast.analysis(float64(listener.total) / mfcc.Rate)
+	analysis.Loudness = listener.loudness
+	return analysis, nil
 }
 
 // MinSampleSpeech is the least speech, in seconds, that a sample must hold.
@@ -43,5 +96,22 @@ type Sample struct {
 
 // MainVoice finds the voice that speaks longest in a clip.
 func MainVoice(ctx context.Context, model *speakers.Model, source Source) (*Sample, error) {
-	return nil, errors.ErrUnsupported
+	analysis, err := Analyze(ctx, model, source, Settings{})
+	if err != nil {
+		return nil, err
+	}
+	sample := &Sample{}
+	voices := analysis.Voices
+	slices.SortStableFunc(voices, func(a, b Voice) int { return cmp.Compare(b.Seconds(), a.Seconds()) })
+	for i, voice := range voices {
+		if i == 0 {
+			sample.Voice = voice
+		} else {
+			sample.OtherSeconds += voice.Seconds()
+		}
+	}
+	if sample.Seconds() < MinSampleSpeech {
+		return nil, fmt.Errorf("%w: %.1f s from one person, and %d s are needed", ErrTooLittleSpeech, sample.Seconds(), MinSampleSpeech)
+	}
+	return sample, nil
 }

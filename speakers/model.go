@@ -2,37 +2,124 @@
 // decides when a voice gets a name.
 package speakers
 
-import "errors"
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/gob"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
 
-// Model is a world model with its generic classes, cohort and calibration. It is read-only.
-type Model struct{}
+	"indexd/internal/gmm"
+	"indexd/internal/tdnn"
+)
+
+// Parts are what training makes.
+type Parts struct {
+	// ClassNetwork gives the generic classes, and VoiceNetwork a sketch of the voice, for each
+	// block of mfcc.Level's output.
+	ClassNetwork, VoiceNetwork tdnn.Network
+	// Worlds are by WideView and NarrowView.
+	Worlds [2]*World
+	// Cohort are voices of the world, against which scores are normalised.
+	Cohort []Voiceprint
+	// Classes are the tracking paper's generic classes.
+	Classes map[string]*gmm.Mixture
+}
+
+// Model is a world model with its generic classes and cohort. It is read-only.
+type Model struct {
+	Parts
+	file      []byte
+	id        [idSize]byte
+	views     [Views]view
+	printSize int
+}
+
+const idSize = 8
+
+//go:embed default.model
+var defaultFile []byte
 
 // Default is the model that is built into the program.
-func Default() *Model { return &Model{} }
+var Default = sync.OnceValue(func() *Model {
+	m, err := Load(defaultFile)
+	if err != nil {
+		panic(err)
+	}
+	return m
+})
+
+// A model's file is the signature, the gob of its contents, and the SHA-256 of both.
+const signature = "indexd model 1\n"
+
+// contents lists the classes, since the order of a map would change the file from run to run.
+type contents struct {
+	Parts      Parts
+	ClassNames []string
+	Classes    []*gmm.Mixture
+}
+
+// New makes a model of its parts.
+func New(parts Parts) (*Model, error) {
+	c := contents{Parts: parts, ClassNames: slices.Sorted(maps.Keys(parts.Classes))}
+	for _, name := range c.ClassNames {
+		c.Classes = append(c.Classes, parts.Classes[name])
+	}
+	c.Parts.Classes = nil
+	file := bytes.NewBufferString(signature)
+	if err := gob.NewEncoder(file).Encode(c); err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(file.Bytes())
+	return Load(append(file.Bytes(), sum[:]...))
+}
 
 // Load reads what Bytes or indexd train wrote.
-func Load(data []byte) (*Model, error) { return nil, errors.ErrUnsupported }
+func Load(data []byte) (*Model, error) {
+	if !bytes.HasPrefix(data, []byte(signature)) || len(data) < len(signature)+sha256.Size {
+		return nil, errors.New("not a model that this version of indexd can read")
+	}
+	body, sum := data[:len(data)-sha256.Size], data[len(data)-sha256.Size:]
+	if sha256.Sum256(body) != [sha256.Size]byte(sum) {
+		return nil, errors.New("the model is damaged or incomplete")
+	}
+	var c contents
+	if err := gob.NewDecoder(bytes.NewReader(body[len(signature):])).Decode(&c); err != nil {
+		return nil, fmt.Errorf("the model is damaged: %w", err)
+	}
+	m := &Model{Parts: c.Parts, file: data, id: [idSize]byte(sum)}
+	prepared := func(stored *gmm.Mixture) *gmm.Mixture { return gmm.New(stored.Weights, stored.Means, stored.Variances) }
+	m.Classes = map[string]*gmm.Mixture{}
+	for i, name := range c.ClassNames {
+		m.Classes[name] = prepared(c.Classes[i])
+	}
+	for band, stored := range m.Worlds {
+		m.Worlds[band] = NewWorld(stored.FrontEnd, prepared(stored.Mixture))
+		m.Worlds[band].Centre, m.Worlds[band].Damping = stored.Centre, stored.Damping
+	}
+	m.printSize = idSize
+	m.addView(WideView, twoBits{}, len(m.Worlds[WideView].Centre))
+	m.addView(NarrowView, twoBits{}, len(m.Worlds[NarrowView].Centre))
+	m.addView(SketchView, signedBytes{}, m.VoiceNetwork.Outputs())
+	return m, nil
+}
+
+func (m *Model) addView(i int, c coding, dims int) {
+	v := &m.views[i]
+	*v = view{coding: c, offset: m.printSize, size: partVector + c.size(dims)}
+	m.printSize += v.size
+	for _, voice := range m.Cohort {
+		v.cohort = append(v.cohort, v.in(voice))
+	}
+}
 
 // ID names the model by its content.
-func (m *Model) ID() string { return "" }
+func (m *Model) ID() string { return hex.EncodeToString(m.id[:]) }
 
 // Bytes is the model's file.
-func (m *Model) Bytes() []byte { return nil }
-
-// Voiceprint is the fixed-size summary of a voice, a sample or a speaker: at most 8 KB.
-type Voiceprint []byte
-
-// Model is the ID of the model that made the voiceprint.
-func (v Voiceprint) Model() string { return "" }
-
-// Combine makes a speaker's voiceprint from those of their samples, or a group's from its voices'.
-func (m *Model) Combine(prints []Voiceprint) (Voiceprint, error) { return nil, errors.ErrUnsupported }
-
-// Landmarks are the 16 cohort voices nearest to a voice, nearest first, each below 4096. Voices of
-// one person tend to share some, which finds likely matches without comparing all pairs.
-func (m *Model) Landmarks(voice Voiceprint) ([]int, error) { return nil, errors.ErrUnsupported }
-
-// Compare is the natural log of how much likelier two voiceprints are if they are one person's
-// than if they are two people's. It is symmetric, does not depend on who else is enrolled, takes
-// a microsecond or two, and refuses voiceprints of another model.
-func (m *Model) Compare(a, b Voiceprint) (float64, error) { return 0, errors.ErrUnsupported }
+func (m *Model) Bytes() []byte { return m.file }

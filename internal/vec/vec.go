@@ -57,6 +57,15 @@ func Scale(x []float32, factor float32) {
 	}
 }
 
+// Normalize scales x to a length of one, unless it is zero, and returns the length that it had.
+func Normalize(x []float32) float32 {
+	length := float32(math.Sqrt(float64(Dot(x, x))))
+	if length > 0 {
+		Scale(x, 1/length)
+	}
+	return length
+}
+
 // Max is the largest value of x, or -Inf if there is none.
 func Max(x []float32) float32 {
 	n := whole(len(x))

@@ -23,10 +23,14 @@ type Window struct {
 	// Bands has the log mel energies of each frame, and Energy the log of their total.
 	Bands  vec.Matrix
 	Energy []float32
+	// Sketches has the voice network's output for each block.
+	Sketches vec.Matrix
 	// Speech tells for each block whether someone speaks; short pauses count as speech.
 	Speech []bool
 	// Speakers is the number of people in the recording, or 0 if that is not known.
 	Speakers int
+	// Whole is set if the window is all of the recording.
+	Whole bool
 	// Threshold replaces the default of a method that detects changes by one, unless it is 0.
 	Threshold float64
 }
@@ -43,6 +47,7 @@ type Method func(Window) []int
 const Auto = "auto"
 
 var methods = map[string]Method{
+	Auto: auto,
 	// The papers' methods are there to be compared with Auto. docs/methods.md describes them.
 	"annealing":     annealed(annealing.ConsecutiveBits()),
 	"annealing-rfm": annealed(annealing.RandomFlip()),

@@ -1,0 +1,195 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"indexd/internal/tdnn"
+	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
+	"indexd/speakers"
+)
+
+var classShapes = []tdnn.Shape{
+	{Width: 4, Step: 2, Outputs: 64},
+	{Width: 5, Step: 5, Outputs: 64},
+	{Width: 5, Step: 1, Outputs: 64},
+	{Width: 9, Step: 1, Outputs: 64},
+	{Width: 11, Step: 1, Outputs: 64},
+	{Width: 1, Step: 1, Outputs: vec.TileCols},
+}
+
+const (
+	sceneBlocks, shardScenes = 100, 8
+	blockFrames              = 10
+	blockSamples             = blockFrames * mfcc.Hop
+	// unknown marks a class of which a block says nothing.
+	unknown = -1
+)
+
+// truth has a value for each generic class: 1, 0 or unknown.
+type truth [speakers.GenericClasses]float32
+
+// ClassNetwork learns the generic classes from made-up scenes.
+func ClassNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progress Progress) (tdnn.Network, error) {
+	network := tdnn.New(rand.New(rand.NewPCG(seed, 0)), mfcc.Bands, classShapes...)
+	learner := tdnn.NewLearner(network, shards)
+	_, margin := network.Reach()
+	simulators, passes := make([]*simulator, shards), make([]tdnn.Pass, shards)
+	for i := range simulators {
+		simulators[i] = newSimulator(c, seed, uint64(1+i))
+	}
+	var wrong [shards][4]float64
+	for step := range steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		progress("Learning speech and music", step, steps)
+		inParallel(shards, func(shard int) {
+			for range shardScenes {
+				input, truths := simulators[shard].scene()
+				// The outer frames only make the first layer's windows line up with the blocks.
+				input = input.Slice(blockFrames-margin%blockFrames, input.Rows)
+				out := passes[shard].Forward(network, input)
+				slope := vec.NewMatrix(out.Rows, out.Cols)
+				for i := range out.Rows {
+					for class, want := range truths[i+1+margin/blockFrames] {
+						if want != unknown {
+							slope.Row(i)[class] = float32(1/(1+math.Exp(-float64(out.Row(i)[class])))) - want
+							wrong[0][class] += math.Abs(float64(slope.Row(i)[class])) / 100 / 32 / 77
+						}
+					}
+				}
+				learner.Gradients[shard].Backward(&passes[shard], input, slope)
+			}
+		})
+		if step%100 == 99 {
+			fmt.Println(step, wrong[0])
+			wrong[0] = [4]float64{}
+		}
+		learner.Step(0.002*schedule(step, steps), 0.3)
+	}
+	return network, nil
+}
+
+// scene is a few sounds one after another, as a network's input, with the truth of each block.
+func (s *simulator) scene() (vec.Matrix, []truth) {
+	var samples []float32
+	var truths []truth
+	for len(truths) <= sceneBlocks {
+		blocks := min(int(s.logBetween(12, 120)), sceneBlocks+6-len(truths))
+		sound, its := s.sound(blocks)
+		vec.Scale(sound, float32(s.logBetween(0.4, 2.5)/level(sound)))
+		if its[0][speakers.Speech]+its[0][speakers.Music] == 0 && s.chance(0.6) {
+			vec.Scale(sound, float32(s.logBetween(0.001, 1)))
+		}
+		samples, truths = append(samples, sound...), append(truths, its...)
+		if s.chance(0.4) {
+			gap := 1 + s.IntN(5)
+			samples = append(samples, make([]float32, gap*blockSamples)...)
+			truths = append(truths, slices.Repeat([]truth{{unknown, unknown, unknown, unknown}}, gap)...)
+		}
+	}
+	if s.chance(0.7) {
+		mix(samples, s.hiss(len(samples), float32(s.Float64())), s.between(35, 70))
+	}
+	bands, energy := s.features(samples[:s.samplesFor(sceneBlocks*blockFrames)], 2.5)
+	input := vec.NewMatrix(bands.Rows, bands.Cols)
+	mfcc.Level(input, bands, energy)
+	return input, truths
+}
+
+// sound is speech, music or something else.
+func (s *simulator) sound(blocks int) ([]float32, []truth) {
+	n := blocks * blockSamples
+	var x []float32
+	all := truth{speakers.Narrow: unknown, speakers.Female: unknown}
+	switch draw := s.Float64(); {
+	case draw < 0.52:
+		return s.speech(blocks)
+	case draw < 0.72:
+		x, all[speakers.Music] = s.music(n), 1
+		if s.chance(0.3) {
+			mix(x, s.music(n), s.between(0, 12))
+		}
+	case draw < 0.86:
+		x, all[speakers.Music] = s.excerpt(s.pick(s.corpus.songs), 1, n), 1
+	case draw < 0.96:
+		x = s.noise(n)
+	default:
+		x = s.lineTone(n)
+	}
+	return s.degrade(x, conditions{narrow: s.chance(0.1), alone: true}), slices.Repeat([]truth{all}, blocks)
+}
+
+// lineTone is a line-up tone, a hum or a beep.
+func (s *simulator) lineTone(n int) []float32 {
+	out := make([]float32, n)
+	var t tone
+	pitch, tilt, period := s.logBetween(50, 2000), s.logBetween(1, 30), int(s.logBetween(0.5, 60)*rate)
+	for at := 0; at < n; at += toneStep {
+		t.sound(out[at:], pitch, func(h int) float32 {
+			return float32(1-2*(at%period)/period) * float32(math.Pow(float64(h), -tilt)+1e-6)
+		})
+	}
+	return out
+}
+
+func (s *simulator) speech(blocks int) ([]float32, []truth) {
+	clip := s.corpus.Speech[s.IntN(len(s.corpus.Speech))]
+	x := s.excerpt(clip, 1, blocks*blockSamples)
+	all := truth{speakers.Female: unknown}
+	switch {
+	case s.chance(0.25):
+		// Higher and lower voices than the corpus has, but of no certain sex.
+		x = s.excerpt(clip, s.logBetween(0.85, 1.3), len(x))
+	case clip.Sex == 'F':
+		all[speakers.Female] = 1
+	case clip.Sex == 'M':
+		all[speakers.Female] = 0
+	}
+	if s.chance(0.1) {
+		mix(x, s.excerpt(s.corpus.Speech[s.IntN(len(s.corpus.Speech))], 1, len(x)), s.between(0, 10))
+		all[speakers.Female] = unknown
+	}
+	c := conditions{narrow: s.chance(0.2), musicBed: s.chance(0.3)}
+	if c.narrow {
+		all[speakers.Narrow] = 1
+	}
+	if c.musicBed {
+		all[speakers.Music] = 1
+	}
+	truths := slices.Repeat([]truth{all}, blocks)
+	for i, distance := range distancesToSound(x) {
+		switch {
+		case distance <= 1:
+			truths[i][speakers.Speech] = 1
+		case distance <= 4:
+			truths[i][speakers.Speech] = unknown
+		default:
+			truths[i][speakers.Narrow], truths[i][speakers.Female] = unknown, unknown
+		}
+	}
+	return s.degrade(x, c), truths
+}
+
+// distancesToSound gives, for each block of clean speech, how many blocks away the voice sounds.
+func distancesToSound(x []float32) []int {
+	levels := make([]float64, len(x)/blockSamples)
+	for i := range levels {
+		levels[i] = level(x[i*blockSamples:][:blockSamples])
+	}
+	least := min(slices.Max(levels)/4, max(slices.Max(levels)/20, 2.5*slices.Min(levels)))
+	distances := slices.Repeat([]int{len(levels)}, len(levels))
+	for i, l := range levels {
+		for j := range distances {
+			if l >= least {
+				distances[j] = min(distances[j], max(i-j, j-i))
+			}
+		}
+	}
+	return distances
+}

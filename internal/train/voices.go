@@ -1,0 +1,165 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"indexd/internal/tdnn"
+	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
+)
+
+var (
+	VoiceShapes                                            = []tdnn.Shape{{Width: 4, Step: 2, Outputs: 128}, {Width: 5, Step: 5, Outputs: 256}, {Width: 3, Step: 1, Outputs: 256}, {Width: 1, Step: 1, Outputs: 256}, {Width: 1, Step: 1, Outputs: 128}}
+	VoiceRate, VoiceDecay, Ripple, Sharpness, Margin, Warp = 0.001, 0.5, 3.0, 15.0, 0.1, 1.18
+	VoiceBlocks                                            = 18
+	Degrade                                                = 0.5
+)
+
+const (
+	// voicePairs is the number of speakers in a batch, each heard twice.
+	voicePairs = 128
+	// passExcerpts is the number of excerpts that go through the network together.
+	passExcerpts = 16
+)
+
+// VoiceNetwork learns to tell voices apart. Summed over a second or two, its output points the
+// same way for one person in any conditions, and another way for anyone else.
+func VoiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progress Progress) (tdnn.Network, error) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	network := tdnn.New(random, mfcc.Bands, VoiceShapes...)
+	learner := tdnn.NewLearner(network, shards)
+	speakers := c.bySpeaker()
+	var draw []int
+	for i, clips := range speakers {
+		// Those with more speech are drawn more often, but not in proportion.
+		samples := 0
+		for _, clip := range clips {
+			samples += len(clip.Samples)
+		}
+		for range 1 + int(math.Pow(float64(samples)/rate, 0.7)) {
+			draw = append(draw, i)
+		}
+	}
+	passes := make([]voicePass, 2*voicePairs/passExcerpts)
+	for i := range passes {
+		passes[i].simulator = newSimulator(c, seed, uint64(1+i))
+	}
+	embeddings := vec.NewMatrix(2*voicePairs, network.Outputs())
+	eachPass := func(do func(shard int, pass *voicePass, rows func(vec.Matrix) vec.Matrix)) {
+		inParallel(shards, func(shard int) {
+			for i := shard; i < len(passes); i += shards {
+				do(shard, &passes[i], func(m vec.Matrix) vec.Matrix { return m.Slice(i*passExcerpts, (i+1)*passExcerpts) })
+			}
+		})
+	}
+	total := 0.0
+	for step := range steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		progress("Learning voices", step, steps)
+		taken := map[int]bool{}
+		for i := range passes {
+			passes[i].speakers = passes[i].speakers[:0]
+			for len(passes[i].speakers) < passExcerpts/2 {
+				if speaker := draw[random.IntN(len(draw))]; !taken[speaker] || len(taken) > len(speakers)/2 {
+					taken[speaker] = true
+					passes[i].speakers = append(passes[i].speakers, speakers[speaker])
+				}
+			}
+		}
+		eachPass(func(_ int, p *voicePass, rows func(vec.Matrix) vec.Matrix) { p.forward(network, rows(embeddings)) })
+		slopes, loss := contrast(embeddings)
+		total += loss
+		if step%100 == 99 {
+			fmt.Println(step, total/100)
+			total = 0
+		}
+		eachPass(func(shard int, p *voicePass, rows func(vec.Matrix) vec.Matrix) {
+			p.backward(learner.Gradients[shard], rows(slopes))
+		})
+		learner.Step(float32(VoiceRate)*schedule(step, steps), float32(VoiceDecay))
+	}
+	return network, nil
+}
+
+// voicePass is a part of a batch: excerpts end to end, two of each speaker.
+type voicePass struct {
+	*simulator
+	speakers     [][]Clip
+	pass         tdnn.Pass
+	input, slope vec.Matrix
+	// inner is the number of an excerpt's outputs that see nothing of its neighbours.
+	inner int
+}
+
+func (p *voicePass) forward(network tdnn.Network, embeddings vec.Matrix) {
+	step, margin := network.Reach()
+	frames := VoiceBlocks * step
+	p.inner = (frames - 2*margin) / step
+	p.input.Resize(passExcerpts*frames, mfcc.Bands)
+	for i, clips := range p.speakers {
+		// Another speed makes another person, which multiplies the speakers.
+		speed := p.logBetween(1/Warp, Warp)
+		narrow := p.chance(0.15)
+		for j := 2 * i; j < 2*i+2; j++ {
+			x := p.excerpt(clips[p.IntN(len(clips))], speed*p.between(0.985, 1.015), p.samplesFor(frames))
+			if p.chance(Degrade) {
+				x = p.degrade(x, conditions{musicBed: p.chance(0.3)})
+			}
+			if narrow {
+				x = p.telephone(x)
+			}
+			bands, energy := p.features(x, Ripple)
+			mfcc.Level(p.input.Slice(j*frames, (j+1)*frames), bands, energy)
+		}
+	}
+	out := p.pass.Forward(network, p.input)
+	p.slope.Resize(out.Rows, out.Cols)
+	clear(embeddings.Data)
+	for i := range passExcerpts {
+		for row := range p.inner {
+			vec.AddScaled(embeddings.Row(i), 1, out.Row(i*VoiceBlocks+row))
+		}
+	}
+}
+
+func (p *voicePass) backward(gradient *tdnn.Gradient, slopes vec.Matrix) {
+	clear(p.slope.Data)
+	for i := range passExcerpts {
+		p.slope.Slice(i*VoiceBlocks, i*VoiceBlocks+p.inner).Fill(slopes.Row(i))
+	}
+	gradient.Backward(&p.pass, p.input, p.slope)
+}
+
+// contrast is the slope of the loss with which each row must pick out its partner, the other one
+// of its pair, from all rows by their cosines. It scales the rows to unit length.
+func contrast(embeddings vec.Matrix) (vec.Matrix, float64) {
+	n := embeddings.Rows
+	lengths := make([]float32, n)
+	for i := range n {
+		lengths[i] = vec.Normalize(embeddings.Row(i))
+	}
+	loss := 0.0
+	choices := vec.NewMatrix(n, n)
+	vec.AddProduct(choices, embeddings, embeddings.Transposed())
+	for i := range n {
+		row := choices.Row(i)
+		row[i], row[i^1] = -1, row[i^1]-float32(Margin)
+		vec.Scale(row, float32(Sharpness))
+		vec.Scale(row, 1/vec.Exp(row, vec.Max(row)))
+		loss -= math.Log(float64(row[i^1])) / float64(n)
+		row[i^1]--
+	}
+	slopes := vec.NewMatrix(n, embeddings.Cols)
+	vec.AddProduct(slopes, choices, embeddings)
+	vec.AddTransposedProduct(slopes, choices, embeddings)
+	for i := range n {
+		vec.AddScaled(slopes.Row(i), -vec.Dot(slopes.Row(i), embeddings.Row(i)), embeddings.Row(i))
+		vec.Scale(slopes.Row(i), 1/max(lengths[i], 1e-3))
+	}
+	return slopes, loss
+}

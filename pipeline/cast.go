@@ -1,0 +1,108 @@
+package pipeline
+
+import (
+	"slices"
+
+	"indexd/pipeline/segment"
+	"indexd/speakers"
+)
+
+// cast is the second half of the work: it gathers a recording's voices, a window at a time.
+type cast struct {
+	model    *speakers.Model
+	settings Settings
+	// blocks is where the next window starts.
+	blocks  int
+	members []*member
+	music   []blockSpan
+}
+
+type blockSpan struct{ from, to int }
+
+// member is a voice so far.
+type member struct {
+	turns []blockTurn
+	// evidence is let go when the voice has long been silent.
+	evidence *speakers.Evidence
+	print    speakers.Voiceprint
+	// female is the log odds of that, summed over the voice's blocks.
+	female float32
+	blocks int
+	// heard is where the last window with the voice started.
+	heard int
+}
+
+type blockTurn struct {
+	blockSpan
+	conditions
+}
+
+type conditions struct{ narrow, musicBed bool }
+
+// A window that is not the last ends at a turn's start, between so many blocks from its end. The
+// rest goes into the next one, so that neither has only a scrap of a turn.
+const leastLeftOver, mostLeftOver = 10 * blocksPerSecond, 50 * blocksPerSecond
+
+// add takes the voices and the music of a window, and says how many of its blocks it used.
+func (c *cast) add(window *passage, last bool) int {
+	speech := window.speech()
+	labels := slices.Repeat([]int{segment.Nobody}, len(speech))
+	if slices.Contains(speech, true) {
+		method, _ := segment.ByName(c.settings.method())
+		labels = method(segment.Window{
+			Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches,
+			Speech: speech, Speakers: c.settings.Speakers, Threshold: c.settings.Threshold,
+			Whole: last && c.blocks == 0,
+		})
+	}
+	if !last {
+		labels = labels[:len(labels)-leastLeftOver]
+		if runs := segment.Runs(labels); runs[len(runs)-1].From >= len(speech)-mostLeftOver {
+			labels = labels[:runs[len(runs)-1].From]
+		}
+	}
+	music := window.present(speakers.Music, 0, 8)[:len(labels)]
+	for block := range music {
+		music[block] = music[block] && !speech[block]
+	}
+	for _, run := range segment.Runs(music) {
+		if run.Label {
+			c.music = append(c.music, blockSpan{c.blocks + run.From, c.blocks + run.To})
+		}
+	}
+	c.link(c.hear(window, labels), last && c.blocks == 0)
+	c.blocks += len(labels)
+	return len(labels)
+}
+
+// hear makes a member of each label.
+func (c *cast) hear(window *passage, labels []int) []*member {
+	members := make([]*member, slices.Max(labels)+1)
+	stretches := make([]map[conditions][]speakers.Stretch, len(members))
+	for _, run := range segment.Runs(labels) {
+		if run.Label == segment.Nobody {
+			continue
+		}
+		if members[run.Label] == nil {
+			members[run.Label] = &member{evidence: c.model.NewEvidence(), heard: c.blocks}
+			stretches[run.Label] = map[conditions][]speakers.Stretch{}
+		}
+		m, turn := members[run.Label], window.slice(run.From, run.To)
+		heard := conditions{narrow: turn.odds(speakers.Narrow) > 0, musicBed: turn.odds(speakers.Music) > 0}
+		m.turns = append(m.turns, blockTurn{blockSpan{c.blocks + run.From, c.blocks + run.To}, heard})
+		m.female += turn.odds(speakers.Female)
+		m.blocks += turn.blocks()
+		stretches[run.Label][heard] = append(stretches[run.Label][heard], turn.Stretch)
+	}
+	for label, m := range members {
+		for _, heard := range []conditions{{false, false}, {false, true}, {true, false}, {true, true}} {
+			if same := stretches[label][heard]; same != nil {
+				c.model.Hear(m.evidence, same, heard.narrow)
+			}
+		}
+		if m != nil {
+			m.print = c.model.Print(m.evidence)
+		}
+	}
+	return slices.DeleteFunc(members, func(m *member) bool { return m == nil })
+}

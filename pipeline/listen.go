@@ -1,0 +1,108 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+
+	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
+	"indexd/pipeline/segment"
+	"indexd/speakers"
+)
+
+const (
+	blocksPerSecond = mfcc.Rate / segment.BlockSamples
+	pieceBlocks     = 60 * blocksPerSecond
+)
+
+// passage is consecutive blocks of a recording, described for all later steps.
+type passage struct {
+	speakers.Stretch
+	// classes has each block's log odds of the generic classes.
+	classes vec.Matrix
+}
+
+func (p *passage) blocks() int { return p.classes.Rows }
+
+// slice is a view of the blocks from one up to another.
+func (p *passage) slice(from, to int) passage {
+	const frames, samples = segment.BlockFrames, segment.BlockSamples
+	part := passage{classes: p.classes.Slice(from, to)}
+	part.Bands, part.Energy = p.Bands.Slice(from*frames, to*frames), p.Energy[from*frames:to*frames]
+	part.Sketches = p.Sketches.Slice(from, to)
+	if len(p.Samples) > 0 {
+		part.Samples = p.Samples[from*samples : to*samples]
+	}
+	return part
+}
+
+// keep cuts the passage down to its first blocks, and adds a copy of another, which may be
+// a later part of itself.
+func (p *passage) keep(blocks int, next passage) {
+	join := func(m *vec.Matrix, rows int, more vec.Matrix) {
+		*m = vec.Matrix{Rows: rows + more.Rows, Cols: more.Cols, Stride: more.Cols, Data: append(m.Data[:rows*more.Cols], more.Data...)}
+	}
+	join(&p.classes, blocks, next.classes)
+	join(&p.Sketches, blocks, next.Sketches)
+	join(&p.Bands, blocks*segment.BlockFrames, next.Bands)
+	p.Energy = append(p.Energy[:blocks*segment.BlockFrames], next.Energy...)
+	p.Samples = append(p.Samples[:min(len(p.Samples), blocks*segment.BlockSamples)], next.Samples...)
+}
+
+// listener is the first half of the work: it turns audio into passages of a minute.
+type listener struct {
+	model       *speakers.Model
+	source      Source
+	keepSamples bool
+	// total is the number of samples that were read.
+	total    int
+	loudness []byte
+}
+
+func (l *listener) run(ctx context.Context, emit func(passage)) error {
+	bank := mfcc.NewBank(mfcc.Standard())
+	// A frame reaches this far beyond its own hundredth of a second on either side.
+	margin := (len(bank.Window) - bank.Hop) / 2
+	const pieceSamples = pieceBlocks * segment.BlockSamples
+	buffer, filled := make([]float32, pieceSamples+2*margin), margin
+	var levels vec.Matrix
+	for ended := false; filled > margin || !ended; {
+		for filled < len(buffer) && !ended {
+			n, err := l.source.Read(buffer[filled:])
+			if ended = errors.Is(err, io.EOF); err != nil && !ended {
+				return err
+			}
+			filled, l.total = filled+n, l.total+n
+		}
+		clear(buffer[filled:])
+		samples := min(filled-margin, pieceSamples)
+		if err := ctx.Err(); err != nil || samples == 0 {
+			return err
+		}
+		l.measure(buffer[margin : margin+samples])
+		samples = (samples + segment.BlockSamples - 1) / segment.BlockSamples * segment.BlockSamples
+
+		var p passage
+		p.Bands, p.Energy = bank.Compute(buffer[:samples+2*margin])
+		levels.Resize(p.Bands.Rows, p.Bands.Cols)
+		mfcc.Level(levels, p.Bands, p.Energy)
+		p.classes, p.Sketches = l.model.ClassNetwork.Run(levels), l.model.VoiceNetwork.Run(levels)
+		if l.keepSamples {
+			p.Samples = append(p.Samples, buffer[margin:margin+samples]...)
+		}
+		emit(p)
+		filled = copy(buffer, buffer[pieceSamples:max(filled, pieceSamples)])
+	}
+	return nil
+}
+
+// measure adds the loudness of each second.
+func (l *listener) measure(samples []float32) {
+	for first := 0; first < len(samples); first += mfcc.Rate {
+		second := samples[first:min(len(samples), first+mfcc.Rate)]
+		decibels := 10 * math.Log10(float64(vec.Dot(second, second))/float64(len(second))+1e-12)
+		l.loudness = append(l.loudness, byte(min(max(96+decibels, 0), 96)))
+	}
+}

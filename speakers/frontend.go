@@ -1,0 +1,120 @@
+package speakers
+
+import (
+	"math"
+	"slices"
+
+	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
+)
+
+// Stretch is some consecutive speech.
+type Stretch struct {
+	// Bands and Energy are its standard features.
+	Bands  vec.Matrix
+	Energy []float32
+	// Sketches are the voice network's output for each block.
+	Sketches vec.Matrix
+	// Samples are needed only by a model that has a neural network.
+	Samples []float32
+}
+
+// FrontEnd makes a world model's features: so many cepstra of a range of bands, and their deltas.
+type FrontEnd struct {
+	From, To, Cepstra int
+	// Knee is the frequency under which the cepstra's scale is even, and over which it goes by
+	// ratios. Above the mel scale's 700 Hz, it blurs the harmonics of the pitch, which vary
+	// with mood, and resolves more of the high formants, which do not.
+	Knee float64
+	// Root is the power to which energies are raised. Unlike a logarithm, it gives little
+	// weight to the valleys of a spectrum, which noise fills.
+	Root float32
+}
+
+// transform is the cosine transform on the front end's scale. Its columns are padded for speed.
+func (f FrontEnd) transform() vec.Matrix {
+	bank := mfcc.Standard()
+	edge := func(band int) float64 { return math.Log(f.Knee + bank.Hertz(float64(band)-0.5)) }
+	angle := func(band int) float64 { return math.Pi * (edge(band) - edge(f.From)) / (edge(f.To) - edge(f.From)) }
+	t := vec.NewMatrix(f.To-f.From, (f.Cepstra+vec.TileCols-1)/vec.TileCols*vec.TileCols)
+	for i := range t.Rows {
+		low, high := angle(f.From+i), angle(f.From+i+1)
+		t.Row(i)[0] = float32(high - low)
+		for k := 1.0; int(k) < f.Cepstra; k++ {
+			t.Row(i)[int(k)] = float32((math.Sin(k*high) - math.Sin(k*low)) / k)
+		}
+	}
+	return t
+}
+
+const (
+	// quietDepth is how far under the peak around it a frame may be, as a natural log: 33 dB.
+	quietDepth = 7.5
+	// quietShare of the frames go however loud they are, since noise fills the pauses.
+	quietShare = 0.2
+)
+
+// loudFrames lists, for each stretch, the frames that carry the voice.
+func loudFrames(stretches []Stretch) [][]int {
+	depths := make([][]float32, len(stretches))
+	var some []float32
+	for i, s := range stretches {
+		depths[i] = mfcc.Peaks(s.Energy)
+		vec.AddScaled(depths[i], -1, s.Energy)
+		for frame := 0; frame < len(s.Energy); frame += 17 {
+			some = append(some, depths[i][frame])
+		}
+	}
+	slices.Sort(some)
+	deepest := max(1, min(quietDepth, some[int(float64(len(some))*(1-quietShare))]))
+	loud := make([][]int, len(stretches))
+	for i := range stretches {
+		loud[i] = make([]int, 0, len(depths[i]))
+		for frame, depth := range depths[i] {
+			if depth <= deepest {
+				loud[i] = append(loud[i], frame)
+			}
+		}
+	}
+	return loud
+}
+
+// Features are those of the louder frames, normalised together, which takes out the microphone.
+// The stretches should therefore share their conditions.
+func (f FrontEnd) Features(stretches []Stretch) vec.Matrix {
+	return f.features(stretches, loudFrames(stretches), f.transform())
+}
+
+func (f FrontEnd) features(stretches []Stretch, loud [][]int, transform vec.Matrix) vec.Matrix {
+	offset, count := make([]float32, f.To-f.From), 0
+	for i, s := range stretches {
+		for _, frame := range loud[i] {
+			vec.AddScaled(offset, 1, s.Bands.Row(frame)[f.From:f.To])
+		}
+		count += len(loud[i])
+	}
+	vec.Scale(offset, -f.Root/float32(count))
+
+	features := vec.NewMatrix(count, 2*f.Cepstra)
+	var roots, cepstra, deltas vec.Matrix
+	row := 0
+	for i, s := range stretches {
+		roots.Resize(s.Bands.Rows, len(offset))
+		roots.Fill(offset)
+		for frame := range roots.Rows {
+			vec.AddScaled(roots.Row(frame), f.Root, s.Bands.Row(frame)[f.From:f.To])
+		}
+		vec.Exp(roots.Data, 0)
+		cepstra.Resize(roots.Rows, transform.Cols)
+		deltas.Resize(roots.Rows, transform.Cols)
+		mfcc.Cepstra(cepstra, roots, transform)
+		mfcc.Deltas(deltas, cepstra)
+		for _, frame := range loud[i] {
+			copy(features.Row(row)[:f.Cepstra], cepstra.Row(frame))
+			copy(features.Row(row)[f.Cepstra:], deltas.Row(frame))
+			row++
+		}
+	}
+	mfcc.Normalize(features)
+	return features
+}

@@ -1,0 +1,91 @@
+package speakers
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// A voiceprint has several views of a voice, each a vector.
+const (
+	// WideView and NarrowView are the voice's mixtures, in the whole band and in the telephone's.
+	WideView = iota
+	NarrowView
+	// SketchView is the voice network's output.
+	SketchView
+	Views
+)
+
+// view says where one view lies in a voiceprint, and how it is scored.
+type view struct {
+	coding
+	offset, size int
+	cohort       []part
+}
+
+// part is a view's bytes in a voiceprint: four numbers, then the coded vector.
+type part []byte
+
+const (
+	// partSeconds is the speech that went into the view. With none, the view is absent.
+	partSeconds = 4 * iota
+	// partScale gives the vector a length of one.
+	partScale
+	// partMean and partSpread describe its cosines with the nearest voices of the cohort.
+	partMean
+	partSpread
+	partVector
+)
+
+func (p part) get(at int) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(p[at:])) }
+
+func (p part) set(at int, value float32) {
+	binary.LittleEndian.PutUint32(p[at:], math.Float32bits(value))
+}
+
+func (v *view) in(voiceprint Voiceprint) part { return part(voiceprint[v.offset : v.offset+v.size]) }
+
+func (v *view) cosine(a, b part) float32 {
+	return v.dot(a[partVector:], b[partVector:]) * (a.get(partScale) * b.get(partScale))
+}
+
+func (v *view) cohortCosines(p part) []float32 {
+	cosines := make([]float32, len(v.cohort))
+	for i, other := range v.cohort {
+		cosines[i] = v.cosine(p, other)
+	}
+	return cosines
+}
+
+// nearShare of the cohort, the nearest voices, set the scale of a voice's scores.
+const nearShare = 0.15
+
+// write codes a vector and places it among the cohort.
+func (v *view) write(p part, vector []float32, seconds float32) {
+	v.encode(p[partVector:], vector)
+	p.set(partSeconds, seconds)
+	p.set(partScale, float32(1/math.Sqrt(float64(1+v.dot(p[partVector:], p[partVector:])))))
+	if len(v.cohort) == 0 {
+		return
+	}
+	cosines := v.cohortCosines(p)
+	slices.Sort(cosines)
+	// The very nearest may be this same person, so it is left out.
+	near := cosines[int((1-nearShare)*float64(len(cosines)))-1 : len(cosines)-1]
+	var mean, variance float32
+	for _, c := range near {
+		mean += c / float32(len(near))
+	}
+	for _, c := range near {
+		variance += (c - mean) * (c - mean) / float32(len(near))
+	}
+	p.set(partMean, mean)
+	p.set(partSpread, float32(math.Sqrt(float64(variance)+1e-8)))
+}
+
+// score is how far the cosine of two voices stands out from their cosines with the voices of the
+// cohort that are most like each, in standard deviations (adaptive symmetric normalisation).
+func (v *view) score(a, b part) float64 {
+	cosine := v.cosine(a, b)
+	return float64((cosine-a.get(partMean))/a.get(partSpread)+(cosine-b.get(partMean))/b.get(partSpread)) / 2
+}

@@ -1,0 +1,66 @@
+package speakers
+
+import (
+	"math"
+
+	"indexd/internal/gmm"
+	"indexd/internal/vec"
+)
+
+// relevance is the number of frames at which a Gaussian's own mean and the world's weigh the same.
+const relevance = 4
+
+// World is the mixture of all voices in one frequency band, from which each voice's is adapted.
+type World struct {
+	FrontEnd FrontEnd
+	Mixture  *gmm.Mixture
+	// Centre is the average supervector.
+	Centre []float32
+	// Damping has the directions in which supervectors vary with the conditions, or with what
+	// many voices share.
+	Damping []Direction
+
+	transform vec.Matrix
+	scales    []float32
+}
+
+// Direction is a unit vector, rounded to signed bytes, and the share of it to take out of
+// a supervector, divided by its squared length.
+type Direction struct {
+	Values []byte
+	Weight float32
+}
+
+// NewWorld prepares a world model, which has no centre or damping yet.
+func NewWorld(front FrontEnd, mixture *gmm.Mixture) *World {
+	w := &World{FrontEnd: front, Mixture: mixture, transform: front.transform()}
+	w.scales = make([]float32, len(mixture.Variances.Data))
+	for i, variance := range mixture.Variances.Data {
+		w.scales[i] = float32(math.Sqrt(float64(mixture.Weights[i/mixture.Means.Cols] / variance)))
+	}
+	return w
+}
+
+// Supervector is the adapted mixture as one unit vector. It is scaled so that the product of two
+// is the linear form of the likelihood ratio between one voice's mixture and the world's, on the
+// other voice.
+func (w *World) Supervector(stats gmm.Stats) []float32 {
+	vector := w.Mixture.Shifts(stats, relevance).Data
+	for i, scale := range w.scales {
+		vector[i] *= scale
+	}
+	vec.Normalize(vector)
+	return vector
+}
+
+// damped is the supervector with what does not tell voices apart taken out.
+func (w *World) damped(stats gmm.Stats) []float32 {
+	vector := w.Supervector(stats)
+	vec.AddScaled(vector, -1, w.Centre)
+	direction := make([]float32, len(vector))
+	for _, d := range w.Damping {
+		vec.Widen(direction, d.Values)
+		vec.AddScaled(vector, -d.Weight*vec.Dot(vector, direction), direction)
+	}
+	return vector
+}
