@@ -27,9 +27,10 @@ const (
 	fieldWord      = "word"
 	fieldFlag      = "flag"
 
-	flagNamed = "named"
-	flagVague = "vague"
-	flagGone  = "gone"
+	flagNamed     = "named"
+	flagVague     = "vague"
+	flagGone      = "gone"
+	flagConfirmed = "confirmed"
 
 	// noMonth sorts before every month.
 	noMonth = "-"
@@ -131,6 +132,9 @@ func (d Document) build(key string, placeTerms []term) *document.Document {
 	}
 	if d.Speaker != Unnamed {
 		terms = append(terms, term{fieldFlag, flagNamed})
+	}
+	if d.Confirmed > 0 {
+		terms = append(terms, term{fieldFlag, flagConfirmed})
 	}
 	if d.Clock.Vague() {
 		terms = append(terms, term{fieldFlag, flagVague})

@@ -19,7 +19,8 @@ const longestRecording = 25 * day
 type Filter struct {
 	Speakers              []int64
 	Station, Folder, Text string
-	GoneOnly              bool
+	// ConfirmedOnly selects the entries of which a person has confirmed some part.
+	GoneOnly, ConfirmedOnly bool
 	// Window is only a hint: entries outside it may be found too, and vague ones always are.
 	Window *Window
 	// Month is one of Months.
@@ -60,6 +61,9 @@ func (f Filter) query() query.Query {
 	}
 	if f.GoneOnly {
 		all = append(all, termQuery(fieldFlag, flagGone))
+	}
+	if f.ConfirmedOnly {
+		all = append(all, termQuery(fieldFlag, flagConfirmed))
 	}
 	if f.Month != "" {
 		all = append(all, termQuery(fieldMonth, f.Month))

@@ -15,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -58,6 +60,9 @@ type Archive struct {
 	relabelling sync.Mutex
 	relabelled  atomic.Int64
 	reindexing  atomic.Bool
+	scrubbing   sync.Mutex
+	// backingUp is held for reading during a backup, which puts off scrubbing and the dropping of models.
+	backingUp sync.RWMutex
 	// Signals wake the daemon's loops.
 	relabelDue, linkDue signal
 	reindexDue          chan string
@@ -95,11 +100,16 @@ func Open(ctx context.Context, options Options) (_ *Archive, err error) {
 	if err := os.RemoveAll(a.path(scratchDir)); err != nil {
 		return nil, err
 	}
-	if !options.Daemon {
-		// Reading must still work where writing does not, as on a full disk.
+	// Reading must still work where writing does not, as on a full disk.
+	if options.Daemon {
+		a.note(ctx, "indexing", a.syncEntries(ctx))
+	} else {
 		a.note(ctx, "relabelling", a.Settle(ctx))
 	}
-	return a, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return a, nil
 }
 
 func (a *Archive) checkOptions() (err error) {
@@ -121,9 +131,13 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the data folder: %w", err)
 	}
-	// The owner of a mounted volume may be another user. Then only what is inside can be private.
-	if err := os.Chmod(dir, 0o700); err != nil && !errors.Is(err, os.ErrPermission) {
-		return nil, fmt.Errorf("making the data folder private: %w", err)
+	// What is written inside is private in any case, so a folder that serves other ends too, or
+	// that belongs to another user as a mounted volume may, keeps its mode.
+	entries, _ := os.ReadDir(dir)
+	if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.HasPrefix(entry.Name(), "indexd") }) {
+		if err := os.Chmod(dir, 0o700); err != nil && !errors.Is(err, os.ErrPermission) {
+			return nil, fmt.Errorf("making the data folder private: %w", err)
+		}
 	}
 	lock := flock.New(filepath.Join(dir, lockFile))
 	locked, err := lock.TryLock()

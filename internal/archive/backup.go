@@ -34,9 +34,9 @@ func (a *Archive) Backup(ctx context.Context, w io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	// No model is dropped from before the snapshot until its file is written.
-	a.models.inBackup.RLock()
-	defer a.models.inBackup.RUnlock()
+	defer a.relabelDue.raise()
+	a.backingUp.RLock()
+	defer a.backingUp.RUnlock()
 	snapshot := filepath.Join(dir, catalogFile)
 	if err := a.catalog.CopyTo(ctx, snapshot); err != nil {
 		return fmt.Errorf("copying the catalog, which needs as much free space as it takes up: %w", err)

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -49,17 +50,20 @@ func (a *Archive) ExportLibrary(ctx context.Context, w io.Writer) error {
 	}
 	for _, s := range everyone {
 		shared := sharedSpeaker{s.UID, s.Name, s.Aliases, s.Note, s.Group, nil}
-		if err := a.catalog.Read(ctx, func(tx *catalog.Tx) error {
-			for _, sample := range usableSamples(tx, s.ID) {
-				name := fmt.Sprintf("samples/%d.wav", sample.ID)
-				shared.Samples = append(shared.Samples, sharedSample{name, sample.Source})
-				if err := addToZip(out, name, tx.SampleAudio(sample.ID)); err != nil {
-					return err
-				}
-			}
-			return nil
-		}); err != nil {
+		var samples []catalog.Sample
+		if err := a.look(ctx, func(tx *catalog.Tx) { samples = usableSamples(tx, s.ID) }); err != nil {
 			return err
+		}
+		for _, sample := range samples {
+			name := fmt.Sprintf("samples/%d.wav", sample.ID)
+			wav, err := a.SampleAudio(ctx, sample.ID)
+			if err == nil {
+				shared.Samples, err = append(shared.Samples, sharedSample{name, sample.Source}), addToZip(out, name, wav)
+			}
+			// A sample may have been removed meanwhile.
+			if err != nil && !errors.Is(err, ErrNotFound) {
+				return err
+			}
 		}
 		if len(shared.Samples) > 0 {
 			manifest.Speakers = append(manifest.Speakers, shared)

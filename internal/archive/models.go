@@ -20,9 +20,6 @@ type models struct {
 	dir  string
 	load func([]byte) (*speakers.Model, error)
 
-	// inBackup keeps files from being dropped.
-	inBackup sync.RWMutex
-
 	mu sync.Mutex
 	// chosen is the current model's ID, or empty for the built-in one.
 	chosen string
@@ -170,10 +167,12 @@ func (a *Archive) SetModel(ctx context.Context, model *speakers.Model) error {
 
 // dropUnusedModels erases the models, and the voiceprints under them, that no recording needs.
 func (a *Archive) dropUnusedModels(ctx context.Context) error {
-	if !a.models.inBackup.TryLock() {
+	a.scrubbing.Lock()
+	defer a.scrubbing.Unlock()
+	if !a.backingUp.TryLock() {
 		return nil
 	}
-	defer a.models.inBackup.Unlock()
+	defer a.backingUp.Unlock()
 	// Holding the writer keeps a recording from arriving meanwhile.
 	return a.catalog.Write(ctx, func(tx *catalog.Tx) error {
 		current, err := a.models.current()

@@ -16,13 +16,12 @@ import (
 type plan struct {
 	filter index.Filter
 	// nobody is set when the query names someone who is not there.
-	nobody        bool
-	names         *names
-	meant         []int64
-	window        index.Window
-	confirmedOnly bool
-	minTalk       int64
-	sort          string
+	nobody  bool
+	names   *names
+	meant   []int64
+	window  index.Window
+	minTalk int64
+	sort    string
 }
 
 func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
@@ -34,7 +33,7 @@ func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
 	if !(q.MinSeconds >= 0 && q.MinSeconds < 1e9) {
 		return p, refuse(ErrInvalid, "%g seconds is no talk time", q.MinSeconds)
 	}
-	p = plan{confirmedOnly: q.ConfirmedOnly, minTalk: span.Millis(q.MinSeconds), sort: cmp.Or(q.Sort, SortNewest)}
+	p = plan{minTalk: span.Millis(q.MinSeconds), sort: cmp.Or(q.Sort, SortNewest)}
 	if orders[p.sort] == nil {
 		return p, refuse(ErrInvalid, "cannot sort by %.40q: use newest, oldest, longest, confidence or added", q.Sort)
 	}
@@ -44,7 +43,7 @@ func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
 	if err := a.look(ctx, func(tx *catalog.Tx) { p.names = a.namesAt(tx) }); err != nil {
 		return p, err
 	}
-	p.filter = index.Filter{Station: strings.TrimSpace(q.Station), Folder: q.Folder, Text: strings.TrimSpace(q.Text), Window: &p.window}
+	p.filter = index.Filter{Station: strings.TrimSpace(q.Station), Folder: q.Folder, Text: strings.TrimSpace(q.Text), ConfirmedOnly: q.ConfirmedOnly, Window: new(p.window)}
 	chosen, named := p.names.sorted, q.SpeakerID != 0 || strings.TrimSpace(q.Speaker) != ""
 	switch {
 	case refTo(p.names.refs, q.SpeakerID) != nil:
@@ -67,14 +66,14 @@ func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
 
 // ofAirings turns the plan to the entries that stand for whole airings.
 func (p plan) ofAirings() plan {
-	p.filter.Speakers, p.nobody, p.confirmedOnly, p.minTalk = []int64{index.Unnamed}, false, false, 0
+	p.filter.Speakers, p.nobody, p.filter.ConfirmedOnly, p.minTalk = []int64{index.Unnamed}, false, false, 0
 	return p
 }
 
 // turns gives an entry's turns, cut to a window and to the plan's other filters.
 func (p plan) turns(tx *catalog.Tx, entry index.Entry, window index.Window) catalog.Turns {
 	turns := tx.Appearance(entry.Recording, entry.Speaker).Within(window.Cut(nil, entry.Clock, span.Span{End: math.MaxInt32}))
-	return slices.DeleteFunc(turns, func(turn catalog.Turn) bool { return p.confirmedOnly && !turn.Confirmed })
+	return slices.DeleteFunc(turns, func(turn catalog.Turn) bool { return p.filter.ConfirmedOnly && !turn.Confirmed })
 }
 
 // cut gives an entry the talk time that lies in a window, and says how much of its stretch does.
@@ -86,11 +85,11 @@ func (p plan) cut(tx *catalog.Tx, entry index.Entry, window index.Window) (_ ind
 		covered = window.Cut(room[:0], entry.Clock, entry.Stretch).Length()
 	}
 	switch {
-	case covered == 0 || p.confirmedOnly && entry.Confirmed == 0:
+	case covered == 0:
 		entry.Talk, entry.Confirmed = 0, 0
 	case covered < entry.Stretch.Length():
 		entry = summed(entry, p.turns(tx, entry, window))
-	case p.confirmedOnly:
+	case p.filter.ConfirmedOnly:
 		entry.Talk, entry.Confidence = entry.Confirmed, certain
 	}
 	return entry, covered
@@ -174,7 +173,7 @@ func (a *Archive) find(ctx context.Context, p plan, after *index.Entry, n int) (
 func (a *Archive) findPage(ctx context.Context, p plan, page Page) (entries []index.Entry, total int, err error) {
 	const many = 5000
 	var months []string
-	if !p.nobody && p.window == index.Always && !p.confirmedOnly && p.minTalk == 0 && (p.sort == SortNewest || p.sort == SortOldest) {
+	if !p.nobody && p.window == index.Always && p.minTalk == 0 && (p.sort == SortNewest || p.sort == SortOldest) {
 		err = a.withIndex(ctx, func(x *index.Index) (err error) {
 			if total, err = x.Count(ctx, p.filter); err == nil && total > many {
 				months, err = x.Months(p.sort == SortNewest)

@@ -43,22 +43,22 @@ type activeJob struct {
 	suspect bool
 }
 
-// work runs the queue's jobs until ctx ends or, unless it is to wait for more, until none is due.
-func (a *Archive) work(ctx context.Context, wait bool) error {
+// work runs the queue's jobs until ctx ends or, in a command, until none is due. A command ignores a pause.
+func (a *Archive) work(ctx context.Context, daemon bool) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	for ctx.Err() == nil {
-		job, next, err := a.claim(ctx, wait)
+		job, next, err := a.claim(ctx, daemon)
 		a.note(ctx, "taking a file", err)
 		switch {
 		case job != nil:
 			running.Go(func() { a.process(ctx, job) })
 			continue
-		case err != nil && !wait:
+		case err != nil && !daemon:
 			return err
 		case err != nil:
 			next = troubleDelay
-		case !wait && next < 0:
+		case !daemon && next < 0:
 			return nil
 		case next <= 0:
 			next = longestBackOff
@@ -74,7 +74,7 @@ func (a *Archive) work(ctx context.Context, wait bool) error {
 
 // claim takes the next job. If there is none to take, it says when one may fall due: 0 is when a
 // running one ends, and -1 is not soon.
-func (a *Archive) claim(ctx context.Context, heedPause bool) (job *activeJob, next time.Duration, err error) {
+func (a *Archive) claim(ctx context.Context, daemon bool) (job *activeJob, next time.Duration, err error) {
 	q := &a.queue
 	q.mu.Lock()
 	busy, suspectRuns := map[string]bool{}, false
@@ -87,7 +87,7 @@ func (a *Archive) claim(ctx context.Context, heedPause bool) (job *activeJob, ne
 	}
 	now := time.Now()
 	err = a.write(ctx, func(tx *catalog.Tx) {
-		if heedPause && catalog.Paused.Get(tx) {
+		if daemon && catalog.Paused.Get(tx) {
 			return
 		}
 		for _, due := range tx.DueJobs(now.UnixMilli(), len(busy)+4) {
@@ -103,7 +103,8 @@ func (a *Archive) claim(ctx context.Context, heedPause bool) (job *activeJob, ne
 			job = &activeJob{Job: due, started: now, reader: &reader{}, suspect: suspect}
 			return
 		}
-		if at := tx.NextTry(now.UnixMilli()); at != 0 && next == 0 {
+		// A command waits for a quick second try, but not for files that count as failed.
+		if at := tx.NextTry(now.UnixMilli()); at != 0 && next == 0 && (daemon || tx.Tallies().Jobs[catalog.Queued] > 0) {
 			next = time.UnixMilli(at).Sub(now)
 		}
 	})
@@ -123,7 +124,7 @@ func (a *Archive) claim(ctx context.Context, heedPause bool) (job *activeJob, ne
 		q.active[job.Path] = job
 	case len(busy) == 0 && (next == 0 || next > time.Minute):
 		q.done, q.busySince = 0, time.Time{}
-		if !heedPause {
+		if !daemon {
 			next = -1
 		}
 	}
@@ -141,7 +142,7 @@ func (a *Archive) begin(tx *catalog.Tx, job *catalog.Job, now time.Time) bool {
 		tx.PostponeJobs(f.Path, now.Add(longestBackOff).UnixMilli())
 		return false
 	case job.Attempts >= mostInterruptions && job.Reason == "":
-		job.State = catalog.Failed
+		job.State, job.NextTry = catalog.Failed, 0
 		job.Reason = fmt.Sprintf("%s: indexd died %d times while reading it, so it is set aside; retry it if the file is not to blame", job.Path, job.Attempts)
 		a.log.Error("file set aside", "reason", job.Reason)
 		tx.UpdateJob(*job)

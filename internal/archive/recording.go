@@ -186,7 +186,8 @@ func (a *Archive) PurgeGone(ctx context.Context) (total int, err error) {
 func (a *Archive) purge(tx *catalog.Tx, id int64) (airings int, err error) {
 	before := len(tx.Airings(id))
 	for _, file := range tx.Files(id) {
-		if file.State != catalog.Present {
+		// A copy that has gone may be all that dates an airing whose audio is there.
+		if airing, _ := tx.Airing(file.Airing); file.State == catalog.Excluded || airing.Gone {
 			tx.DeleteFile(file.ID)
 		}
 	}

@@ -198,11 +198,18 @@ func unsettled(tx *catalog.Tx, voices map[int64]bool) []int64 {
 
 // scrub clears what was erased out of the catalog's log, if that is owed.
 func (a *Archive) scrub(ctx context.Context) error {
+	a.scrubbing.Lock()
+	defer a.scrubbing.Unlock()
 	var owed int64
 	if err := a.look(ctx, func(tx *catalog.Tx) { owed = catalog.Erasures.Get(tx) }); err != nil || owed == 0 {
 		return err
 	}
+	// Scrubbing would keep every writer waiting for a backup to end.
+	if !a.backingUp.TryLock() {
+		return nil
+	}
 	err := a.catalog.Scrub(ctx)
+	a.backingUp.Unlock()
 	if a.note(ctx, "erasing", err); err != nil {
 		return ctx.Err()
 	}
