@@ -25,6 +25,11 @@ var (
 	extension = regexp.MustCompile(`\.\d?[a-z][a-z0-9]{0,3}$`)
 )
 
+// maxPathLength bounds the search, whose time grows with the square of the length.
+const maxPathLength = 1024
+
+func innermostPart(file string) string { return file[max(0, len(file)-maxPathLength):] }
+
 // stem is a path as dates are sought in it.
 func stem(file string) string { return extension.ReplaceAllString(fold(file), "") }
 
@@ -32,7 +37,7 @@ func stem(file string) string { return extension.ReplaceAllString(fold(file), ""
 // counts only if there is nothing fuller. Such a year is weak unless it opens a name, for
 // "Remembering 1914" was not broadcast then.
 func fromNames(file string, zone *time.Location) (date Date, weak bool) {
-	text := stem(file)
+	text := stem(innermostPart(file))
 	var all []sighting
 	for i := 0; i < len(text); i++ {
 		if s, ok := sight(text, i, zone); ok {

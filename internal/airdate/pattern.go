@@ -20,12 +20,17 @@ var patternParts = map[string]string{
 	"%s": `(?P<unix>\d{9,10})`, "%%": "%", "*": `[^/]*?`, "?": `[^/]`,
 }
 
+const maxPatternLength = 200
+
 var patternToken = regexp.MustCompile(`(?s)%-?.?|[*?]|[^%*?]+`)
 
 // pattern is a folder's own way to spell a date, such as %d%m%y_%H%M.
 type pattern struct{ *regexp.Regexp }
 
 func compilePattern(text string) (pattern, error) {
+	if len(text) > maxPatternLength {
+		return pattern{}, fmt.Errorf("the date pattern is longer than %d characters", maxPatternLength)
+	}
 	var expression strings.Builder
 	for _, token := range patternToken.FindAllString(text, -1) {
 		part, known := patternParts[token]
@@ -58,7 +63,7 @@ func (p pattern) find(file string, zone *time.Location) Date {
 	if p.Regexp == nil {
 		return Date{}
 	}
-	for _, match := range slices.Backward(p.FindAllStringSubmatch(strings.ToLower(norm.NFKC.String(file)), -1)) {
+	for _, match := range slices.Backward(p.FindAllStringSubmatch(strings.ToLower(norm.NFKC.String(innermostPart(file))), -1)) {
 		if date := p.read(match, zone); date.Precision > Unknown {
 			return date
 		}

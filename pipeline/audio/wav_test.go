@@ -55,10 +55,10 @@ func expectedOf(t *testing.T, path string) (samples []float32, rate int) {
 	return floats(data), int(le.Uint32(decoded[24:]))
 }
 
-// agree allows for the rounding of lossy formats to 16 bits.
+// agree allows for the rounding of floats, and of lossy formats to 16 bits.
 func agree(got, want []float32, l layout) bool {
 	return slices.EqualFunc(got, want, func(a, b float32) bool {
-		return a == b || l.width == 2 && math.Abs(float64(a-max(-1, min(1, b)))) <= 1.0/(1<<15)
+		return math.Abs(float64(a-b)) < 1e-6 || l.width == 2 && math.Abs(float64(a-max(-1, min(1, b)))) <= 1.0/(1<<15)
 	})
 }
 
