@@ -18,7 +18,7 @@ type methodFlags struct {
 }
 
 func (f methodFlags) settings() pipeline.Settings {
-	return pipeline.Settings{Segmenter: f.Segmenter, Speakers: f.Speakers}
+	return pipeline.Settings{Segmenter: f.Segmenter, Speakers: f.Speakers, Threshold: f.Threshold}
 }
 
 // tracks says whether the classifier is one of the tracking paper's.

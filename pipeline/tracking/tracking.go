@@ -69,7 +69,7 @@ func New(model *speakers.Model, settings Settings) (*Tracker, error) {
 	}
 	t := &Tracker{model: model, settings: settings, generic: len(Classes())}
 	for _, class := range Classes() {
-		mixture := map[string]*gmm.Mixture{}[class.Key(settings.Gaussians)]
+		mixture := model.Classes[class.Key(settings.Gaussians)]
 		if mixture == nil {
 			return nil, fmt.Errorf("classifier %s needs the generic class %s, which the model lacks: train one on speech of both sexes, music and noise", settings.Classifier, class.Key(settings.Gaussians))
 		}
@@ -82,7 +82,7 @@ func New(model *speakers.Model, settings Settings) (*Tracker, error) {
 func (t *Tracker) Track(ctx context.Context, audio pipeline.Source) (Result, error) {
 	return t.track(ctx, audio, func(w *window) ([]run, error) {
 		if t.settings.Segmenter == "bic" {
-			return w.between(segment.NewBIC(w.frames).Changes(segment.BICThreshold)), nil
+			return w.between(segment.NewBIC(w.frames).Changes(cmp.Or(t.settings.Threshold, segment.BICThreshold))), nil
 		}
 		return w.turns(ctx, t.model, t.settings.Settings)
 	})
