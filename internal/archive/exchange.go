@@ -118,7 +118,7 @@ func (a *Archive) ImportLibrary(ctx context.Context, file io.ReaderAt, size int6
 			imported.Speakers++
 		}
 		imported.Samples += len(e.Samples)
-		imported.Warnings = slices.Concat(imported.Warnings, e.Warnings, e.Refused)
+		imported.Warnings = append(append(imported.Warnings, e.Warnings...), e.Refused...)
 	}
 	return imported, nil
 }

@@ -219,22 +219,18 @@ func (s *linking) matches(tx *catalog.Tx, model *speakers.Model, print speakers.
 	return slices.DeleteFunc(chains, func(chain int64) bool { return scores[chain] < speakers.SamePersonScore }), nil
 }
 
-// likeness compares two groups of voices, each as one speaker.
-func likeness(model *speakers.Model, a, b []catalog.Print) (float64, error) {
-	var combined [2]speakers.Voiceprint
-	for i, group := range [][]catalog.Print{a, b} {
-		if len(group) == 0 {
-			return 0, nil
-		}
-		combined[i] = group[0].Print
-		if len(group) > 1 {
-			var err error
-			if combined[i], err = model.Combine(mapped(group, printOnly)); err != nil {
+// likeness is the mean score between two groups of voices, so that one chance resemblance links nothing.
+func likeness(model *speakers.Model, a, b []catalog.Print) (mean float64, err error) {
+	for _, x := range a {
+		for _, y := range b {
+			score, err := model.Compare(x.Print, y.Print)
+			if err != nil {
 				return 0, err
 			}
+			mean += score / float64(len(a)*len(b))
 		}
 	}
-	return model.Compare(combined[0], combined[1])
+	return mean, nil
 }
 
 func (s *linking) save(tx *catalog.Tx) {

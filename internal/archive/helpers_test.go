@@ -1,0 +1,351 @@
+package archive
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"indexd/internal/catalog"
+	"indexd/internal/testkit"
+	"indexd/pipeline"
+	"indexd/pipeline/audio"
+	"indexd/speakers"
+)
+
+// failer is what testing.T and rapid.T share.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// must ends the test binary, with the line that called it, on an error that no test expects.
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func equal[T any](t failer, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+// A script is a file that stands for a recording: the rig's seam reads its analysis from it.
+type script struct {
+	Audio   string
+	Seconds float64
+	Voices  []scriptedVoice
+	Tags    audio.Tags
+	Damage  string
+	Fault   *Fault
+}
+
+type scriptedVoice struct {
+	Turns []pipeline.Span
+	Print speakers.Voiceprint
+}
+
+// says is a voice with a turn for each pair of times.
+func says(print speakers.Voiceprint, times ...float64) (voice scriptedVoice) {
+	for pair := range slices.Chunk(times, 2) {
+		voice.Turns = append(voice.Turns, pipeline.Span{Start: pair[0], End: pair[1]})
+	}
+	voice.Print = print
+	return voice
+}
+
+// talk is a minute with two voices that no model knows.
+func talk(audio string) script {
+	return script{Audio: audio, Seconds: 60, Voices: []scriptedVoice{says(nil, 0, 10, 30, 40), says(nil, 12, 28)}}
+}
+
+// result moves every boundary by a quarter of a second for each speaker in the settings, and from
+// three speakers on makes each turn a voice, as another analysis might.
+func (s script) result(job Job) *JobResult {
+	result := &JobResult{Tags: s.Tags, Damage: s.Damage, Fault: s.Fault, Fingerprint: audio.Fingerprint{Sum: s.Audio, Opening: s.Audio, Stem: "9-" + s.Audio}}
+	if job.Depth != Full {
+		return result
+	}
+	result.Analysis = &pipeline.Analysis{Model: job.Model, Duration: s.Seconds}
+	shift := float64(job.Settings.Speakers) / 4
+	for _, voice := range s.Voices {
+		turns := mapped(voice.Turns, func(s pipeline.Span) pipeline.Turn {
+			return pipeline.Turn{Span: pipeline.Span{Start: s.Start + shift, End: s.End + shift}}
+		})
+		size := len(turns)
+		if job.Settings.Speakers >= 3 {
+			size = 1
+		}
+		for part := range slices.Chunk(turns, size) {
+			result.Analysis.Voices = append(result.Analysis.Voices, pipeline.Voice{Turns: part, Print: voice.Print})
+		}
+	}
+	return result
+}
+
+// rig is an archive over one watched folder.
+type rig struct {
+	*Archive
+	t       testing.TB
+	ctx     context.Context
+	options Options
+	dir     string
+	stop    func()
+	writes  atomic.Int64
+
+	mu   sync.Mutex
+	jobs []Job
+}
+
+// newRig opens an archive whose files are scripts or real audio. With Options.Daemon it runs.
+func newRig(t testing.TB, configure ...func(*Options)) *rig {
+	t.Helper()
+	r := &rig{t: t, ctx: t.Context(), dir: t.TempDir()}
+	r.options = Options{
+		Data: filepath.Join(t.TempDir(), "data"), Folders: []Folder{{Path: r.dir, Zone: "Europe/Berlin"}},
+		Analyze: r.analyze, Settle: 5 * time.Millisecond, Schedule: "off", Workers: 2,
+	}
+	t.Cleanup(r.close)
+	r.restart(configure...)
+	return r
+}
+
+func asDaemon(o *Options) { o.Daemon = true }
+
+func withRealReader(o *Options) { o.Analyze = nil }
+
+func (r *rig) analyze(ctx context.Context, job Job) (*JobResult, error) {
+	r.mu.Lock()
+	r.jobs = append(r.jobs, job)
+	r.mu.Unlock()
+	var s script
+	if data, err := os.ReadFile(job.Path); err == nil && json.Unmarshal(data, &s) == nil {
+		return s.result(job), nil
+	}
+	// Through JSON, as a result would come from another machine.
+	result, err := RunJob(ctx, must(r.models.get(job.Model)), job)
+	var copied *JobResult
+	check(json.Unmarshal([]byte(encode(result)), &copied))
+	return copied, err
+}
+
+// read lists the names of the files that were read to a depth since the last call.
+func (r *rig) read(depth Depth) (names []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, job := range r.jobs {
+		if job.Depth >= depth {
+			names = append(names, filepath.Base(job.Path))
+		}
+	}
+	r.jobs = nil
+	return names
+}
+
+func (r *rig) close() {
+	if r.stop != nil {
+		r.stop()
+	}
+	if r.Archive != nil {
+		check(r.Close())
+	}
+	r.Archive, r.stop = nil, nil
+}
+
+func (r *rig) restart(configure ...func(*Options)) {
+	r.close()
+	for _, change := range configure {
+		change(&r.options)
+	}
+	r.Archive = must(Open(r.ctx, r.options))
+	if r.options.Daemon {
+		ctx, cancel := context.WithCancel(r.ctx)
+		ended := make(chan error)
+		go func() { ended <- r.Run(ctx) }()
+		r.stop = func() { cancel(); check(<-ended) }
+	}
+}
+
+func (r *rig) file(name string) string { return filepath.Join(r.dir, name) }
+
+func (r *rig) put(name string, s script) {
+	testkit.Write(r.t, r.file(name), []byte(encode(s)))
+	r.age(name)
+}
+
+func (r *rig) putAudio(name string, parts ...[]float32) {
+	check(os.MkdirAll(filepath.Dir(r.file(name)), 0o700))
+	check(audio.WriteFile(r.file(name), slices.Concat(parts...)))
+	r.age(name)
+}
+
+// age sets versions of a file a second apart, so that the watcher does not wait for more.
+func (r *rig) age(name string) {
+	check(os.Chtimes(r.file(name), time.Time{}, time.Now().Add(time.Duration(r.writes.Add(1)-3600)*time.Second)))
+}
+
+func (r *rig) move(from, to string) {
+	check(os.MkdirAll(filepath.Dir(r.file(to)), 0o700))
+	check(os.Rename(r.file(from), r.file(to)))
+}
+
+func (r *rig) remove(name string) { check(os.RemoveAll(r.file(name))) }
+
+// unplug takes the watched folder away until the returned function is called.
+func (r *rig) unplug() func() {
+	away := filepath.Join(r.t.TempDir(), "away")
+	check(os.Rename(r.dir, away))
+	return func() { check(os.Rename(away, r.dir)) }
+}
+
+// scan brings an archive with no daemon up to date with its folder.
+func (r *rig) scan() { must(r.Reindex(r.ctx)) }
+
+func (r *rig) status() *Status { return must(r.Status(r.ctx)) }
+
+func (r *rig) await(counts Counts) {
+	r.t.Helper()
+	testkit.Eventually(r.t, fmt.Sprintf("counts of %+v", counts), func() bool { return r.status().Recordings == counts })
+}
+
+func (r *rig) recording(name string) *Recording {
+	return must(r.Recording(r.ctx, must(r.FindRecording(r.ctx, r.file(name)))))
+}
+
+func (r *rig) search(query Query) *Results { return must(r.Search(r.ctx, query)) }
+
+// found spells a search's hits as "speaker file turns".
+func (r *rig) found(query Query) (hits []string) {
+	for _, hit := range r.search(query).Hits {
+		hits = append(hits, hit.Speaker+" "+filepath.ToSlash(strings.TrimPrefix(hit.Path, r.dir)[1:])+spell(hit.Turns))
+	}
+	return hits
+}
+
+// labels spells a recording's lanes as "label turns".
+func (r *rig) labels(name string) []string {
+	return mapped(r.recording(name).Lanes, func(lane Lane) string { return lane.Label + spell(lane.Turns) })
+}
+
+func spell(turns []Turn) (text string) {
+	for _, turn := range turns {
+		text += fmt.Sprintf(" %g-%g", turn.Start, turn.End)
+	}
+	return text
+}
+
+// name gives a lane's voice to a speaker.
+func (r *rig) name(file string, lane int, name string) *Decision {
+	return must(r.Correct(r.ctx, Correction{Action: Assign, VoiceID: r.recording(file).Lanes[lane].VoiceID, Who: Who{Name: name}}))
+}
+
+func (r *rig) correct(action, file string, start, end float64, name string) *Decision {
+	return must(r.Correct(r.ctx, Correction{
+		Action: action, RecordingID: r.recording(file).ID, Spans: []pipeline.Span{{Start: start, End: end}}, Who: Who{Name: name},
+	}))
+}
+
+// score makes a speaker a candidate for a lane's voice, as scoring would.
+func (r *rig) score(file string, lane int, name string, score float64) {
+	recording := r.recording(file)
+	must(change(r.ctx, r.Archive, func(tx *catalog.Tx) (bool, error) {
+		speaker := must(resolve(tx, Who{Name: name}))
+		tx.AddCandidate(recording.Lanes[lane].VoiceID, speakers.Candidate{Speaker: putSpeaker(tx, speaker), Score: score})
+		return relabel(tx, recording.ID), nil
+	}))
+}
+
+func (r *rig) id(name string) int64 { return must(r.FindSpeaker(r.ctx, name)).ID }
+
+// onDisk reports that some file of the data folder holds the middle of some bytes.
+func (r *rig) onDisk(data []byte) (found bool) {
+	check(filepath.WalkDir(r.options.Data, func(path string, _ os.DirEntry, _ error) error {
+		content, _ := os.ReadFile(path)
+		// A long value is spread over pages, so any one piece may be cut in two.
+		for _, at := range []int{len(data) / 2, len(data) / 3} {
+			found = found || strings.Contains(string(content), string(data[at:][:min(48, len(data)/3)]))
+		}
+		return nil
+	}))
+	return found
+}
+
+// The people are readers of the corpus who have a minute and a half of speech each.
+const (
+	ada = iota
+	ben
+	cleo
+	dev
+)
+
+var (
+	peopleNames = []string{"Ada", "Ben", "Cleo", "Dev"}
+	readers     = []string{"reader-5338", "reader-1272", "reader-4572", "reader-7601"}
+	printCache  sync.Map
+)
+
+const takeSeconds = 12
+
+// take is one of five stretches of a person's speech.
+func take(t testing.TB, person, n int) []float32 {
+	t.Helper()
+	path := testkit.WAV(t, "newsroom", "enrol", readers[person], "clip")
+	return must(audio.ReadAll(t.Context(), path, audio.Options{Start: float64(n * takeSeconds), End: float64((n + 1) * takeSeconds)}))
+}
+
+// printOfTake is made once, so that scripts can have real voiceprints at no cost.
+func printOfTake(t testing.TB, person, n int) speakers.Voiceprint {
+	t.Helper()
+	if print, found := printCache.Load([2]int{person, n}); found {
+		return print.(speakers.Voiceprint)
+	}
+	samples := audio.Samples(take(t, person, n))
+	print := must(pipeline.MainVoice(t.Context(), speakers.Default(), &samples)).Print
+	printCache.Store([2]int{person, n}, print)
+	return print
+}
+
+func clipOf(t testing.TB, parts ...[]float32) Clip {
+	path := filepath.Join(t.TempDir(), "clip.wav")
+	check(audio.WriteFile(path, slices.Concat(parts...)))
+	return Clip{Path: path}
+}
+
+// enrol enrols a person from their first two takes.
+func (r *rig) enrol(person int) *Enrolled {
+	enrolled := must(r.Enroll(r.ctx, Enrolment{Who{Name: peopleNames[person]}, []Clip{clipOf(r.t, take(r.t, person, 0), take(r.t, person, 1))}}))
+	check(r.Settle(r.ctx))
+	return enrolled
+}
+
+// cast is a script in which each person speaks one take for 20 seconds.
+func cast(t testing.TB, audio string, n int, people ...int) script {
+	s := script{Audio: audio, Seconds: float64(25 * len(people))}
+	for i, person := range people {
+		s.Voices = append(s.Voices, says(printOfTake(t, person, n), float64(25*i), float64(25*i+20)))
+	}
+	return s
+}
+
+// anotherModel has the built-in one's cohort but for n voices, so that it scores otherwise.
+func anotherModel(n int) *speakers.Model {
+	parts := speakers.Default().Parts
+	parts.Cohort = parts.Cohort[n:]
+	return must(speakers.New(parts))
+}

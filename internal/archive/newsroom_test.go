@@ -1,0 +1,116 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"indexd/internal/catalog"
+	"indexd/internal/rttm"
+	"indexd/internal/span"
+	"indexd/internal/testkit"
+	"indexd/speakers"
+)
+
+var newsroomResults sync.Map
+
+// newsroom watches links to the corpus's programmes, each of which is analysed once for all tests.
+func newsroom(t *testing.T) *rig {
+	programmes := testkit.WAV(t, "newsroom", "programmes")
+	r := newRig(t, intercept(func(ctx context.Context, job Job) (*JobResult, bool) {
+		key := fmt.Sprint(filepath.Base(job.Path), job.Depth)
+		result, done := newsroomResults.Load(key)
+		if !done {
+			result = must(RunJob(ctx, speakers.Default(), job))
+			newsroomResults.Store(key, result)
+		}
+		return result.(*JobResult), true
+	}), func(o *Options) { o.Workers = 1 })
+	for _, path := range must(filepath.Glob(filepath.Join(programmes, "*.wav"))) {
+		check(os.Symlink(path, r.file(filepath.Base(path))))
+	}
+	return r
+}
+
+func TestInvariant4EnrollingAfterwardsAndOfflineEqualsEnrollingFirst(t *testing.T) {
+	enrol := testkit.WAV(t, "newsroom", "enrol")
+	everything := func(r *rig) []string {
+		hits := r.search(Query{Page: Page{Limit: MaxPageSize}}).Hits
+		return slices.Sorted(slices.Values(mapped(hits, func(hit Hit) string {
+			return fmt.Sprint(filepath.Base(hit.Path), hit.Speaker, hit.Confidence, spell(hit.Turns))
+		})))
+	}
+	first := newsroom(t)
+	equal(t, "speakers", len(must(first.EnrollTree(first.ctx, enrol))), 37)
+	check(first.Settle(first.ctx))
+	first.scan()
+
+	after := newsroom(t)
+	after.scan()
+	after.unplug()
+	after.restart(intercept(func(_ context.Context, job Job) (*JobResult, bool) {
+		t.Errorf("%s is read again", job.Path)
+		return nil, false
+	}))
+	must(after.EnrollTree(after.ctx, enrol))
+	check(after.Settle(after.ctx))
+	equal(t, "there are hits", len(everything(first)) > 50, true)
+	equal(t, "hits", everything(after), everything(first))
+}
+
+func TestLinkedVoicesAreOnePersonAndMostPairsAreFound(t *testing.T) {
+	r := newsroom(t)
+	r.scan()
+	type linked struct {
+		recording, chain int64
+		person           string
+	}
+	var voices []linked
+	check(r.look(r.ctx, func(tx *catalog.Tx) {
+		for _, file := range tx.FilesAfter(0, 100) {
+			reference := must(readTurns(testkit.Corpus(t, "newsroom", "programmes", filepath.Base(stemOf(file.Path))+".rttm")))
+			for _, voice := range tx.Voices(file.Recording) {
+				voices = append(voices, linked{file.Recording, tx.ChainOf(voice.ID), mainPerson(voice, reference)})
+			}
+		}
+	}))
+	var pairs, truePairs, right float64
+	for i, a := range voices {
+		for _, b := range voices[:i] {
+			same, joined := a.person == b.person && a.person != "", a.chain == b.chain
+			if a.recording == b.recording {
+				continue
+			}
+			pairs, truePairs, right = pairs+one(joined), truePairs+one(same), right+one(joined && same)
+		}
+	}
+	t.Logf("%d voices: %.1f%% of %g linked pairs are one person, and %.1f%% of %g true pairs are found", len(voices), 100*right/pairs, pairs, 100*right/truePairs, truePairs)
+	if !(right/pairs >= 0.95 && right/truePairs >= 0.5) {
+		t.Error("want at least 95% and 50%")
+	}
+}
+
+func one(yes bool) float64 {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// mainPerson is who, by the reference, speaks most in a voice.
+func mainPerson(voice catalog.Voice, reference map[string][]rttm.Turn) (person string) {
+	heard := map[string]int64{}
+	for _, turns := range reference {
+		for _, turn := range turns {
+			heard[turn.Label] += voice.Turns.Spans().Within(span.Of(turn.Start, turn.End)).Length()
+			if heard[turn.Label] > heard[person] {
+				person = turn.Label
+			}
+		}
+	}
+	return person
+}

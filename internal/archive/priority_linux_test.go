@@ -1,0 +1,19 @@
+package archive
+
+import (
+	"context"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func TestAnalysisRunsAtLowPriority(t *testing.T) {
+	var niceness int
+	r := newRig(t, intercept(func(context.Context, Job) (*JobResult, bool) {
+		niceness = 20 - must(unix.Getpriority(unix.PRIO_PROCESS, unix.Gettid()))
+		return nil, false
+	}))
+	r.put("a.wav", talk("one"))
+	r.scan()
+	equal(t, "niceness is at least 10", niceness >= 10, true)
+}

@@ -1,0 +1,295 @@
+package archive
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"indexd/internal/catalog"
+	"indexd/internal/span"
+	"indexd/pipeline"
+	"indexd/speakers"
+)
+
+// The property test is seeded and short, unless -rapid.seed or -rapid.checks says otherwise.
+func init() {
+	check(flag.Set("rapid.seed", "1"))
+	check(flag.Set("rapid.checks", "12"))
+}
+
+// word is a standing decision, as the test remembers it.
+type word struct {
+	id        int64
+	recording int
+	action    string
+	speaker   int64
+	spans     span.Set
+}
+
+// world is an archive, and what a person believes that they have told it.
+type world struct {
+	*rig
+	scripts  []script
+	paths    []string
+	words    []word
+	speakers []int64
+	renames  int
+}
+
+func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) {
+	scripts := []script{cast(t, "one", 2, ada, ben, cleo), cast(t, "two", 3, ben, ada, dev), cast(t, "three", 4, cleo, dev, ada)}
+	for _, s := range scripts {
+		for i, voice := range s.Voices {
+			s.Voices[i] = says(voice.Print, voice.Turns[0].Start, voice.Turns[0].Start+12, voice.Turns[0].Start+13, voice.Turns[0].End)
+		}
+	}
+	clips := mapped([]int{ada, ben, cleo, dev}, func(person int) Clip { return clipOf(t, take(t, person, 0)) })
+	rapid.Check(t, func(rt *rapid.T) {
+		w := &world{rig: newRig(t), scripts: slices.Clone(scripts)}
+		defer w.close()
+		for i, s := range scripts {
+			w.paths = append(w.paths, fmt.Sprintf("%d 2019-03-0%d.wav", i, i+1))
+			w.put(w.paths[i], s)
+		}
+		w.scan()
+		rt.Repeat(map[string]func(*rapid.T){
+			"":              w.decisionsHold,
+			"enrol a clip":  func(t *rapid.T) { w.enrolClip(t, rapid.SampledFrom(clips).Draw(t, "clip")) },
+			"enrol a voice": w.enrolVoice,
+			"correct":       w.correctSomething,
+			"correct more":  w.correctSomething,
+			"undo":          w.undo,
+			"merge":         w.mergeTwo,
+			"delete":        w.deleteOne,
+			"move":          w.moveOne,
+			"retag":         w.retag,
+			"restart":       func(*rapid.T) { w.restart() },
+			"re-index":      func(*rapid.T) { w.scan() },
+			"analyse again": func(t *rapid.T) {
+				w.restart(func(o *Options) { o.Folders[0].Settings.Speakers = rapid.IntRange(0, 4).Draw(t, "boundaries") })
+				w.scan()
+			},
+		})
+		w.derivedDataIsRight(rt)
+	})
+}
+
+func (w *world) drawRecording(t *rapid.T) (int, *Recording) {
+	i := rapid.IntRange(0, len(w.paths)-1).Draw(t, "recording")
+	return i, w.recording(w.paths[i])
+}
+
+func (w *world) drawSpeaker(t *rapid.T) int64 {
+	if len(w.speakers) == 0 {
+		t.Skip("nobody is there")
+	}
+	return rapid.SampledFrom(w.speakers).Draw(t, "speaker")
+}
+
+func (w *world) drawWho(t *rapid.T) Who {
+	if len(w.speakers) > 0 && rapid.Bool().Draw(t, "known") {
+		return Who{SpeakerID: w.drawSpeaker(t)}
+	}
+	return Who{Name: rapid.SampledFrom(peopleNames).Draw(t, "name"), New: true}
+}
+
+func (w *world) meet(speaker int64) {
+	if !slices.Contains(w.speakers, speaker) {
+		w.speakers = append(w.speakers, speaker)
+	}
+}
+
+func (w *world) enrolClip(t *rapid.T, clip Clip) *Enrolled {
+	enrolled, err := w.Enroll(w.ctx, Enrolment{w.drawWho(t), []Clip{clip}})
+	if err != nil && clip.VoiceID != 0 {
+		t.Skip("part of the voice is someone else's, and a script has no audio to cut")
+	}
+	w.meet(must(enrolled, err).Speaker.ID)
+	return enrolled
+}
+
+func (w *world) drawVoice(t *rapid.T, recording *Recording) (id int64, turns span.Set) {
+	var voices []catalog.Voice
+	check(w.look(w.ctx, func(tx *catalog.Tx) { voices = tx.Voices(recording.ID) }))
+	voice := voices[rapid.IntRange(0, len(voices)-1).Draw(t, "voice")]
+	return voice.ID, voice.Turns.Spans()
+}
+
+func (w *world) enrolVoice(t *rapid.T) {
+	i, recording := w.drawRecording(t)
+	voice, turns := w.drawVoice(t, recording)
+	enrolled := w.enrolClip(t, Clip{VoiceID: voice})
+	w.words = append(w.words, word{enrolled.Decisions[0], i, Assign, enrolled.Speaker.ID, turns})
+}
+
+func (w *world) correctSomething(t *rapid.T) {
+	i, recording := w.drawRecording(t)
+	c := Correction{Action: rapid.SampledFrom([]string{Assign, Confirm, Reject, Nobody, Ignore}).Draw(t, "action"), RecordingID: recording.ID}
+	var spans span.Set
+	if rapid.Bool().Draw(t, "whole voice") {
+		c.VoiceID, spans = w.drawVoice(t, recording)
+	} else {
+		start := float64(rapid.IntRange(0, 60).Draw(t, "start"))
+		c.Spans = []pipeline.Span{{Start: start, End: start + float64(rapid.IntRange(1, 15).Draw(t, "length"))}}
+		spans = spanSet(c.Spans)
+	}
+	switch c.Action {
+	case Assign:
+		c.Who = w.drawWho(t)
+	case Confirm, Reject:
+		c.SpeakerID = w.drawSpeaker(t)
+	}
+	decision := must(w.Correct(w.ctx, c))
+	if decision.Speaker != nil {
+		c.SpeakerID = decision.Speaker.ID
+		w.meet(c.SpeakerID)
+	}
+	w.words = append(w.words, word{decision.ID, i, c.Action, c.SpeakerID, spans})
+}
+
+func (w *world) undo(t *rapid.T) {
+	if len(w.words) == 0 {
+		t.Skip("there is nothing to undo")
+	}
+	i := rapid.IntRange(0, len(w.words)-1).Draw(t, "decision")
+	must(w.Undo(w.ctx, w.words[i].id))
+	speaker := w.words[i].speaker
+	w.words = slices.Delete(w.words, i, i+1)
+	if _, err := w.Speaker(w.ctx, speaker); err != nil {
+		w.forget(speaker)
+	}
+}
+
+func (w *world) forget(speaker int64) {
+	w.speakers = slices.DeleteFunc(w.speakers, func(id int64) bool { return id == speaker })
+}
+
+func (w *world) mergeTwo(t *rapid.T) {
+	from, into := w.drawSpeaker(t), w.drawSpeaker(t)
+	if from == into {
+		t.Skip("that is one speaker")
+	}
+	must(w.MergeSpeakers(w.ctx, from, into))
+	w.forget(from)
+	for i := range w.words {
+		if w.words[i].speaker == from {
+			w.words[i].speaker = into
+		}
+	}
+}
+
+func (w *world) deleteOne(t *rapid.T) {
+	speaker := w.drawSpeaker(t)
+	check(w.DeleteSpeaker(w.ctx, speaker))
+	w.forget(speaker)
+	w.words = slices.DeleteFunc(w.words, func(d word) bool { return d.speaker == speaker && d.action == Reject })
+	for i := range w.words {
+		if w.words[i].speaker == speaker {
+			w.words[i].action, w.words[i].speaker = catalog.Forgotten, 0
+		}
+	}
+}
+
+func (w *world) moveOne(t *rapid.T) {
+	i, _ := w.drawRecording(t)
+	w.renames++
+	path := fmt.Sprintf("folder %d/%d %s.wav", w.renames, i, rapid.SampledFrom([]string{"1984", "2019-03-05_0700", "tape"}).Draw(t, "name"))
+	w.move(w.paths[i], path)
+	w.paths[i] = path
+	w.scan()
+}
+
+func (w *world) retag(t *rapid.T) {
+	i, _ := w.drawRecording(t)
+	w.scripts[i].Tags.Title += "x"
+	w.put(w.paths[i], w.scripts[i])
+	w.scan()
+}
+
+// decisionsHold asks search who speaks at each half second, and holds that against the latest word on it.
+func (w *world) decisionsHold(t *rapid.T) {
+	// Half the time the next step comes while relabelling is still owed.
+	if rapid.Bool().Draw(t, "settle") {
+		check(w.Settle(w.ctx))
+	}
+	hits := w.search(Query{}).Hits
+	equal(t, "counts", w.status().Recordings, Counts{Indexed: len(w.paths)})
+	for i, path := range w.paths {
+		for moment := int64(100); moment < 75_000; moment += 500 {
+			var speaker int64
+			var confirmed bool
+			for _, hit := range hits {
+				for _, turn := range hit.Turns {
+					if hit.Path == w.file(path) && span.Millis(turn.Start) <= moment && moment < span.Millis(turn.End) {
+						equal(t, "speakers heard at once", speaker, 0)
+						speaker, confirmed = hit.SpeakerID, turn.Confirmed
+					}
+				}
+			}
+			if complaint := w.objection(i, moment, speaker, confirmed); complaint != "" {
+				t.Fatalf("%s at %d ms has speaker %d (confirmed: %v), but %s", path, moment, speaker, confirmed, complaint)
+			}
+		}
+	}
+}
+
+func (w *world) objection(recording int, moment, speaker int64, confirmed bool) string {
+	rejected := map[int64]bool{}
+	for _, d := range slices.Backward(w.words) {
+		if d.recording != recording || d.action == Ignore || len(d.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0 {
+			continue
+		}
+		switch {
+		case d.action == Reject && d.speaker == speaker:
+			return "they were rejected"
+		case d.action == Reject:
+			rejected[d.speaker] = true
+			continue
+		case d.action == catalog.Forgotten:
+		case d.action == Nobody || rejected[d.speaker]:
+			if speaker != 0 {
+				return "it was left to nobody"
+			}
+		case speaker != d.speaker || !confirmed:
+			return fmt.Sprint("it was given to ", d.speaker)
+		default:
+			return ""
+		}
+		break
+	}
+	if confirmed {
+		return "nobody confirmed that"
+	}
+	return ""
+}
+
+// derivedDataIsRight compares what was kept up step by step with what is derived afresh.
+func (w *world) derivedDataIsRight(t *rapid.T) {
+	check(w.Settle(w.ctx))
+	want := w.search(Query{})
+	equal(t, "check", must(w.Check(w.ctx)), &CheckReport{[]string{}, []string{}})
+	check(w.look(w.ctx, func(tx *catalog.Tx) {
+		for _, print := range tx.VoiceprintsAfter(0, 100) {
+			fresh := must(w.libraryAt(tx).score(speakers.Default(), []speakers.Voiceprint{print.Print}))[0]
+			equal(t, "candidates", scoresOf(tx.Candidates(print.Owner)), scoresOf(fresh))
+		}
+	}))
+	dir := w.path(indexDir)
+	w.close()
+	check(os.RemoveAll(dir))
+	w.restart()
+	equal(t, "hits from a rebuilt index", w.search(Query{}), want)
+}
+
+func scoresOf(candidates []speakers.Candidate) map[int64]float64 {
+	return maps.Collect(func(yield func(int64, float64) bool) {
+		for _, c := range candidates {
+			yield(c.Speaker, c.Score)
+		}
+	})
+}
