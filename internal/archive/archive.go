@@ -32,7 +32,7 @@ const (
 	catalogFile = "catalog.db"
 	lockFile    = "lock"
 	indexDir    = "index"
-	modelsDir   = "models"
+	modelsDir   = "kept-models"
 	// scratchDir is emptied at each start.
 	scratchDir = "scratch"
 )
