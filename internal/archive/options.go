@@ -40,6 +40,10 @@ type Options struct {
 	// Model is the current model. Nil means the built-in one for a daemon, and otherwise the one
 	// that the data folder last used.
 	Model *speakers.Model
+	// NetworkDir holds the speaker network; empty means NetworkFolder(Data). The archive takes it up
+	// when it appears. From then on work waits if it goes missing, unless NoNetwork goes back on purpose.
+	NetworkDir string
+	NoNetwork  bool
 	// LoadModel reads an older model that was kept; nil means speakers.Load.
 	LoadModel func(data []byte) (*speakers.Model, error)
 	// Workers is the number of files analysed at once; 0 means one per core.

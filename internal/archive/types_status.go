@@ -9,6 +9,8 @@ type Status struct {
 	AudioSeconds float64 `json:"audio_seconds"`
 	Speakers     int     `json:"speakers"`
 	Model        string  `json:"model"`
+	// Network is one of the Network constants. Problems says why it is unavailable.
+	Network string `json:"network"`
 	// Outdated counts the recordings that another model analysed.
 	Outdated int            `json:"outdated"`
 	Daemon   bool           `json:"daemon"`
@@ -22,6 +24,17 @@ type Status struct {
 	// Problems need a person's attention: a full disk, a missing model, no ffmpeg.
 	Problems []string `json:"problems"`
 }
+
+// The states of the speaker network.
+const (
+	NetworkAbsent = "absent"
+	NetworkOff    = "off"
+	// NetworkReady is installed, and is taken up by the daemon or the next enrolment or re-index.
+	NetworkReady  = "ready"
+	NetworkActive = "active"
+	// NetworkUnavailable is installed or in use, and cannot run.
+	NetworkUnavailable = "unavailable"
+)
 
 // Counts are numbers of files, so two copies of a recording count twice.
 type Counts struct {
