@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	_ "modernc.org/sqlite" // the driver
 )
 
 //go:embed migrations/*.sql
@@ -190,7 +188,7 @@ func (c *Catalog) Scrub(ctx context.Context) error {
 // CopyTo writes a snapshot of the catalog to a new or empty file, while writing goes on.
 func (c *Catalog) CopyTo(ctx context.Context, path string) error {
 	_, err := c.db.ExecContext(ctx, "VACUUM INTO ?", path)
-	return err
+	return nameFullDisk(err)
 }
 
 // Faults lists the damage that SQLite finds.

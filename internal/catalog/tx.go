@@ -5,6 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"syscall"
+
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
 )
 
 // connection keeps its statements prepared, which halves the cost of a small query.
@@ -61,9 +65,18 @@ func (tx *Tx) Err() error { return tx.err }
 
 func (tx *Tx) failed(err error) bool {
 	if err != nil && tx.err == nil {
+		err = nameFullDisk(err)
 		tx.err = fmt.Errorf("catalog: %w", err)
 	}
 	return tx.err != nil
+}
+
+// nameFullDisk lets callers know a full disk as they would from any other write.
+func nameFullDisk(err error) error {
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok && cause.Code() == sqlitelib.SQLITE_FULL {
+		return fmt.Errorf("the data folder's disk is full: %w", syscall.ENOSPC)
+	}
+	return err
 }
 
 // Statements run with no context of their own, because the driver starts a goroutine for each that has one.
