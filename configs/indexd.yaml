@@ -23,6 +23,10 @@
 # A model that `indexd train` made, in place of the built-in one.
 #model: /var/lib/indexd/ours.model
 
+# The folder of the speaker network, which is used once `indexd models get` has put it there. The
+# default is models in the data folder. "off" goes back to the built-in model alone.
+#network: /usr/local/share/indexd
+
 # The number of files analysed at once. The default is one for each core.
 #workers: 4
 

@@ -98,7 +98,7 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 type labeller func(context.Context, pipeline.Source) (*pipeline.Analysis, []archive.Lane, error)
 
 func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) (labeller, error) {
-	model, err := settings.LoadModel()
+	model, err := settings.LoadModel(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -65,7 +65,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	}
 	s.arrive(filepath.Join(programmes, wednesday))
 	s.arrive(filepath.Join(programmes, thursday))
-	d.await("the status names the problem", func() bool { return len(fetch[archive.Status](d, "/status").Problems) > 0 })
+	d.await("the status names the problem", func() bool { return strings.Contains(s.run("status"), "disk is full") })
 
 	d.must(os.Remove(ballast))
 	s.run(enrolBen...)

@@ -20,15 +20,12 @@ type modelsGetCommand struct {
 	Hub  string `placeholder:"URL" env:"HF_ENDPOINT" help:"Download from this mirror of Hugging Face."`
 }
 
-// networkFolder is where a data folder keeps the speaker network.
-func networkFolder(data string) string { return filepath.Join(data, "models") }
-
 func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) error {
 	// The data folder will hold people's voices, so it is private even if this command makes it.
 	if err := os.MkdirAll(settings.Data, 0o700); err != nil {
 		return err
 	}
-	dir := networkFolder(settings.Data)
+	dir, off := settings.NetworkFolder()
 	fmt.Fprintln(os.Stderr, network.Credit)
 	if err := c.install(ctx, dir); err != nil {
 		return err
@@ -39,6 +36,9 @@ func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) err
 	}
 	installed.Close()
 	fmt.Println("The speaker network is ready:", filepath.Join(dir, network.FileName))
+	if off {
+		fmt.Fprintln(os.Stderr, "It is not used while the settings say \"network: off\".")
+	}
 	return nil
 }
 

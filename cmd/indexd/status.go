@@ -21,6 +21,7 @@ func (c *statusCommand) Run(s *session, settings *config.Config) error {
 		line("Audio", "%s", clock(status.AudioSeconds))
 		line("Speakers", "%d", status.Speakers)
 		line("Model", "%s; %s to analyse again", status.Model, count(status.Outdated, "recording"))
+		line("Network", "%s", status.Network)
 		line("Queue", "%s", describeQueue(status.Queue))
 		line("Re-index", "%s", describeReindex(status.Reindex))
 		for _, job := range status.Queue.Active {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -20,11 +21,24 @@ func (c *Config) Watch(paths ...string) {
 	}
 }
 
-// LoadModel reads the model that the settings name, or gives the built-in one.
-func (c *Config) LoadModel() (*speakers.Model, error) {
-	if c.Model == "" {
-		return speakers.Default(), nil
+// LoadModel gives the model that the archive analyses with, and its network if it has one.
+func (c *Config) LoadModel(ctx context.Context) (*speakers.Model, error) {
+	options, err := c.Archive()
+	if err != nil {
+		return nil, err
 	}
+	return archive.CurrentModel(ctx, options)
+}
+
+// NetworkFolder is where the speaker network is looked for, unless it is switched off.
+func (c *Config) NetworkFolder() (folder string, off bool) {
+	if c.Network == "" || c.Network == networkOff {
+		return archive.NetworkFolder(c.Data), c.Network == networkOff
+	}
+	return c.Network, false
+}
+
+func (c *Config) readModel() (*speakers.Model, error) {
 	content, err := os.ReadFile(c.Model)
 	if err != nil {
 		return nil, fmt.Errorf("the setting model: %w", err)
@@ -43,6 +57,7 @@ func (c *Config) Archive() (options archive.Options, err error) {
 		Schedule: c.Reindex.Schedule, RelabelOnSchedule: c.Reindex.RelabelOnSchedule,
 		Folders: make([]archive.Folder, len(c.Folders)),
 	}
+	options.NetworkDir, options.NoNetwork = c.NetworkFolder()
 	for i, folder := range c.Folders {
 		for _, setting := range folder.settings(&options.Folders[i]) {
 			setting.apply()
@@ -52,7 +67,7 @@ func (c *Config) Archive() (options archive.Options, err error) {
 		return options, err
 	}
 	if c.Model != "" {
-		options.Model, err = c.LoadModel()
+		options.Model, err = c.readModel()
 	}
 	return options, err
 }

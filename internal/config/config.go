@@ -30,6 +30,7 @@ type Config struct {
 	Password  string        `yaml:"password"`
 	Token     string        `yaml:"token"`
 	Model     string        `yaml:"model"`
+	Network   string        `yaml:"network"`
 	Workers   int           `yaml:"workers"`
 	Settle    time.Duration `yaml:"settle"`
 	ScanEvery time.Duration `yaml:"scan_every"`
@@ -71,6 +72,7 @@ const (
 	// defaultFile is read from the data folder, if it is there and no other is named.
 	defaultFile  = "indexd.yaml"
 	maxFileBytes = 1 << 20
+	networkOff   = "off"
 )
 
 // Default is what holds where nothing is set, but for the data folder.
@@ -164,6 +166,11 @@ func (c *Config) parse(d *decoder, content []byte, folder string) error {
 	}
 	c.Log.Format = strings.ToLower(c.Log.Format)
 	c.Data, c.Model = resolve(c.Data, folder), resolve(c.Model, folder)
+	if off := strings.ToLower(c.Network); off == networkOff || off == "false" || off == "no" {
+		c.Network = networkOff
+	} else {
+		c.Network = resolve(c.Network, folder)
+	}
 	for i := range c.Folders {
 		c.Folders[i].Path = resolve(c.Folders[i].Path, folder)
 	}

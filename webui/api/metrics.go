@@ -59,9 +59,11 @@ func collect(s *archive.Status, m meter) {
 	m.gauge("speakers", "Speakers in the library.", float64(s.Speakers))
 	m.gauge("outdated_recordings", "Recordings that an older model or other settings analysed.", float64(s.Outdated))
 	m.gauge("problems", "Problems that need a person's attention.", float64(len(s.Problems)))
+	m.gauge("network", "1 for the state of the speaker network.", 1, "state", s.Network)
 	m.gauge("relabel_pending", "1 while labels do not yet reflect the library.", oneIf(s.RelabelPending))
 	for _, folder := range s.Folders {
 		m.gauge("folder_online", "1 if a watched folder can be read.", oneIf(folder.Online), "folder", folder.Path)
+		m.gauge("folder_problems", "Problems of a watched folder.", float64(len(folder.Problems)), "folder", folder.Path)
 	}
 
 	m.gauge("queue_paused", "1 while analysis is paused.", oneIf(s.Queue.Paused))

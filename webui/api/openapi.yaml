@@ -672,6 +672,7 @@ components:
           items: {$ref: '#/components/schemas/FolderStatus'}
           type: array
         model: {type: string}
+        network: {type: string}
         outdated: {type: integer}
         problems:
           items: {type: string}
@@ -689,6 +690,7 @@ components:
       - audio_seconds
       - speakers
       - model
+      - network
       - outdated
       - daemon
       - folders
