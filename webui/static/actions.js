@@ -54,7 +54,9 @@ function merge(form) {
   });
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
+  // By the second click of a double click, another row's button may have moved under the pointer.
+  if (clicks > 1) return;
   const button = target.closest("button");
   if (button?.dataset.api) act(button);
   if (button?.dataset.undoAll) perform(button, () => undo(JSON.parse(button.dataset.undoAll)));

@@ -56,9 +56,9 @@ function answer(button) {
   });
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const button = target.closest(".call button");
-  if (button?.dataset.answer) answer(button);
+  if (button?.dataset.answer && clicks < 2) answer(button);
   if (!button?.dataset.step) return;
   const next = calls()[calls().indexOf(button.closest(".call")) + Number(button.dataset.step)];
   if (next) goTo(next.id);
