@@ -2,6 +2,7 @@ package webui
 
 import (
 	"net/http"
+	"slices"
 
 	"indexd/internal/archive"
 )
@@ -40,6 +41,8 @@ func (s *site) showRecurring(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	// A voice that is heard only in excluded files has no clips.
+	list.Voices = slices.DeleteFunc(list.Voices, func(voice archive.RecurringVoice) bool { return len(voice.Clips) == 0 })
 	page := recurringPage{reviewTabs(at), status, at.Has("ignored"), list.Voices, at.pager(shown, list.Total)}
 	return recurringView.render(w, r, "Recurring voices", page)
 }
