@@ -125,14 +125,15 @@ func evaluate[T any](b *browser, expression string) T {
 // until waits for a page that is loaded and waits for the user, and on which an expression is true.
 func (b *browser) until(expression string) {
 	b.t.Helper()
+	var done bool
 	defer func() {
-		if b.t.Failed() {
+		if !done {
 			text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
 			b.t.Logf("the page shows %.3000s", text)
 		}
 	}()
 	testkit.Eventually(b.t, expression, func() bool {
-		done, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](
+		done, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool](
 			`document.readyState === "complete" && !document.querySelector("body:not(:has(#choose[open])) [aria-busy]") && Boolean(`+expression+`)`))
 		return done
 	})

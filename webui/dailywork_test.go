@@ -99,7 +99,7 @@ func correctRecording(t *testing.T, d *daemon, b *browser) {
 
 	b.clickAt(`document.querySelector("#loudness svg")`, 0.5)
 	b.until(`Math.abs(new URL(document.querySelector("audio").src).searchParams.get("start") - 47) < 0.5 && document.querySelector(".playhead.shown")`)
-	b.click("#lanes", "Confirm José")
+	b.click(".track:has(a.who)", "Confirm José")
 	b.see("#lanes", "confirmed")
 	b.click("#lanes", "Zoom in")
 	b.see("#lanes h2", "0:35 to 0:58")

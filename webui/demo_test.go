@@ -12,6 +12,8 @@ func TestTheDemoIsSearchableAndPlayable(t *testing.T) {
 	b.open("/")
 	b.press("/Ada Okafor" + kb.Enter)
 	b.see("h2", "appearances of Ada Okafor")
+	b.click("main", "Longest")
+	b.see("[aria-current]", "Longest")
 	b.clickAt(`document.querySelector(".hit .title")`, 0.5)
 	b.see("#lanes", "Ada Okafor")
 	b.clickAt(`document.querySelectorAll("#lanes .lane path")[1]`, 0.01)

@@ -45,10 +45,10 @@ func blocksPath(spans []pipeline.Span, window pipeline.Span) string {
 	return path.String()
 }
 
-// loudnessPath is an SVG outline, 100 units high, of a value per second. It shows the top 40 dB,
+// loudnessPath is an SVG outline, 100 units high, of a value per second. It shows the top 30 dB,
 // where the differences between programme sounds lie.
 func loudnessPath(loudness []byte, window pipeline.Span) string {
-	const columns, shownDecibels = 500, 40
+	const columns, shownDecibels = 360, 30
 	first, end := int(window.Start), min(int(math.Ceil(window.End)), len(loudness))
 	if first >= end {
 		return ""
@@ -63,10 +63,13 @@ func loudnessPath(loudness []byte, window pipeline.Span) string {
 		for _, level := range column {
 			sum += max(float64(level)-floor, 0)
 		}
-		height := 100 * sum / float64(len(column)) / shownDecibels
-		fmt.Fprintf(&path, "V%.0fH%.1f", 100-height, place(float64(second+len(column)), window))
+		top := 100 - 90*sum/float64(len(column))/shownDecibels
+		if second == first {
+			fmt.Fprintf(&path, "V%.0f", top)
+		}
+		fmt.Fprintf(&path, "L%.1f %.0f", place(float64(second)+float64(len(column))/2, window), top)
 	}
-	return path.String() + "V100z"
+	return fmt.Sprintf("%sH%dV100z", &path, drawingWidth)
 }
 
 // tick is a mark on a time axis.
@@ -99,11 +102,13 @@ func share(part, whole float64) string {
 	return fmt.Sprintf("%.2f%%", 100*part/whole)
 }
 
-// hue picks one of the style sheet's 16 colours by a speaker's id, so that the speaker keeps it on
-// every page. Consecutive ids land far apart. Voices with no speaker get none.
+// hues are the style sheet's 16 colours, in an order that keeps those of nearby ids far apart.
+var hues = []int{5, 11, 2, 7, 15, 4, 13, 9, 0, 6, 12, 3, 8, 14, 1, 10}
+
+// hue goes by a speaker's id, so that the speaker keeps it on every page. Voices with no speaker get none.
 func hue(speaker int64) string {
 	if speaker == 0 {
 		return ""
 	}
-	return strconv.FormatInt(speaker*7%16, 10)
+	return strconv.Itoa(hues[speaker%int64(len(hues))])
 }

@@ -74,7 +74,7 @@ func TestFirstDay(t *testing.T) {
 
 	t.Log("Reject an automatic label, and undo that.")
 	b.clickAt(`[...document.querySelectorAll(".hit")].find((hit) => hit.innerText.includes("sure")).querySelector(".title")`, 0.5)
-	b.click("#lanes", "Reject "+presenter)
+	b.click(".track:has(a.who)", "Reject "+presenter)
 	b.see("#corrections", "Rejected "+presenter)
 	if total := ask[archive.Results](d, "/search").Total; total != 2 {
 		t.Errorf("%d appearances after the rejection, want 2", total)

@@ -28,6 +28,8 @@ func length(seconds float64) string {
 	whole := int64(math.Round(seconds))
 	var text string
 	switch minutes := (whole + 30) / 60; {
+	case seconds > 0 && seconds < 0.95:
+		text = fmt.Sprintf("%.1f s", seconds)
 	case whole < 60:
 		text = fmt.Sprintf("%d s", whole)
 	case whole < 3600:

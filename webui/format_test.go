@@ -7,6 +7,7 @@ import (
 
 func TestSpellings(t *testing.T) {
 	for _, pair := range [][2]string{
+		{length(0.3), "0.3 s"},
 		{length(59.4), "59 s"},
 		{length(59.6), "1 min"},
 		{length(3599), "59 min 59 s"},
