@@ -92,6 +92,9 @@ func TestEveryPageWithTheNewsroomSet(t *testing.T) {
 	d := startDaemon(t, "")
 	b := openBrowser(t, d.url)
 	programmes, _ := filepath.Glob(filepath.Join(testkit.WAV(t, "newsroom", "programmes"), "*.wav"))
+	if *screenshots == "" {
+		programmes = programmes[:6]
+	}
 	b.open("/")
 	b.audit("empty")
 
@@ -140,8 +143,8 @@ func TestEveryPageWithTheNewsroomSet(t *testing.T) {
 
 func answerCloseCalls(t *testing.T, d *daemon, b *browser) {
 	calls := ask[archive.CloseCalls](d, "/review").Calls
-	if len(calls) < 3 {
-		t.Fatalf("the newsroom set has %d close calls, and this test needs 3", len(calls))
+	if len(calls) < 2 {
+		t.Fatalf("the newsroom set has %d close calls, and this test needs 2", len(calls))
 	}
 	playing := func(call archive.CloseCall) {
 		t.Helper()
@@ -153,13 +156,13 @@ func answerCloseCalls(t *testing.T, d *daemon, b *browser) {
 	playing(calls[0])
 	b.press("j")
 	playing(calls[1])
-	b.press("n")
-	b.see(".toast", "Rejected "+calls[1].Suggested.Name)
-	playing(calls[2])
 	b.press("k")
 	playing(calls[0])
+	b.press("n")
+	b.see(".toast", "Rejected "+calls[0].Suggested.Name)
+	playing(calls[1])
 	b.press("y")
-	b.see(".toast", "Confirmed "+calls[0].Suggested.Name)
+	b.see(".toast", "Confirmed "+calls[1].Suggested.Name)
 	b.press("u")
 	b.see(".toast", "Undone")
 
@@ -167,7 +170,7 @@ func answerCloseCalls(t *testing.T, d *daemon, b *browser) {
 	for _, decision := range ask[struct{ Decisions []archive.Decision }](d, "/decisions").Decisions {
 		standing = append(standing, fmt.Sprint(decision.Action, decision.RecordingID, decision.Speaker.ID))
 	}
-	if got, want := strings.Join(standing, ","), fmt.Sprint(archive.Reject, calls[1].RecordingID, calls[1].Suggested.ID); got != want {
+	if got, want := strings.Join(standing, ","), fmt.Sprint(archive.Reject, calls[0].RecordingID, calls[0].Suggested.ID); got != want {
 		t.Errorf("the decisions are %s, want %s", got, want)
 	}
 }

@@ -24,6 +24,7 @@ const tape = "tape 12.wav"
 
 func runQueue(t *testing.T, d *daemon, b *browser) {
 	b.open("/status")
+	b.see("#model", "indexd models get")
 	b.tabTo("#queue", "Pause")
 	b.press(kb.Enter)
 	b.see("#queue", "paused")

@@ -102,13 +102,16 @@ func share(part, whole float64) string {
 	return fmt.Sprintf("%.2f%%", 100*part/whole)
 }
 
-// hues are the style sheet's 16 colours, in an order that keeps those of nearby ids far apart.
-var hues = []int{5, 11, 2, 7, 15, 4, 13, 9, 0, 6, 12, 3, 8, 14, 1, 10}
+// The style sheet has 16 hues in three tones. The order keeps those of nearby ids far apart.
+var (
+	hues  = [16]int{5, 11, 2, 7, 15, 4, 13, 9, 0, 6, 12, 3, 8, 14, 1, 10}
+	tones = [3]string{"", " deep", " pale"}
+)
 
 // hue goes by a speaker's id, so that the speaker keeps it on every page. Voices with no speaker get none.
 func hue(speaker int64) string {
 	if speaker == 0 {
 		return ""
 	}
-	return strconv.Itoa(hues[speaker%int64(len(hues))])
+	return strconv.Itoa(hues[speaker%16]) + tones[speaker/16%3]
 }

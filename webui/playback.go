@@ -7,10 +7,12 @@ import (
 	"mime"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"indexd/internal/export"
+	"indexd/webui/api"
 )
 
 func (s *site) playRecording(w http.ResponseWriter, r *http.Request) error {
@@ -19,6 +21,11 @@ func (s *site) playRecording(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	at := addressOf(r)
+	for name := range at.Values {
+		if !slices.Contains([]string{"start", "end", "download"}, name) {
+			return api.BadRequest("there is no parameter %q here", name)
+		}
+	}
 	start, err := at.number("start", 0)
 	if err != nil {
 		return err

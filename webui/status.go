@@ -2,6 +2,7 @@ package webui
 
 import (
 	"net/http"
+	"strings"
 
 	"indexd/internal/archive"
 )
@@ -36,6 +37,9 @@ func (s *site) showStatus(w http.ResponseWriter, r *http.Request) error {
 	failures, err := s.archive.Failures(r.Context(), shown)
 	if err != nil {
 		return err
+	}
+	for i, failure := range failures.Failures {
+		failures.Failures[i].Reason = strings.TrimPrefix(failure.Reason, failure.Path+": ")
 	}
 	runs, err := s.archive.ReindexHistory(r.Context(), archive.Page{Limit: runsShown})
 	if err != nil {

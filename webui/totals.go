@@ -44,7 +44,10 @@ func (s *site) addUp(r *http.Request, page *totalsPage) error {
 	if err != nil {
 		return err
 	}
-	shown := archive.Page{Offset: query.Offset, Limit: totalsPerPage}
+	shown, err := page.Form.page(totalsPerPage)
+	if err != nil {
+		return err
+	}
 	query.Page = archive.Page{}
 	page.Totals, err = s.archive.Totals(r.Context(), query, cmp.Or(page.Form.Get("by"), archive.BySpeaker))
 	if err != nil {

@@ -52,7 +52,7 @@ document.addEventListener("input", async ({ target: input }) => {
   asking?.abort();
   asking = new AbortController();
   try {
-    const query = new URLSearchParams({ name: input.value, limit: "8" });
+    const query = new URLSearchParams({ name: input.value, limit: "6" });
     const response = await fetch(`/api/v1/speakers?${query}`, { signal: asking.signal });
     offer(input, (await response.json()).speakers ?? []);
   } catch {

@@ -41,7 +41,7 @@ function position() {
 
 /** @param {HTMLElement} button @returns {string} */
 function keyOf(button) {
-  return `${button.closest("[data-audio]").dataset.audio} ${button.dataset.play}`;
+  return `${button.closest("[data-audio]")?.dataset.audio} ${button.dataset.play}`;
 }
 
 /**
