@@ -1,10 +1,6 @@
 package mfcc
 
-import (
-	"slices"
-
-	"indexd/internal/vec"
-)
+import "indexd/internal/vec"
 
 const (
 	paperCepstra = 12
@@ -35,7 +31,7 @@ func AnnealingFeatures(samples []float32) (cepstra vec.Matrix, energy []float32)
 }
 
 // TrackingFeatures are the tracking paper's 39: 12 cepstra and the log energy of 20 ms windows,
-// and their first and second deltas. The energy is relative to that of the loud frames, so that
+// and their first and second deltas. The energy is relative to the peak around it, so that
 // the recording level does not count.
 func TrackingFeatures(samples []float32) vec.Matrix {
 	const static = paperCepstra + 1
@@ -43,9 +39,8 @@ func TrackingFeatures(samples []float32) vec.Matrix {
 	if frames.Rows == 0 {
 		return frames
 	}
-	peak := max(slices.Sorted(slices.Values(energy))[len(energy)*9/10], quietestPeak)
-	for i, e := range energy {
-		frames.Row(i)[paperCepstra] = e - peak
+	for i, peak := range Peaks(energy) {
+		frames.Row(i)[paperCepstra] = energy[i] - max(peak, quietestPeak)
 	}
 	Deltas(frames.Columns(static, 2*static), frames.Columns(0, static))
 	Deltas(frames.Columns(2*static, 3*static), frames.Columns(static, 2*static))
