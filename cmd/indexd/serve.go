@@ -52,7 +52,9 @@ func announce(ready daemon.Ready) {
 	fmt.Println("Open", ready.URL)
 	switch {
 	case !ready.Access.LoginRequired():
-	case term.IsTerminal(int(os.Stdout.Fd())) && !ready.Access.AlwaysLogin:
+	case ready.Access.AlwaysLogin:
+		fmt.Println("Log in with the password that you have set.")
+	case term.IsTerminal(int(os.Stdout.Fd())):
 		fmt.Println("The password is", ready.Access.Password)
 	default:
 		// This may be a log, which others can read.
