@@ -42,9 +42,9 @@ type atomFeed struct {
 // Atom writes hits as a feed (RFC 4287) that lives at self, on the daemon. It holds them all in
 // memory, so give it one page, sorted by archive.SortAdded.
 func Atom(w io.Writer, self *url.URL, hits Hits) error {
+	subject := cmp.Or(self.Query().Get("speaker"), self.Query().Get("group"), "Speakers")
 	feed := atomFeed{
 		ID:      self.String(),
-		Title:   cmp.Or(self.Query().Get("speaker"), self.Query().Get("group"), "Speakers") + " on the air",
 		Updated: time.Now().UTC().Format(time.RFC3339),
 		Author:  "indexd",
 		Link:    atomLink{"self", "application/atom+xml", self.String()},
@@ -53,8 +53,13 @@ func Atom(w io.Writer, self *url.URL, hits Hits) error {
 		if err != nil {
 			return err
 		}
+		if self.Query().Has("speaker_id") {
+			// The name in the URL is the one that the speaker had when someone subscribed.
+			subject = hit.Speaker
+		}
 		feed.Entries = append(feed.Entries, entryOf(hit, self.Scheme+"://"+self.Host))
 	}
+	feed.Title = subject + " on the air"
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}

@@ -140,7 +140,7 @@ function playFromClick(timeline, click) {
 
 /** Puts the playhead on the moment that the page was opened at, if any. */
 function cue() {
-  const button = document.querySelector("[data-cue]");
+  const button = document.querySelector("[data-cue]:enabled");
   if (button) load(button, parseSpans(button.dataset.play), { key: keyOf(button), paused: true });
 }
 

@@ -18,7 +18,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   perform(form, async () => {
     const clips = new FormData(form).getAll("voice_id").map((id) => ({ voice_id: Number(id) }));
-    if (clips.length === 0) throw new Refusal("Play at least one clip first: the ticked clips become this person's samples.");
+    if (clips.length === 0) throw new Refusal("Play at least one clip first: only what is ticked is enrolled.");
     const result = await about(form, (who) => call("POST /enroll", { ...who, clips }));
     pause();
     return outcomes.enrolment(result);
