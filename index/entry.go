@@ -87,22 +87,28 @@ func (d Document) key() string {
 	return string(key)
 }
 
-func parseKey(key string) (Entry, error) {
+// parseKey undoes key. One loop over all its varints is faster than a call of binary.Varint for each.
+func (e *Entry) parseKey(key []byte) error {
 	var v [13]int64
-	rest := []byte(key[min(len(key), 4):])
-	for i := range v {
-		var size int
-		if v[i], size = binary.Varint(rest); size <= 0 {
-			return Entry{}, ErrDamaged
+	var value uint64
+	count, shift := 0, uint(0)
+	for _, b := range key[min(len(key), crc32.Size):] {
+		value, shift = value|uint64(b&0x7f)<<(shift&63), shift+7
+		if b < 0x80 && count < len(v) {
+			v[count] = int64(value>>1) ^ -int64(value&1)
+			value, shift, count = 0, 0, count+1
 		}
-		rest = rest[size:]
 	}
-	return Entry{
+	if count < len(v) || shift > 0 {
+		return ErrDamaged
+	}
+	*e = Entry{
 		Airing: v[0], Recording: v[1],
 		Clock:   Clock{Dated: v[2]&1 != 0, Guessed: v[2]&2 != 0, Start: v[3], Days: int16(v[4]), ShiftMinutes: int16(v[5]), ShiftAt: int32(v[6])},
 		Speaker: v[7], Stretch: span.Span{Start: v[8], End: v[9]},
 		Talk: int32(v[10]), Confirmed: int32(v[11]), Confidence: int16(v[12]),
-	}, nil
+	}
+	return nil
 }
 
 type term struct{ field, text string }

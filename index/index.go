@@ -33,7 +33,10 @@ func config() map[string]any {
 }
 
 // Index is safe for concurrent searches beside one Replace.
-type Index struct{ bleve bleve.Index }
+type Index struct {
+	bleve bleve.Index
+	cache cache
+}
 
 // Create makes an empty index, in place of any that is there.
 func Create(dir string) (*Index, error) {
@@ -44,7 +47,7 @@ func Create(dir string) (*Index, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating the search index: %w", err)
 	}
-	return &Index{index}, nil
+	return &Index{bleve: index}, nil
 }
 
 // Open opens an index if it is whole and in step with the catalog: stamp must be one of the two
@@ -60,7 +63,7 @@ func Open(dir, stamp string) (x *Index, err error) {
 	if err != nil {
 		return nil, err
 	}
-	x = &Index{index}
+	x = &Index{bleve: index}
 	stored, err := index.GetInternal(stampKey)
 	if err != nil {
 		return x, err

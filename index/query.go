@@ -91,17 +91,6 @@ func monthsQuery(w Window) query.Query {
 	return months
 }
 
-// Each visits the entries that pass a filter, in no order.
-func (x *Index) Each(ctx context.Context, filter Filter, visit func(Entry)) error {
-	return x.eachKey(ctx, filter.query(), func(key string) error {
-		entry, err := parseKey(key)
-		if err == nil {
-			visit(entry)
-		}
-		return err
-	})
-}
-
 // Count is the number of entries that Each would visit.
 func (x *Index) Count(ctx context.Context, filter Filter) (count int, err error) {
 	q := filter.query()

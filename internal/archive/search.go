@@ -40,7 +40,11 @@ func (a *Archive) SearchAll(ctx context.Context, query Query) (*Results, iter.Se
 	if err != nil {
 		return nil, nil, err
 	}
-	firstPass, total, err := a.find(ctx, p, nil, entriesPerPass)
+	perPass := entriesPerPass
+	if query.Limit > 0 && query.Limit < entriesPerPass-query.Offset {
+		perPass = query.Offset + query.Limit
+	}
+	firstPass, total, err := a.find(ctx, p, nil, perPass)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -50,11 +54,11 @@ func (a *Archive) SearchAll(ctx context.Context, query Query) (*Results, iter.Se
 			wanted := entries[min(skip, len(entries)):]
 			wanted = wanted[:min(left, len(wanted))]
 			skip, left = max(0, skip-len(entries)), left-len(wanted)
-			if !a.yieldHits(ctx, p, wanted, yield) || left == 0 || len(entries) < entriesPerPass {
+			if !a.yieldHits(ctx, p, wanted, yield) || left == 0 || len(entries) < perPass {
 				return
 			}
 			var err error
-			if entries, _, err = a.find(ctx, p, &entries[len(entries)-1], entriesPerPass); err != nil {
+			if entries, _, err = a.find(ctx, p, &entries[len(entries)-1], perPass); err != nil {
 				yield(Hit{}, err)
 				return
 			}
