@@ -47,6 +47,19 @@
 #  level: info                   # debug, info, warn or error
 #  format: text                  # or json
 
+# Analysis on other machines (docs/workers.md). With a URL, the daemon analyses nothing itself.
+#nats:
+#  url: tls://broker.example.org:4222
+#  queue: indexd                 # one name for each daemon that shares the broker
+#  timeout: 15s                  # a worker that is silent for this long counts as dead
+#  user: indexd                  # log in with a user and a password,
+#  password: keep this file private
+#  token: or-with-a-token
+#  credentials: indexd.creds     # or with a file of a JWT and its key
+#  tls_ca: ca.pem                # the default is the system's authorities
+#  tls_certificate: client.pem   # if the broker asks for one
+#  tls_key: client-key.pem
+
 # The watched folders, which are only ever read. Those on the command line are added.
 #folders:
 #  - /srv/archive/oral-history

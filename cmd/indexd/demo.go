@@ -52,7 +52,7 @@ func (c *demoCommand) Run(ctx context.Context, usual *config.Config) error {
 	if err := errors.Join(err, s.finish()); err != nil {
 		return err
 	}
-	return daemon.Serve(ctx, settings, func(ready daemon.Ready) {
+	return daemon.Serve(ctx, settings, nil, func(ready daemon.Ready) {
 		fmt.Println("Open", ready.URL)
 		if ready.Access.LoginRequired() {
 			fmt.Println("The password is", ready.Access.Password)

@@ -61,6 +61,7 @@ type commandLine struct {
 	Dates     datesCommand     `cmd:"" group:"name" help:"Correct broadcast dates and titles."`
 
 	Status   statusCommand   `cmd:"" group:"run" help:"Show the state of the archive and the work on it."`
+	Worker   workerCommand   `cmd:"" group:"run" help:"Analyse files for a daemon on another machine."`
 	Reindex  reindexCommand  `cmd:"" group:"run" help:"Run the scheduled job now."`
 	Failures failuresCommand `cmd:"" group:"run" help:"List the files that could not be indexed."`
 	Retry    retryCommand    `cmd:"" group:"run" help:"Queue failed files again."`

@@ -27,6 +27,7 @@ func (f listenFlag) apply(settings *config.Config) error {
 type serveCommand struct {
 	Folders []string `arg:"" optional:"" name:"folder" type:"path" help:"Folders to watch, besides those in the settings."`
 	listenFlag
+	natsFlag
 }
 
 func (c *serveCommand) Run(ctx context.Context, settings *config.Config) error {
@@ -38,7 +39,11 @@ func (c *serveCommand) Run(ctx context.Context, settings *config.Config) error {
 	if len(settings.Folders) == 0 {
 		slog.Warn("no folder is watched; name one, as in: indexd serve ~/recordings")
 	}
-	err := daemon.Serve(ctx, settings, func(ready daemon.Ready) {
+	workers, err := c.remoteWorkers(settings)
+	if err != nil {
+		return err
+	}
+	err = daemon.Serve(ctx, settings, workers, func(ready daemon.Ready) {
 		slog.Info("started", "version", buildVersion(), "url", ready.URL, "data", settings.Data)
 		announce(ready)
 	})

@@ -24,6 +24,9 @@ func (c *statusCommand) Run(s *session, settings *config.Config) error {
 		line("Network", "%s", status.Network)
 		line("Queue", "%s", describeQueue(status.Queue))
 		line("Re-index", "%s", describeReindex(status.Reindex))
+		for _, worker := range status.Workers {
+			line("Worker", "%s", describeWorker(worker))
+		}
 		for _, job := range status.Queue.Active {
 			line("Reading", "%s (%.0f%%)", job.Path, 100*job.Progress)
 		}

@@ -19,12 +19,14 @@ const patience = 10 * time.Minute
 // process does a claimed job, and leaves it done, failed or queued again.
 func (a *Archive) process(ctx context.Context, job *activeJob) {
 	err := a.ingest(ctx, job)
+	var unread Unread
 	switch {
 	case err == nil:
 		// The job counts as pending until search shows it.
 		a.note(ctx, "indexing", a.syncEntries(ctx))
 		a.note(ctx, "analysing", nil)
-	case ctx.Err() != nil || errors.Is(err, errOvertaken):
+	case ctx.Err() != nil || errors.Is(err, errOvertaken) || errors.As(err, &unread):
+		job.Attempts += unread.Deaths
 		a.release(ctx, job.Job, 0)
 	default:
 		a.note(ctx, "analysing", err)
@@ -138,7 +140,7 @@ func (a *Archive) supervise(ctx context.Context, job *activeJob) (*JobResult, er
 			return nil, ctx.Err()
 		case <-ticker.C:
 		}
-		if now := job.reader.heard.Load(); now != heard || a.options.Analyze != nil {
+		if now := job.reader.heard.Load(); now != heard || now == NotReading {
 			heard, since = now, time.Now()
 		}
 		if limit := patience + time.Duration(job.reader.expected.Load()/audio.Rate)*time.Second/10; time.Since(since) > limit {
@@ -155,12 +157,9 @@ func (a *Archive) supervise(ctx context.Context, job *activeJob) (*JobResult, er
 // decoded once. It keeps other copies of the audio waiting until ctx ends.
 func (a *Archive) examine(ctx context.Context, job *activeJob) (*JobResult, error) {
 	f, _ := a.folders.of(job.Path)
+	runner := a.runner(ctx, job.reader)
 	run := func(depth Depth) (*JobResult, error) {
-		request := Job{job.Path, f.Track, f.Channel, f.Settings, job.reader.model.ID(), depth, job.Priority == catalog.Arrival}
-		if a.options.Analyze != nil {
-			return a.options.Analyze(ctx, request)
-		}
-		return job.reader.run(ctx, request)
+		return runner(Job{job.Path, f.Track, f.Channel, f.Settings, job.reader.model.ID(), depth})
 	}
 	if job.Priority == catalog.Again {
 		return run(Full)

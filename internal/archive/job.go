@@ -32,8 +32,6 @@ type Job struct {
 	Settings pipeline.Settings `json:"settings"`
 	Model    string            `json:"model"`
 	Depth    Depth             `json:"depth"`
-	// Urgent is set for a new arrival, which goes ahead of a backlog.
-	Urgent bool `json:"urgent"`
 }
 
 // JobResult holds what the job's Depth asked for, or else a Fault.

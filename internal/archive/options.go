@@ -48,6 +48,8 @@ type Options struct {
 	LoadModel func(data []byte) (*speakers.Model, error)
 	// Workers is the number of files analysed at once; 0 means one per core.
 	Workers int
+	// Remote, if it is set, does a daemon's analysis in place of Workers.
+	Remote Remote
 	// Analyze runs a job elsewhere; nil means RunJob in this process. An error means that the
 	// job could not be handed over, and does not count against the file.
 	Analyze func(ctx context.Context, job Job) (*JobResult, error)

@@ -82,7 +82,7 @@ func (a *Archive) claim(ctx context.Context, daemon bool) (job *activeJob, next 
 		busy[path], suspectRuns = true, suspectRuns || active.suspect
 	}
 	q.mu.Unlock()
-	if len(busy) >= a.options.Workers {
+	if len(busy) >= a.slots() {
 		return nil, 0, nil
 	}
 	now := time.Now()
@@ -140,6 +140,10 @@ func (a *Archive) begin(tx *catalog.Tx, job *catalog.Job, now time.Time) bool {
 		return false
 	case a.offline(job.Path):
 		tx.PostponeJobs(f.Path, now.Add(longestBackOff).UnixMilli())
+		return false
+	case a.options.Remote != nil && !a.options.Remote.Reaches(job.Path):
+		job.NextTry = now.Add(longestBackOff).UnixMilli()
+		tx.UpdateJob(*job)
 		return false
 	case job.Attempts >= mostInterruptions && job.Reason == "":
 		job.State, job.NextTry = catalog.Failed, 0

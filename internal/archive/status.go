@@ -17,6 +17,7 @@ import (
 func (a *Archive) Status(ctx context.Context) (*Status, error) {
 	s := &Status{Daemon: a.options.Daemon, Folders: mapped(a.watcher.Status(), a.showFolder)}
 	s.Tasks, s.Problems = a.board.read()
+	a.showRemote(s)
 	model, err := a.models.current()
 	if err != nil {
 		s.Problems = append(s.Problems, err.Error())
@@ -36,7 +37,7 @@ func (a *Archive) Status(ctx context.Context) (*Status, error) {
 			}
 		}
 		s.Queue = a.queue.show(tallies.Jobs[catalog.Queued])
-		s.Queue.Paused, s.Queue.Workers = catalog.Paused.Get(tx), a.options.Workers
+		s.Queue.Paused, s.Queue.Workers = catalog.Paused.Get(tx), a.slots()
 		firstMark, _ := tx.StaleEntriesRange()
 		s.RelabelPending = len(tx.Unscored(1)) > 0 || tx.StaleLabels() > 0 || firstMark > 0 && len(s.Queue.Active) == 0
 		if runs := tx.Runs(0, 1); len(runs) > 0 {

@@ -16,6 +16,8 @@ type Status struct {
 	Daemon   bool           `json:"daemon"`
 	Folders  []FolderStatus `json:"folders"`
 	Queue    Queue          `json:"queue"`
+	// Workers are those on other machines.
+	Workers []Worker `json:"workers,omitempty"`
 	// Tasks is the long work in hand, such as relabelling after an enrolment.
 	Tasks []Task `json:"tasks"`
 	// RelabelPending is set while labels do not yet reflect the library.

@@ -74,7 +74,7 @@ func (c *Config) checkAccess() error {
 	if c.Token != "" && len(c.Token) < shortestToken {
 		return faultIn("token", "it needs at least %d characters", shortestToken)
 	}
-	return nil
+	return c.NATS.Check()
 }
 
 // CheckListen reports an address that is not a host and a port.

@@ -36,6 +36,7 @@ type Config struct {
 	ScanEvery time.Duration `yaml:"scan_every"`
 	Reindex   Reindex       `yaml:"reindex"`
 	Log       Log           `yaml:"log"`
+	NATS      NATS          `yaml:"nats"`
 	Folders   []Folder      `yaml:"folders"`
 }
 
@@ -83,6 +84,7 @@ func Default() *Config {
 		Settle:  watcher.DefaultSettle,
 		Reindex: Reindex{Schedule: archive.DefaultSchedule},
 		Log:     Log{Level: slog.LevelInfo, Format: "text"},
+		NATS:    defaultNATS,
 	}
 }
 
@@ -171,6 +173,7 @@ func (c *Config) parse(d *decoder, content []byte, folder string) error {
 	} else {
 		c.Network = resolve(c.Network, folder)
 	}
+	c.NATS.resolve(folder)
 	for i := range c.Folders {
 		c.Folders[i].Path = resolve(c.Folders[i].Path, folder)
 	}
@@ -192,9 +195,10 @@ func resolve(path, folder string) string {
 }
 
 func (c *Config) readEnvironment() error {
-	variable := func(setting string) string { return "INDEXD_" + strings.ToUpper(setting) }
+	variable := func(setting string) string { return "INDEXD_" + strings.ToUpper(strings.ReplaceAll(setting, ".", "_")) }
 	for setting, value := range map[string]*string{
 		"listen": &c.Listen, "public_url": &c.PublicURL, "password": &c.Password, "token": &c.Token,
+		"nats.url": &c.NATS.URL, "nats.password": &c.NATS.Password, "nats.token": &c.NATS.Token,
 	} {
 		*value = cmp.Or(os.Getenv(variable(setting)), *value)
 	}
@@ -210,7 +214,7 @@ func (c *Config) readEnvironment() error {
 // Print writes the settings as YAML, without the secrets.
 func (c *Config) Print(w io.Writer) error {
 	shown := *c
-	shown.Password, shown.Token = "", ""
+	shown.Password, shown.Token, shown.NATS = "", "", c.NATS.withoutSecrets()
 	content, err := yaml.Dump(shown, yaml.WithLineWidth(-1), yaml.WithCompactSeqIndent(false))
 	if err != nil {
 		return err

@@ -67,7 +67,7 @@ func TestTheExampleAndTheManualShowEverySetting(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, section := range []any{Config{}, Reindex{}, Log{}, Folder{}} {
+	for _, section := range []any{Config{}, Reindex{}, Log{}, NATS{}, Folder{}} {
 		for field := range reflect.TypeOf(section).Fields() {
 			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 			if !strings.Contains(uncommented, key+":") || !regexp.MustCompile("[`.]"+key+"[`.]").Match(manual) {
@@ -102,7 +102,7 @@ func TestWhatIsPrintedLoadsTheSameButHidesSecrets(t *testing.T) {
 	if strings.Contains(text, c.Password) || strings.Contains(text, c.Token) || !strings.Contains(text, "# token is set") {
 		t.Errorf("printed:\n%s", text)
 	}
-	c.Password, c.Token = "", ""
+	c.Password, c.Token, c.NATS.Password, c.NATS.Token = "", "", "", ""
 	if again := mustLoad(t, t.TempDir(), text); !reflect.DeepEqual(again, c) {
 		t.Errorf("got %+v, want %+v", again, c)
 	}

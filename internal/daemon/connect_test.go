@@ -65,7 +65,7 @@ func TestADaemonWaitsForACommandAndGoesBeforeTheNext(t *testing.T) {
 	defer stop()
 	var daemon sync.WaitGroup
 	daemon.Go(func() {
-		if err := Serve(ctx, settings, func(Ready) {}); err != nil {
+		if err := Serve(ctx, settings, nil, func(Ready) {}); err != nil {
 			t.Error(err)
 		}
 	})

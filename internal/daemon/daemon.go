@@ -35,11 +35,11 @@ type Ready struct {
 	Access api.Access
 }
 
-// Serve runs the daemon until ctx ends.
-func Serve(ctx context.Context, settings *config.Config, ready func(Ready)) error {
+// Serve runs the daemon until ctx ends. With no remote workers, it analyses by itself.
+func Serve(ctx context.Context, settings *config.Config, remote archive.Remote, ready func(Ready)) error {
 	claim := flock.New(filepath.Join(settings.Data, claimFile))
 	defer claim.Close()
-	a, err := openAsDaemon(ctx, settings, claim)
+	a, err := openAsDaemon(ctx, settings, remote, claim)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil
@@ -77,12 +77,12 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 }
 
 // openAsDaemon waits for a command that has the archive open, but not for another daemon.
-func openAsDaemon(ctx context.Context, settings *config.Config, claim *flock.Flock) (*archive.Archive, error) {
+func openAsDaemon(ctx context.Context, settings *config.Config, remote archive.Remote, claim *flock.Flock) (*archive.Archive, error) {
 	options, err := settings.Archive()
 	if err != nil {
 		return nil, err
 	}
-	options.Daemon, options.Log = true, slog.Default()
+	options.Daemon, options.Log, options.Remote = true, slog.Default(), remote
 	for waited := false; ; waited = true {
 		// Open comes first, since it decides whether the folder may be made.
 		a, err := archive.Open(ctx, options)

@@ -74,6 +74,8 @@ func collect(s *archive.Status, m meter) {
 	m.counter("analysed_audio_seconds_total", "Audio analysed.", s.Queue.TotalAudioSeconds)
 	m.counter("work_seconds_total", "The workers' time.", s.Queue.TotalWorkSeconds)
 
+	collectWorkers(s.Workers, m)
+
 	m.gauge("reindex_running", "1 while the re-index job runs.", oneIf(s.Reindex.Running))
 	if last := s.Reindex.Last; last != nil && last.Finished != nil {
 		m.gauge("reindex_finished_timestamp_seconds", "When the last re-index ended.",

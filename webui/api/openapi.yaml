@@ -685,6 +685,9 @@ components:
         tasks:
           items: {$ref: '#/components/schemas/Task'}
           type: array
+        workers:
+          items: {$ref: '#/components/schemas/Worker'}
+          type: array
       required:
       - recordings
       - audio_seconds
