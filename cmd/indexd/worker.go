@@ -53,7 +53,7 @@ func (c *workerCommand) Run(ctx context.Context, settings *config.Config) error 
 	if err != nil {
 		return err
 	}
-	model, err := settings.LoadModel()
+	model, err := settings.LoadModel(ctx)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (w *Worker) Run(ctx context.Context, settings config.NATS) (err error) {
 	slog.Info("started", "worker", w.name, "version", w.Version, "model", w.Model.ID(), "slots", w.Slots, "nats", w.servers)
 	var slots sync.WaitGroup
 	for range w.Slots {
-		slots.Go(func() { w.takeTickets(ctx) })
+		slots.Go(func() { w.takeTickets(ctx, w.hold) })
 	}
 	// It is not waited for, since a dead share can hold it.
 	go w.keepInTouch(ctx)
@@ -88,7 +88,7 @@ func (w *Worker) keepInTouch(ctx context.Context) {
 	}
 }
 
-func (w *Worker) takeTickets(ctx context.Context) {
+func (w *Worker) takeTickets(ctx context.Context, hold func(context.Context, jetstream.Msg) verdict) {
 	var consumer jetstream.Consumer
 	for ctx.Err() == nil {
 		if consumer == nil && w.admitted.Load() {
@@ -104,7 +104,7 @@ func (w *Worker) takeTickets(ctx context.Context) {
 		cancel()
 		// An acknowledgement that is lost only brings the ticket round again.
 		switch {
-		case err == nil && w.hold(ctx, ticket) == finished:
+		case err == nil && hold(ctx, ticket) == finished:
 			_ = ticket.Ack()
 		case err == nil:
 			_ = ticket.NakWithDelay(retryDelay)
@@ -114,11 +114,15 @@ func (w *Worker) takeTickets(ctx context.Context) {
 	}
 }
 
+func (w *Worker) take(ticket jetstream.Msg) report {
+	return report{Worker: w.name, Ticket: strings.TrimPrefix(ticket.Subject(), w.subject("jobs.")), Take: rand.Text(), First: true}
+}
+
 // hold has a ticket's jobs done, and meanwhile tells JetStream and the daemon that it lives.
 func (w *Worker) hold(ctx context.Context, ticket jetstream.Msg) verdict {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := report{Worker: w.name, Ticket: strings.TrimPrefix(ticket.Subject(), w.subject("jobs.")), Take: rand.Text(), First: true}
+	r := w.take(ticket)
 	first := w.insist(ctx, r)
 	if r.First = false; first.Verdict != carryOn {
 		return first.Verdict

@@ -800,6 +800,30 @@ components:
       - listen
       - turns
       type: object
+    Worker:
+      properties:
+        active: {type: integer}
+        analysed: {type: integer}
+        audio_seconds: {type: number}
+        model: {type: string}
+        name: {type: string}
+        problem: {type: string}
+        slots: {type: integer}
+        speed: {type: number}
+        version: {type: string}
+        work_seconds: {type: number}
+      required:
+      - name
+      - version
+      - model
+      - slots
+      - active
+      - analysed
+      - audio_seconds
+      - work_seconds
+      - speed
+      - problem
+      type: object
   securitySchemes:
     token: {scheme: bearer, type: http}
 paths:
