@@ -293,7 +293,7 @@ func TestFilesWaitForAWorkerAndANewArrivalGoesFirst(t *testing.T) {
 		d.await("the files are queued", func() bool { return fetch[archive.Status](d, "/status").Queue.Waiting == files })
 	}
 	queued(backlog)
-	writeTone(t, filepath.Join(c.watched, "new.wav"), backlog+1)
+	writeTone(t, filepath.Join(c.watched, "today.wav"), backlog+1)
 	queued(backlog + 1)
 	if tried := c.rows("SELECT path FROM jobs WHERE attempts > 0"); len(tried) > 0 {
 		t.Errorf("with no worker, attempts were counted for %s", tried)
@@ -301,7 +301,7 @@ func TestFilesWaitForAWorkerAndANewArrivalGoesFirst(t *testing.T) {
 
 	worker := c.worker(1, c.watched)
 	status := d.awaitFiles(archive.Counts{Indexed: backlog + 1})
-	if first := regexp.MustCompile(`\w+\.wav`).FindString(worker.output()); first != "new.wav" {
+	if first := regexp.MustCompile(`\w+\.wav`).FindString(worker.output()); first != "today.wav" {
 		t.Errorf("%s was analysed first", first)
 	}
 	if len(status.Workers) != 1 || status.Workers[0].Analysed != backlog+1 || status.Workers[0].Speed <= 0 || len(status.Problems) > 0 {
