@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"indexd/pipeline/mfcc"
 	"indexd/pipeline/segment"
@@ -52,28 +53,27 @@ func Analyze(ctx context.Context, model *speakers.Model, source Source, settings
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
-	listener := listener{model: model, source: source, keepSamples: settings.method() != segment.Auto}
+	if model.Neural() && model.Network() == nil {
+		return nil, speakers.ErrNoNetwork
+	}
+	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
 	cast := cast{model: model, settings: settings}
 	// The cast works on one window while the listener goes on to the next.
-	passages, done := make(chan passage, WindowBlocks/pieceBlocks), make(chan struct{})
-	go func() {
-		defer close(done)
-		var window passage
-		for p := range passages {
-			if window.blocks() >= WindowBlocks && ctx.Err() == nil {
-				used := cast.add(&window, false)
-				window.keep(0, window.slice(used, window.blocks()))
-			}
-			window.keep(window.blocks(), p)
+	passages := make(chan passage, WindowBlocks/pieceBlocks)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var casting sync.WaitGroup
+	casting.Go(func() {
+		if err := cast.gather(ctx, passages); err != nil {
+			cancel(err)
 		}
-		if window.blocks() > 0 && ctx.Err() == nil {
-			cast.add(&window, true)
-		}
-	}()
-	err := listener.run(ctx, func(p passage) { passages <- p })
+	})
+	if err := listener.run(ctx, passages); err != nil {
+		cancel(err)
+	}
 	close(passages)
-	<-done
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	casting.Wait()
+	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	analysis := cast.analysis(float64(listener.total) / mfcc.Rate)

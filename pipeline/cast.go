@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"slices"
 
 	"indexd/pipeline/segment"
@@ -43,17 +44,32 @@ type conditions struct{ narrow, musicBed bool }
 // rest goes into the next one, so that neither has only a scrap of a turn.
 const leastLeftOver, mostLeftOver = 10 * blocksPerSecond, 50 * blocksPerSecond
 
+// gather takes all passages, a window at a time.
+func (c *cast) gather(ctx context.Context, passages <-chan passage) error {
+	var window passage
+	for p := range passages {
+		if window.blocks() >= WindowBlocks {
+			used, err := c.add(ctx, window, false)
+			if err != nil {
+				return err
+			}
+			window.keep(0, window.slice(used, window.blocks()))
+		}
+		window.keep(window.blocks(), p)
+	}
+	if window.blocks() == 0 || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	_, err := c.add(ctx, window, true)
+	return err
+}
+
 // add takes the voices and the music of a window, and says how many of its blocks it used.
-func (c *cast) add(window *passage, last bool) int {
-	speech := window.speech()
-	labels := slices.Repeat([]int{segment.Nobody}, len(speech))
-	if slices.Contains(speech, true) {
-		method, _ := segment.ByName(c.settings.method())
-		labels = method(segment.Window{
-			Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches,
-			Speech: speech, Speakers: c.settings.Speakers, Threshold: c.settings.Threshold,
-			Whole: last && c.blocks == 0,
-		})
+func (c *cast) add(ctx context.Context, window passage, last bool) (int, error) {
+	speech, whole := window.speech(), last && c.blocks == 0
+	labels, err := c.divide(ctx, &window, speech, whole)
+	if err != nil {
+		return 0, err
 	}
 	if !last {
 		labels = labels[:len(labels)-leastLeftOver]
@@ -70,9 +86,31 @@ func (c *cast) add(window *passage, last bool) int {
 			c.music = append(c.music, blockSpan{c.blocks + run.From, c.blocks + run.To})
 		}
 	}
-	c.link(c.hear(window, labels), last && c.blocks == 0)
+	c.link(c.hear(&window, labels), whole)
 	c.blocks += len(labels)
-	return len(labels)
+	return len(labels), nil
+}
+
+// divide labels each block with its speaker.
+func (c *cast) divide(ctx context.Context, window *passage, speech []bool, whole bool) ([]int, error) {
+	if !slices.Contains(speech, true) {
+		return slices.Repeat([]int{segment.Nobody}, len(speech)), nil
+	}
+	w := segment.Window{
+		Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches,
+		Speech: speech, Speakers: c.settings.Speakers, Threshold: c.settings.Threshold, Whole: whole,
+	}
+	method, _ := segment.ByName(c.settings.method())
+	labels := method(w)
+	if !c.model.Neural() {
+		return labels, nil
+	}
+	probes := segment.Probes(w, labels)
+	if err := window.embed(ctx, c.model.Network(), probes); err != nil || len(probes) == 0 || c.settings.method() != segment.Auto {
+		return labels, err
+	}
+	w.Embeddings = window.Embeddings
+	return segment.Regroup(w, probes), nil
 }
 
 // hear makes a member of each label.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"indexd/pipeline/segment"
+	"indexd/speakers"
 )
 
 // mostEvidence is the number of voices, the last to be heard, whose evidence is kept.
@@ -27,7 +28,7 @@ func (c *cast) link(newcomers []*member, whole bool) {
 		best := slices.MaxFunc(pairs, func(x, y pair) int { return cmp.Compare(x.score, y.score) })
 		// In a long recording, a window may hold fewer people than were given for all of it.
 		given := c.settings.Speakers
-		if tooMany := given > 0 && len(c.members) > given; !tooMany && (best.score < float64(segment.K("link", 8.5)) || given > 0 && whole) {
+		if tooMany := given > 0 && len(c.members) > given; !tooMany && (best.score < 0 || given > 0 && whole) {
 			break
 		}
 		merged := func(m *member) bool { return m == best.a || m == best.b }
@@ -45,8 +46,7 @@ func (c *cast) link(newcomers []*member, whole bool) {
 func (c *cast) pairsWith(m *member) []pair {
 	var pairs []pair
 	for _, other := range c.members {
-		// The voiceprints are the model's own, so it cannot refuse them.
-		score, _ := c.model.Compare(m.print, other.print)
+		score := c.model.Alike(m.print, other.print)
 		if c.settings.method() != segment.Auto && m.heard == other.heard {
 			// Another method is measured on its own decisions.
 			score = math.Inf(-1)
@@ -58,6 +58,8 @@ func (c *cast) pairsWith(m *member) []pair {
 	}
 	return pairs
 }
+
+func init() { speakers.Knob = segment.K }
 
 var Debug func(a, b [][2]int, pa, pb []byte)
 

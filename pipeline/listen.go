@@ -20,6 +20,8 @@ const (
 // passage is consecutive blocks of a recording, described for all later steps.
 type passage struct {
 	speakers.Stretch
+	// Samples are kept only for the neural network and the papers' segmenters.
+	Samples []float32
 	// classes has each block's log odds of the generic classes.
 	classes vec.Matrix
 }
@@ -32,6 +34,9 @@ func (p *passage) slice(from, to int) passage {
 	part := passage{classes: p.classes.Slice(from, to)}
 	part.Bands, part.Energy = p.Bands.Slice(from*frames, to*frames), p.Energy[from*frames:to*frames]
 	part.Sketches = p.Sketches.Slice(from, to)
+	if p.Embeddings.Rows > 0 {
+		part.Embeddings = p.Embeddings.Slice(from, to)
+	}
 	if len(p.Samples) > 0 {
 		part.Samples = p.Samples[from*samples : to*samples]
 	}
@@ -61,7 +66,7 @@ type listener struct {
 	loudness []byte
 }
 
-func (l *listener) run(ctx context.Context, emit func(passage)) error {
+func (l *listener) run(ctx context.Context, passages chan<- passage) error {
 	bank := mfcc.NewBank(mfcc.Standard())
 	// A frame reaches this far beyond its own hundredth of a second on either side.
 	margin := (len(bank.Window) - bank.Hop) / 2
@@ -92,7 +97,10 @@ func (l *listener) run(ctx context.Context, emit func(passage)) error {
 		if l.keepSamples {
 			p.Samples = append(p.Samples, buffer[margin:margin+samples]...)
 		}
-		emit(p)
+		select {
+		case passages <- p:
+		case <-ctx.Done():
+		}
 		filled = copy(buffer, buffer[pieceSamples:max(filled, pieceSamples)])
 	}
 	return nil

@@ -15,8 +15,9 @@ type Stretch struct {
 	Energy []float32
 	// Sketches are the voice network's output for each block.
 	Sketches vec.Matrix
-	// Samples are needed only by a model that has a neural network.
-	Samples []float32
+	// Embeddings, if there are any, are the neural network's output for the blocks that it heard,
+	// and zeros for the others.
+	Embeddings vec.Matrix
 }
 
 // FrontEnd makes a world model's features: so many cepstra of a range of bands, and their deltas.

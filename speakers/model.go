@@ -27,6 +27,8 @@ type Parts struct {
 	Worlds [2]*World
 	// Cohort are voices of the world, against which scores are normalised.
 	Cohort []Voiceprint
+	// Embeddings are the neural network's view of the cohort, if it was there at training.
+	Embeddings [][]float32
 	// Classes are the tracking paper's generic classes.
 	Classes map[string]*gmm.Mixture
 }
@@ -38,6 +40,8 @@ type Model struct {
 	id        [idSize]byte
 	views     [Views]view
 	printSize int
+	neural    bool
+	network   Embedder
 }
 
 const idSize = 8
@@ -81,6 +85,7 @@ func New(parts Parts) (*Model, error) {
 
 // Load reads what Bytes or indexd train wrote.
 func Load(data []byte) (*Model, error) {
+	data, neural := bytes.CutSuffix(data, []byte(neuralMark))
 	if !bytes.HasPrefix(data, []byte(signature)) || len(data) < len(signature)+sha256.Size {
 		return nil, errors.New("not a model that this version of indexd can read")
 	}
@@ -106,20 +111,23 @@ func Load(data []byte) (*Model, error) {
 	m.addView(WideView, twoBits{}, len(m.Worlds[WideView].Centre))
 	m.addView(NarrowView, twoBits{}, len(m.Worlds[NarrowView].Centre))
 	m.addView(SketchView, signedBytes{}, m.VoiceNetwork.Outputs())
+	for i := range NeuralView {
+		for _, voice := range m.Cohort {
+			m.views[i].cohort = append(m.views[i].cohort, m.views[i].in(voice))
+		}
+	}
+	if neural {
+		return m.WithNetwork(nil)
+	}
 	return m, nil
 }
 
-func (m *Model) addView(i int, c coding, dims int) {
+func (m *Model) addView(i int, c coding, dims int) *view {
 	v := &m.views[i]
 	*v = view{coding: c, offset: m.printSize, size: partVector + c.size(dims)}
 	m.printSize += v.size
-	for _, voice := range m.Cohort {
-		v.cohort = append(v.cohort, v.in(voice))
-	}
+	return v
 }
 
 // ID names the model by its content.
 func (m *Model) ID() string { return hex.EncodeToString(m.id[:]) }
-
-// Bytes is the model's file.
-func (m *Model) Bytes() []byte { return m.file }

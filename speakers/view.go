@@ -13,6 +13,8 @@ const (
 	NarrowView
 	// SketchView is the voice network's output.
 	SketchView
+	// NeuralView is the neural network's. Only a neural model has it.
+	NeuralView
 	Views
 )
 
@@ -45,6 +47,11 @@ func (p part) set(at int, value float32) {
 
 func (v *view) in(voiceprint Voiceprint) part { return part(voiceprint[v.offset : v.offset+v.size]) }
 
+// inBoth tells whether two voiceprints have the view.
+func (v *view) inBoth(a, b Voiceprint) bool {
+	return v.size > 0 && v.in(a).get(partSeconds) > 0 && v.in(b).get(partSeconds) > 0
+}
+
 func (v *view) cosine(a, b part) float32 {
 	return v.dot(a[partVector:], b[partVector:]) * (a.get(partScale) * b.get(partScale))
 }
@@ -60,11 +67,15 @@ func (v *view) cohortCosines(p part) []float32 {
 // nearShare of the cohort, the nearest voices, set the scale of a voice's scores.
 const nearShare = 0.15
 
-// write codes a vector and places it among the cohort.
-func (v *view) write(p part, vector []float32, seconds float32) {
+func (v *view) code(p part, vector []float32, seconds float32) {
 	v.encode(p[partVector:], vector)
 	p.set(partSeconds, seconds)
 	p.set(partScale, float32(1/math.Sqrt(float64(1+v.dot(p[partVector:], p[partVector:])))))
+}
+
+// write codes a vector and places it among the cohort.
+func (v *view) write(p part, vector []float32, seconds float32) {
+	v.code(p, vector, seconds)
 	if len(v.cohort) == 0 {
 		return
 	}
@@ -88,4 +99,11 @@ func (v *view) write(p part, vector []float32, seconds float32) {
 func (v *view) score(a, b part) float64 {
 	cosine := v.cosine(a, b)
 	return float64((cosine-a.get(partMean))/a.get(partSpread)+(cosine-b.get(partMean))/b.get(partSpread)) / 2
+}
+
+// reliability is the cosine that two voiceprints of one voice would have, if half of each were
+// chance at so many seconds.
+func (v *view) reliability(a, b Voiceprint, seconds float32) float64 {
+	x, y := float64(v.in(a).get(partSeconds)), float64(v.in(b).get(partSeconds))
+	return math.Sqrt(x / (x + float64(seconds)) * (y / (y + float64(seconds))))
 }

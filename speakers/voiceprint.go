@@ -23,21 +23,24 @@ func (v Voiceprint) Model() string { return hex.EncodeToString(v[:min(len(v), id
 type Evidence struct {
 	seconds [Views]float32
 	stats   [2]gmm.Stats
-	sketch  []float32
+	// vectors are the sums of the views that have no mixture.
+	vectors [Views][]float32
 }
 
 // NewEvidence is that of no speech.
 func (m *Model) NewEvidence() *Evidence {
 	return &Evidence{
-		stats:  [2]gmm.Stats{m.Worlds[WideView].Mixture.NewStats(), m.Worlds[NarrowView].Mixture.NewStats()},
-		sketch: make([]float32, m.VoiceNetwork.Outputs()),
+		stats:   [2]gmm.Stats{m.Worlds[WideView].Mixture.NewStats(), m.Worlds[NarrowView].Mixture.NewStats()},
+		vectors: [Views][]float32{SketchView: make([]float32, m.VoiceNetwork.Outputs()), NeuralView: make([]float32, max(0, m.views[NeuralView].size-partVector))},
 	}
 }
 
 // Add pools other evidence of the same voice.
 func (e *Evidence) Add(other *Evidence) {
 	vec.AddScaled(e.seconds[:], 1, other.seconds[:])
-	vec.AddScaled(e.sketch, 1, other.sketch)
+	for i, vector := range e.vectors {
+		vec.AddScaled(vector, 1, other.vectors[i])
+	}
 	for band, stats := range e.stats {
 		stats.Add(other.stats[band])
 	}
@@ -50,7 +53,13 @@ func (m *Model) Hear(e *Evidence, stretches []Stretch, narrow bool) {
 	for _, s := range stretches {
 		seconds += float32(s.Bands.Rows) * mfcc.Hop / mfcc.Rate
 		for block := range s.Sketches.Rows {
-			vec.AddScaled(e.sketch, 1, s.Sketches.Row(block))
+			vec.AddScaled(e.vectors[SketchView], 1, s.Sketches.Row(block))
+		}
+		for block := range s.Embeddings.Rows {
+			embedding := s.Embeddings.Row(block)
+			vec.AddScaled(e.vectors[NeuralView], 1, embedding)
+			// Its length is one if the block was heard, and zero if not.
+			e.seconds[NeuralView] += vec.Dot(embedding, embedding) / 10
 		}
 	}
 	e.seconds[SketchView] += seconds
@@ -71,8 +80,8 @@ func (m *Model) Print(e *Evidence) Voiceprint {
 		v := &m.views[i]
 		switch {
 		case e.seconds[i] == 0:
-		case i == SketchView:
-			v.write(v.in(voiceprint), e.sketch, e.seconds[i])
+		case i >= SketchView:
+			v.write(v.in(voiceprint), e.vectors[i], e.seconds[i])
 		default:
 			v.write(v.in(voiceprint), m.Worlds[i].damped(e.stats[i]), e.seconds[i])
 		}
@@ -115,6 +124,9 @@ func (m *Model) Combine(prints []Voiceprint) (Voiceprint, error) {
 	combined := m.newVoiceprint()
 	for i := range m.views {
 		v := &m.views[i]
+		if v.size == 0 {
+			continue
+		}
 		var total float32
 		sum := v.decode(v.in(combined)[partVector:])
 		clear(sum)
@@ -141,8 +153,8 @@ func (m *Model) Landmarks(voice Voiceprint) ([]int, error) {
 	}
 	nearness, order := make([]float32, len(m.Cohort)), make([]int, len(m.Cohort))
 	for i := range m.views {
-		if v, p := &m.views[i], m.views[i].in(voice); p.get(partSeconds) > 0 {
-			vec.AddScaled(nearness, 1/p.get(partSpread), v.cohortCosines(p))
+		if v := &m.views[i]; v.inBoth(voice, voice) {
+			vec.AddScaled(nearness, 1/v.in(voice).get(partSpread), v.cohortCosines(v.in(voice)))
 		}
 	}
 	for i := range order {
@@ -153,14 +165,14 @@ func (m *Model) Landmarks(voice Voiceprint) ([]int, error) {
 }
 
 // Scores gives each view's normalised score, or NaN where either voice lacks it, and seconds.
-func (m *Model) Scores(a, b Voiceprint) (s [Views + 2]float64) {
+func (m *Model) Scores(a, b Voiceprint) (s [2*Views + 2]float64) {
 	for i := range m.views {
 		v := &m.views[i]
-		s[i] = math.NaN()
-		if v.in(a).get(partSeconds) > 0 && v.in(b).get(partSeconds) > 0 {
-			s[i] = v.score(v.in(a), v.in(b))
+		s[i], s[Views+i] = math.NaN(), math.NaN()
+		if v.inBoth(a, b) {
+			s[i], s[Views+i] = v.score(v.in(a), v.in(b)), float64(v.cosine(v.in(a), v.in(b)))
 		}
 	}
-	s[Views], s[Views+1] = float64(m.views[SketchView].in(a).get(partSeconds)), float64(m.views[SketchView].in(b).get(partSeconds))
+	s[2*Views], s[2*Views+1] = float64(m.views[SketchView].in(a).get(partSeconds)), float64(m.views[SketchView].in(b).get(partSeconds))
 	return s
 }

@@ -76,6 +76,7 @@ type commandLine struct {
 
 	Eval   evalCommand   `cmd:"" group:"model" help:"Measure accuracy against reference annotations."`
 	Models modelsCommand `cmd:"" group:"model" help:"Get the speaker network."`
+	Train  trainCommand  `cmd:"" group:"model" help:"Make a model from labelled audio."`
 }
 
 var groups = kong.Groups{

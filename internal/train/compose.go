@@ -7,12 +7,11 @@ import (
 	"indexd/pipeline/mfcc"
 )
 
-// composedPieces is the number of made-up pieces, of pieceSeconds each.
-const composedPieces, pieceSeconds = 240, 20
+const pieceSeconds = 20
 
-// Varied is the corpus with more music and noise, of which a corpus seldom has enough: the clips
-// at other speeds, and made-up pieces. Songs are kept apart, since speech is not laid over them.
-func (c *Corpus) Varied(seed uint64) *Corpus {
+// varied is the corpus with more music and noise, of which a corpus seldom has enough: the clips
+// at other speeds, and so many made-up pieces and songs. No speech is laid over the songs.
+func (c *Corpus) varied(seed uint64, count int) *Corpus {
 	atSpeeds := func(clips []Clip) (all []Clip) {
 		for _, clip := range clips {
 			for _, speed := range []float64{0.7, 0.84, 1, 1.19, 1.42} {
@@ -21,10 +20,10 @@ func (c *Corpus) Varied(seed uint64) *Corpus {
 		}
 		return all
 	}
-	varied := &Corpus{Speech: c.Speech, Music: atSpeeds(c.Music), Noise: atSpeeds(c.Noise)}
-	pieces, songs := make([]Clip, composedPieces), make([]Clip, composedPieces)
-	inParallel(composedPieces, func(i int) {
-		s := newSimulator(varied, seed, uint64(i))
+	more := &Corpus{Speech: c.Speech, Music: atSpeeds(c.Music), Noise: atSpeeds(c.Noise)}
+	pieces, songs := make([]Clip, count), make([]Clip, count)
+	inParallel(count, func(i int) {
+		s := newSimulator(more, seed, uint64(i))
 		beat, key := int(s.logBetween(0.11, 0.35)*rate), s.between(0, 12)
 		pieces[i].Samples, songs[i].Samples = s.band(beat, key), s.song(beat, key)
 		if s.chance(0.5) {
@@ -33,8 +32,8 @@ func (c *Corpus) Varied(seed uint64) *Corpus {
 			mix(songs[i].Samples, s.music(pieceSeconds*rate), s.between(-4, 12))
 		}
 	})
-	varied.Music, varied.songs = append(varied.Music, pieces...), songs
-	return varied
+	more.Music, more.songs = append(more.Music, pieces...), songs
+	return more
 }
 
 // note is the frequency of a step of the major scale, in a key so many semitones above 55 Hz.

@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -33,8 +32,8 @@ const (
 // truth has a value for each generic class: 1, 0 or unknown.
 type truth [speakers.GenericClasses]float32
 
-// ClassNetwork learns the generic classes from made-up scenes.
-func ClassNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progress Progress) (tdnn.Network, error) {
+// classNetwork learns the generic classes from made-up scenes.
+func classNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progress Progress) (tdnn.Network, error) {
 	network := tdnn.New(rand.New(rand.NewPCG(seed, 0)), mfcc.Bands, classShapes...)
 	learner := tdnn.NewLearner(network, shards)
 	_, margin := network.Reach()
@@ -42,7 +41,6 @@ func ClassNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 	for i := range simulators {
 		simulators[i] = newSimulator(c, seed, uint64(1+i))
 	}
-	var wrong [shards][4]float64
 	for step := range steps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -59,17 +57,12 @@ func ClassNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 					for class, want := range truths[i+1+margin/blockFrames] {
 						if want != unknown {
 							slope.Row(i)[class] = float32(1/(1+math.Exp(-float64(out.Row(i)[class])))) - want
-							wrong[0][class] += math.Abs(float64(slope.Row(i)[class])) / 100 / 32 / 77
 						}
 					}
 				}
 				learner.Gradients[shard].Backward(&passes[shard], input, slope)
 			}
 		})
-		if step%100 == 99 {
-			fmt.Println(step, wrong[0])
-			wrong[0] = [4]float64{}
-		}
 		learner.Step(0.002*schedule(step, steps), 0.3)
 	}
 	return network, nil
@@ -108,21 +101,55 @@ func (s *simulator) sound(blocks int) ([]float32, []truth) {
 	var x []float32
 	all := truth{speakers.Narrow: unknown, speakers.Female: unknown}
 	switch draw := s.Float64(); {
-	case draw < 0.52:
+	case draw < 0.5:
 		return s.speech(blocks)
-	case draw < 0.72:
+	case draw < 0.69:
 		x, all[speakers.Music] = s.music(n), 1
 		if s.chance(0.3) {
 			mix(x, s.music(n), s.between(0, 12))
 		}
-	case draw < 0.86:
+	case draw < 0.82:
 		x, all[speakers.Music] = s.excerpt(s.pick(s.corpus.songs), 1, n), 1
-	case draw < 0.96:
+	case draw < 0.90:
 		x = s.noise(n)
+	case draw < 0.95:
+		x = s.clatter(n)
+	case draw < 0.98:
+		x = s.reverberate(s.babble(n))
+		mix(x, s.noise(n), s.between(-5, 15))
 	default:
 		x = s.lineTone(n)
 	}
 	return s.degrade(x, conditions{narrow: s.chance(0.1), alone: true}), slices.Repeat([]truth{all}, blocks)
+}
+
+// clatter is bursts of noise in a room: from knocks, breaths and paper to applause.
+func (s *simulator) clatter(n int) []float32 {
+	out := make([]float32, n)
+	interval, longest := s.logBetween(0.02, 1.5)*rate, s.logBetween(0.02, 0.8)*rate
+	for at := s.IntN(rate / 2); at < n; at += 1 + int(interval*s.ExpFloat64()) {
+		burst := s.hiss(min(n-at, 1+int(min(longest, 3*interval)*s.between(0.2, 1))), float32(1-s.logBetween(0.02, 1.5)))
+		rise := s.logBetween(0.01, 0.6)
+		for i := range burst {
+			t := float64(i) / float64(len(burst))
+			burst[i] *= float32(min(t/rise, (1-t)*(1-t)))
+		}
+		burst = convolve(burst, []echo{{0, 1}, {2 + s.IntN(30), float32(s.between(-1, 1))}, {2 + s.IntN(30), float32(s.between(-1, 1))}})
+		vec.AddScaled(out[at:], float32(s.logBetween(0.1, 1)/level(burst)), burst)
+	}
+	out = s.reverberate(out)
+	mix(out, s.noise(n), s.between(0, 30))
+	return out
+}
+
+// ofSex finds a clip of speech by one sex, which evens out a corpus, or any if that is rare.
+func (s *simulator) ofSex(sex byte) (clip Clip) {
+	for range 20 {
+		if clip = s.corpus.Speech[s.IntN(len(s.corpus.Speech))]; clip.Sex == sex {
+			break
+		}
+	}
+	return clip
 }
 
 // lineTone is a line-up tone, a hum or a beep.
@@ -139,7 +166,7 @@ func (s *simulator) lineTone(n int) []float32 {
 }
 
 func (s *simulator) speech(blocks int) ([]float32, []truth) {
-	clip := s.corpus.Speech[s.IntN(len(s.corpus.Speech))]
+	clip := s.ofSex([]byte{'F', 'F', 'M', 'M', 0}[s.IntN(5)])
 	x := s.excerpt(clip, 1, blocks*blockSamples)
 	all := truth{speakers.Female: unknown}
 	switch {

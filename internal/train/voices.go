@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -11,25 +10,29 @@ import (
 	"indexd/pipeline/mfcc"
 )
 
-var (
-	VoiceShapes                                            = []tdnn.Shape{{Width: 4, Step: 2, Outputs: 128}, {Width: 5, Step: 5, Outputs: 256}, {Width: 3, Step: 1, Outputs: 256}, {Width: 1, Step: 1, Outputs: 256}, {Width: 1, Step: 1, Outputs: 128}}
-	VoiceRate, VoiceDecay, Ripple, Sharpness, Margin, Warp = 0.001, 0.5, 3.0, 15.0, 0.1, 1.18
-	VoiceBlocks                                            = 18
-	Degrade                                                = 0.5
-)
+var voiceShapes = []tdnn.Shape{
+	{Width: 7, Step: 5, Outputs: 256},
+	{Width: 1, Step: 1, Outputs: 256},
+	{Width: 4, Step: 2, Outputs: 256},
+	{Width: 1, Step: 1, Outputs: 384},
+	{Width: 1, Step: 1, Outputs: 128},
+}
 
 const (
 	// voicePairs is the number of speakers in a batch, each heard twice.
 	voicePairs = 128
 	// passExcerpts is the number of excerpts that go through the network together.
-	passExcerpts = 16
+	passExcerpts  = 16
+	excerptBlocks = 18
+	// The loss multiplies cosines by sharpness, and wants a partner ahead by the margin.
+	sharpness, partnerMargin = 18, 0.1
 )
 
-// VoiceNetwork learns to tell voices apart. Summed over a second or two, its output points the
+// voiceNetwork learns to tell voices apart. Summed over a second or two, its output points the
 // same way for one person in any conditions, and another way for anyone else.
-func VoiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progress Progress) (tdnn.Network, error) {
+func voiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progress Progress) (tdnn.Network, error) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	network := tdnn.New(random, mfcc.Bands, VoiceShapes...)
+	network := tdnn.New(random, mfcc.Bands, voiceShapes...)
 	learner := tdnn.NewLearner(network, shards)
 	speakers := c.bySpeaker()
 	var draw []int
@@ -55,7 +58,6 @@ func VoiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 			}
 		})
 	}
-	total := 0.0
 	for step := range steps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -72,16 +74,11 @@ func VoiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 			}
 		}
 		eachPass(func(_ int, p *voicePass, rows func(vec.Matrix) vec.Matrix) { p.forward(network, rows(embeddings)) })
-		slopes, loss := contrast(embeddings)
-		total += loss
-		if step%100 == 99 {
-			fmt.Println(step, total/100)
-			total = 0
-		}
+		slopes := contrast(embeddings)
 		eachPass(func(shard int, p *voicePass, rows func(vec.Matrix) vec.Matrix) {
 			p.backward(learner.Gradients[shard], rows(slopes))
 		})
-		learner.Step(float32(VoiceRate)*schedule(step, steps), float32(VoiceDecay))
+		learner.Step(0.003*schedule(step, steps), 0.5)
 	}
 	return network, nil
 }
@@ -98,22 +95,23 @@ type voicePass struct {
 
 func (p *voicePass) forward(network tdnn.Network, embeddings vec.Matrix) {
 	step, margin := network.Reach()
-	frames := VoiceBlocks * step
+	frames := excerptBlocks * step
 	p.inner = (frames - 2*margin) / step
 	p.input.Resize(passExcerpts*frames, mfcc.Bands)
 	for i, clips := range p.speakers {
 		// Another speed makes another person, which multiplies the speakers.
-		speed := p.logBetween(1/Warp, Warp)
+		speed := p.logBetween(0.85, 1.18)
 		narrow := p.chance(0.15)
 		for j := 2 * i; j < 2*i+2; j++ {
 			x := p.excerpt(clips[p.IntN(len(clips))], speed*p.between(0.985, 1.015), p.samplesFor(frames))
-			if p.chance(Degrade) {
+			if p.chance(0.8) {
 				x = p.degrade(x, conditions{musicBed: p.chance(0.3)})
 			}
 			if narrow {
 				x = p.telephone(x)
 			}
-			bands, energy := p.features(x, Ripple)
+			bands, energy := p.features(x, 2.5)
+			bands = p.repitch(bands, p.logBetween(0.87, 1.15))
 			mfcc.Level(p.input.Slice(j*frames, (j+1)*frames), bands, energy)
 		}
 	}
@@ -122,7 +120,7 @@ func (p *voicePass) forward(network tdnn.Network, embeddings vec.Matrix) {
 	clear(embeddings.Data)
 	for i := range passExcerpts {
 		for row := range p.inner {
-			vec.AddScaled(embeddings.Row(i), 1, out.Row(i*VoiceBlocks+row))
+			vec.AddScaled(embeddings.Row(i), 1, out.Row(i*excerptBlocks+row))
 		}
 	}
 }
@@ -130,28 +128,26 @@ func (p *voicePass) forward(network tdnn.Network, embeddings vec.Matrix) {
 func (p *voicePass) backward(gradient *tdnn.Gradient, slopes vec.Matrix) {
 	clear(p.slope.Data)
 	for i := range passExcerpts {
-		p.slope.Slice(i*VoiceBlocks, i*VoiceBlocks+p.inner).Fill(slopes.Row(i))
+		p.slope.Slice(i*excerptBlocks, i*excerptBlocks+p.inner).Fill(slopes.Row(i))
 	}
 	gradient.Backward(&p.pass, p.input, p.slope)
 }
 
 // contrast is the slope of the loss with which each row must pick out its partner, the other one
 // of its pair, from all rows by their cosines. It scales the rows to unit length.
-func contrast(embeddings vec.Matrix) (vec.Matrix, float64) {
+func contrast(embeddings vec.Matrix) vec.Matrix {
 	n := embeddings.Rows
 	lengths := make([]float32, n)
 	for i := range n {
 		lengths[i] = vec.Normalize(embeddings.Row(i))
 	}
-	loss := 0.0
 	choices := vec.NewMatrix(n, n)
 	vec.AddProduct(choices, embeddings, embeddings.Transposed())
 	for i := range n {
 		row := choices.Row(i)
-		row[i], row[i^1] = -1, row[i^1]-float32(Margin)
-		vec.Scale(row, float32(Sharpness))
+		row[i], row[i^1] = -1, row[i^1]-partnerMargin
+		vec.Scale(row, sharpness)
 		vec.Scale(row, 1/vec.Exp(row, vec.Max(row)))
-		loss -= math.Log(float64(row[i^1])) / float64(n)
 		row[i^1]--
 	}
 	slopes := vec.NewMatrix(n, embeddings.Cols)
@@ -161,5 +157,5 @@ func contrast(embeddings vec.Matrix) (vec.Matrix, float64) {
 		vec.AddScaled(slopes.Row(i), -vec.Dot(slopes.Row(i), embeddings.Row(i)), embeddings.Row(i))
 		vec.Scale(slopes.Row(i), 1/max(lengths[i], 1e-3))
 	}
-	return slopes, loss
+	return slopes
 }

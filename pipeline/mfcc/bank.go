@@ -41,8 +41,8 @@ func (c Config) Frames(samples int) int {
 
 func mel(hertz float64) float64 { return 1127 * math.Log(1+hertz/700) }
 
-// position is where a frequency lies among the bands, whose centres are the whole numbers.
-func (c Config) position(hertz float64) float64 {
+// Position is where a frequency lies among the bands, whose centres are the whole numbers.
+func (c Config) Position(hertz float64) float64 {
 	return (mel(hertz)-mel(c.Low))/(mel(c.High)-mel(c.Low))*float64(c.Bands+1) - 1
 }
 
@@ -53,7 +53,7 @@ func (c Config) Hertz(position float64) float64 {
 
 // Band is the band whose centre is nearest to a frequency.
 func (c Config) Band(hertz float64) int {
-	return min(max(int(math.Round(c.position(hertz))), 0), c.Bands-1)
+	return min(max(int(math.Round(c.Position(hertz))), 0), c.Bands-1)
 }
 
 // Bank turns samples into log mel energies, vec.Lanes frames at a time. It holds scratch space,
@@ -85,7 +85,7 @@ func NewBank(c Config) *Bank {
 		b.window.Add(b.fft.Offset(i), i%c.Hop*b.hops.Stride+i/c.Hop, float32(weight))
 	}
 	for bin := range size/2 + 1 {
-		position := c.position(float64(bin) * Rate / float64(size))
+		position := c.Position(float64(bin) * Rate / float64(size))
 		for band := range c.Bands {
 			if weight := 1 - math.Abs(position-float64(band)); weight > 0 {
 				b.filters.Add(band*vec.Lanes, bin*vec.Lanes, float32(weight))

@@ -17,81 +17,79 @@ func auto(w Window) []int {
 		}
 	}
 	decoder := newDecoder(w)
-	for round := range int(K("rounds", 2)) {
-		length := K("piece", 15)
-		if round > 0 {
-			length = K("piece2", 25)
+	for _, length := range []int{int(K("piece", 15)), int(K("piece2", 25))} {
+		var pieces []Run[int]
+		for _, run := range Runs(labels) {
+			if run.Label != Nobody {
+				pieces = append(pieces, divide(run, length)...)
+			}
 		}
-		labels = cluster(w, pieces(labels, int(length)), round)
-		for range int(K("decodes", 2)) {
-			labels = decoder.decode(labels)
-		}
+		labels = decoder.settle(cluster(w.Sketches, pieces, grouping{K("like", 0.8), K("n0", 10), int(K("scrap", 25))}))
 	}
 	return labels
 }
 
-// pieces divides each run of speech evenly into parts of about a length.
-func pieces(labels []int, length int) []Run[int] {
-	var all []Run[int]
-	for _, run := range Runs(labels) {
-		blocks := run.To - run.From
-		n := max(1, (blocks+length/2)/length)
-		for i := 0; i < n && run.Label != Nobody; i++ {
-			all = append(all, Run[int]{From: run.From + i*blocks/n, To: run.From + (i+1)*blocks/n})
-		}
+// divide cuts a run evenly into pieces of about a length.
+func divide(run Run[int], length int) []Run[int] {
+	blocks := run.To - run.From
+	pieces := make([]Run[int], max(1, (blocks+length/2)/length))
+	for i := range pieces {
+		pieces[i] = Run[int]{run.From + i*blocks/len(pieces), run.From + (i+1)*blocks/len(pieces), run.Label}
 	}
-	return all
+	return pieces
 }
 
-// group is some pieces. The product of two groups' sums over their weights is the mean likeness
-// of their pieces.
-type group struct {
-	sum    []float32
-	blocks float32
+func sumRows(vectors vec.Matrix, run Run[int]) []float32 {
+	sum := make([]float32, vectors.Cols)
+	for block := run.From; block < run.To; block++ {
+		vec.AddScaled(sum, 1, vectors.Row(block))
+	}
+	return sum
 }
 
-// cluster labels the pieces by average linkage.
-func cluster(w Window, pieces []Run[int], round int) []int {
-	groups := make([]group, len(pieces))
+// grouping says how to cluster one kind of vector.
+type grouping struct {
+	// likeness is the least mean cosine between the pieces of two groups that are merged.
+	likeness float32
+	// chanceBlocks is the length at which half of a piece's vector is its words and not its
+	// voice. Cosines are corrected for that.
+	chanceBlocks float32
+	// scrapBlocks is the least speech that founds a voice.
+	scrapBlocks int
+}
+
+// cluster labels pieces by average linkage. It leaves out scraps, for decoding to place.
+func cluster(vectors vec.Matrix, pieces []Run[int], how grouping) []int {
+	sums, sizes := make([][]float32, len(pieces)), make([]int, len(pieces))
 	for i, piece := range pieces {
-		g := group{make([]float32, w.Sketches.Cols), float32(piece.To - piece.From)}
-		for block := piece.From; block < piece.To; block++ {
-			vec.AddScaled(g.sum, 1, w.Sketches.Row(block))
-		}
-		vec.Normalize(g.sum)
-		// The shorter a piece, the more of its sketch is the words and not the voice.
-		vec.Scale(g.sum, g.blocks*sqrt(1+K("n0", 10)/max(g.blocks, 8)))
-		groups[i] = g
+		sums[i], sizes[i] = sumRows(vectors, piece), piece.To-piece.From
+		vec.Normalize(sums[i])
+		vec.Scale(sums[i], float32(sizes[i])*sqrt(1+how.chanceBlocks/max(float32(sizes[i]), 8)))
 	}
-	least := K("like", 0.65)
-	if round > 0 {
-		least = K("like2", least)
-	}
-	likeness := func(a, b int) float32 {
-		return vec.Dot(groups[a].sum, groups[b].sum) / (groups[a].blocks * groups[b].blocks)
-	}
-	owners := agglomerate(len(groups), 0,
-		func(a, b int) float64 { return float64(least - likeness(a, b)) },
+	owners := agglomerate(len(pieces), 0,
+		func(a, b int) float64 {
+			return float64(how.likeness - vec.Dot(sums[a], sums[b])/float32(sizes[a]*sizes[b]))
+		},
 		func(into, from int) {
-			vec.AddScaled(groups[into].sum, 1, groups[from].sum)
-			groups[into].blocks += groups[from].blocks
+			vec.AddScaled(sums[into], 1, sums[from])
+			sizes[into] += sizes[from]
 		})
-	// Scraps do not found a voice. Decoding gives them to the nearest one.
-	largest := float32(0)
-	for _, owner := range owners {
-		largest = max(largest, groups[owner].blocks)
-	}
-	labels, numbers := slices.Repeat([]int{Nobody}, len(w.Speech)), map[int]int{}
+	least := min(slices.Max(sizes), how.scrapBlocks)
+	labels, numbers := slices.Repeat([]int{Nobody}, vectors.Rows), numbering{}
 	for i, owner := range owners {
-		if groups[owner].blocks < min(largest, K("scrap", 25)) {
-			continue
-		}
-		if _, seen := numbers[owner]; !seen {
-			numbers[owner] = len(numbers)
-		}
-		for block := pieces[i].From; block < pieces[i].To; block++ {
-			labels[block] = numbers[owner]
+		for block := pieces[i].From; block < pieces[i].To && sizes[owner] >= least; block++ {
+			labels[block] = numbers.of(owner)
 		}
 	}
 	return labels
+}
+
+// numbering gives labels numbers from 0 up, as they first occur.
+type numbering map[int]int
+
+func (n numbering) of(label int) int {
+	if _, seen := n[label]; !seen {
+		n[label] = len(n)
+	}
+	return n[label]
 }

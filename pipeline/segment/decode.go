@@ -35,7 +35,7 @@ func newDecoder(w Window) *decoder {
 			d.at = append(d.at, block)
 		}
 	}
-	d.stats, d.costs = vec.NewMatrix(len(d.at), w.Sketches.Cols+terms*terms), make([]float32, len(d.at))
+	d.stats, d.costs = vec.NewMatrix(len(d.at), w.Sketches.Cols+w.Embeddings.Cols+terms*terms), make([]float32, len(d.at))
 	dct, cepstra, peaks := mfcc.DCT(mfcc.Bands, 0, terms), vec.NewMatrix(BlockFrames, terms), mfcc.Peaks(w.Energy)
 	var length float32
 	for row, block := range d.at {
@@ -48,14 +48,17 @@ func newDecoder(w Window) *decoder {
 			}
 		}
 		copy(d.stats.Row(row), w.Sketches.Row(block))
+		if w.Embeddings.Rows > 0 {
+			copy(d.embedding(d.stats.Row(row)), w.Embeddings.Row(block))
+		}
 		vec.AddTransposedProduct(d.moments(d.stats.Row(row)), cepstra, cepstra)
 		length += sqrt(vec.Dot(w.Sketches.Row(block), w.Sketches.Row(block))) / float32(len(d.at))
 
 		// People take turns in pauses.
 		depth := peaks[first] - vec.Max(w.Energy[max(0, first-BlockFrames/2):first+BlockFrames/2])
-		d.costs[row] = K("cost", 20) * (1 - K("dip", 0.5)*min(1, depth/K("dipdepth", 7)))
+		d.costs[row] = K("cost", 30) * (1 - K("dip", 0.5)*min(1, depth/K("dipdepth", 7)))
 		if row > 0 && d.at[row-1] != block-1 {
-			d.costs[row] = K("cost", 20) * K("gap", 0.3)
+			d.costs[row] = K("cost", 30) * K("gap", 0.3)
 		}
 	}
 	for row := range d.at {
@@ -65,8 +68,15 @@ func newDecoder(w Window) *decoder {
 }
 
 func (d *decoder) moments(row []float32) vec.Matrix {
-	return vec.Matrix{Rows: terms, Cols: terms, Stride: terms, Data: row[d.Sketches.Cols:]}
+	return vec.Matrix{Rows: terms, Cols: terms, Stride: terms, Data: row[len(row)-terms*terms:]}
 }
+
+func (d *decoder) embedding(row []float32) []float32 {
+	return row[d.Sketches.Cols:][:d.Embeddings.Cols]
+}
+
+// settle decodes twice, since better boundaries make better models.
+func (d *decoder) settle(labels []int) []int { return d.decode(d.decode(labels)) }
 
 // decode models each label from its blocks, and labels all speech anew.
 func (d *decoder) decode(labels []int) []int {
@@ -86,20 +96,69 @@ func (d *decoder) decode(labels []int) []int {
 		copy(sketch, sum)
 		vec.Normalize(sketch)
 		vec.Scale(sketch, K("sketch", 10))
+		copy(d.embedding(model), d.embedding(sum))
+		vec.Normalize(d.embedding(model))
+		vec.Scale(d.embedding(model), K("nweight", 20))
 		// Some frames of everyone keep a short voice from fitting only itself.
 		vec.AddScaled(d.moments(sum).Data, K("prior", 100)/(1+d.moments(all).Data[0]), d.moments(all).Data)
 		logDensity(d.moments(model), d.moments(sum), K("gauss", 0.1))
 	}
 	scores := vec.NewMatrix(d.stats.Rows, models.Rows)
 	vec.AddProduct(scores, d.stats, models.Transposed())
-	decoded, numbers := slices.Repeat([]int{Nobody}, len(labels)), map[int]int{}
-	for row, label := range gmm.Viterbi(scores.Columns(0, sums.Rows), func(row int) float32 { return d.costs[row] }) {
-		if _, seen := numbers[label]; !seen {
-			numbers[label] = len(numbers)
+	scores = scores.Columns(0, sums.Rows)
+	var path []int
+	for {
+		path = gmm.Viterbi(scores, func(row int) float32 { return d.costs[row] })
+		label, found := d.needless(scores, path)
+		if !found {
+			break
 		}
-		decoded[d.at[row]] = numbers[label]
+		for row := range scores.Rows {
+			scores.Row(row)[label] = ruledOut
+		}
+	}
+	decoded, numbers := slices.Repeat([]int{Nobody}, len(labels)), numbering{}
+	for row, label := range path {
+		decoded[d.at[row]] = numbers.of(label)
 	}
 	return decoded
+}
+
+const ruledOut = -1e6
+
+// needless finds the speaker who adds least to a path, if that is less than a model gains just by
+// fitting its own blocks and more than the fewest speakers are left.
+func (d *decoder) needless(scores vec.Matrix, path []int) (label int, found bool) {
+	gains, blocks := make([]float32, scores.Cols), make([]int, scores.Cols)
+	totals := make([]float32, scores.Cols)
+	for _, run := range Runs(path) {
+		clear(totals)
+		for row := run.From; row < run.To; row++ {
+			vec.AddScaled(totals, 1, scores.Row(row))
+		}
+		// Giving the run to a neighbour saves a change.
+		if run.From > 0 {
+			totals[path[run.From-1]] += d.costs[run.From]
+		}
+		if run.To < len(path) {
+			totals[path[run.To]] += d.costs[run.To]
+		}
+		own := totals[run.Label]
+		totals[run.Label] = float32(math.Inf(-1))
+		gains[run.Label] += own - vec.Max(totals)
+		blocks[run.Label] += run.To - run.From
+	}
+	speakers, least := 0, K("gain", 100)
+	for l, gain := range gains {
+		if blocks[l] == 0 {
+			continue
+		}
+		speakers++
+		if gain -= K("gainrate", 0.5) * float32(blocks[l]); gain < least {
+			label, least, found = l, gain, true
+		}
+	}
+	return label, found && speakers > 1 && (!d.Whole || speakers > d.Speakers)
 }
 
 // logDensity fills dst so that its inner product with the moments of any frames is their weighted

@@ -18,13 +18,16 @@ const (
 
 // Window is some minutes of a recording, as a whole number of blocks.
 type Window struct {
-	// Samples are 16 kHz audio. Auto does not get them.
+	// Samples are 16 kHz audio. Auto does not need them.
 	Samples []float32
 	// Bands has the log mel energies of each frame, and Energy the log of their total.
 	Bands  vec.Matrix
 	Energy []float32
 	// Sketches has the voice network's output for each block.
 	Sketches vec.Matrix
+	// Embeddings has the neural network's output for the blocks of Probes, and zeros for the
+	// others. Only Regroup gets it.
+	Embeddings vec.Matrix
 	// Speech tells for each block whether someone speaks; short pauses count as speech.
 	Speech []bool
 	// Speakers is the number of people in the recording, or 0 if that is not known.

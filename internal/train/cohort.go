@@ -1,0 +1,60 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
+	"indexd/pipeline/segment"
+	"indexd/speakers"
+)
+
+const cohortSize = 512
+
+// cohortSpeakers are those with the longest clips.
+func (c *Corpus) cohortSpeakers() [][]Clip {
+	people := c.bySpeaker()
+	slices.SortStableFunc(people, func(a, b []Clip) int { return cmp.Compare(len(b[0].Samples), len(a[0].Samples)) })
+	return people[:min(cohortSize, len(people))]
+}
+
+// cohortPrints prints the cohort's speakers, every other one in simulated conditions.
+func cohortPrints(c *Corpus, model *speakers.Model, seed uint64) []speakers.Voiceprint {
+	people := c.cohortSpeakers()
+	prints := make([]speakers.Voiceprint, len(people))
+	inParallel(len(people), func(i int) {
+		take := newSimulator(c, seed, uint64(i)).take(people[i], i%2, false)
+		levels := vec.NewMatrix(take.Bands.Rows, take.Bands.Cols)
+		mfcc.Level(levels, take.Bands, take.Energy)
+		take.Sketches = model.VoiceNetwork.Run(levels)
+		evidence := model.NewEvidence()
+		model.Hear(evidence, []speakers.Stretch{take}, false)
+		prints[i] = model.Print(evidence)
+	})
+	return prints
+}
+
+// cohortEmbeddings has the network hear the cohort's speakers as it hears a recording's: in a few
+// probes. It hears only one band, so some of them are on the telephone.
+func cohortEmbeddings(ctx context.Context, c *Corpus, network speakers.Embedder, seed uint64) ([][]float32, error) {
+	const probes, probeSamples = 5, segment.ProbeBlocks * segment.BlockSamples
+	people := c.cohortSpeakers()
+	sums, errs := make([][]float32, len(people)), make([]error, len(people))
+	inParallel(len(people), func(i int) {
+		x := newSimulator(c, seed, uint64(i)).takeSound(people[i], i%2, i%4 == 1)
+		x = x[:max(min(len(x), probeSamples), min(probes, len(x)/probeSamples)*probeSamples)]
+		for probe := range slices.Chunk(x, probeSamples) {
+			embedding, err := network.Embed(probe)
+			if errs[i] = cmp.Or(err, ctx.Err()); errs[i] != nil {
+				return
+			}
+			if sums[i] != nil {
+				vec.AddScaled(embedding, 1, sums[i])
+			}
+			sums[i] = embedding
+		}
+	})
+	return sums, cmp.Or(errs...)
+}

@@ -1,0 +1,65 @@
+package train
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"indexd/speakers"
+)
+
+// Options say how to train. The same corpus and options give the same model.
+type Options struct {
+	Seed uint64
+	// Effort scales the networks' training. The built-in model has 1.
+	Effort float64
+	// Network, if there is one, gives the model a neural tier.
+	Network  speakers.Embedder
+	Progress Progress
+}
+
+// LeastSpeakers is the smallest corpus that gives a usable cohort.
+const LeastSpeakers = 50
+
+// The amounts of work at an effort of 1.
+const composedPieces, classSteps, voiceSteps = 240, 1000, 2000
+
+// Train makes a model.
+func Train(ctx context.Context, c *Corpus, o Options) (*speakers.Model, error) {
+	if n := len(c.bySpeaker()); n < LeastSpeakers {
+		return nil, fmt.Errorf("training needs at least %d speakers, and there are %d", LeastSpeakers, n)
+	}
+	scaled := func(amount int) int { return int(math.Ceil(o.Effort * float64(amount))) }
+	o.Progress("Composing music", 0, 0)
+	c = c.varied(o.Seed, min(composedPieces, scaled(composedPieces)))
+
+	var parts speakers.Parts
+	var err error
+	if parts.ClassNetwork, err = classNetwork(ctx, c, o.Seed, scaled(classSteps), o.Progress); err != nil {
+		return nil, err
+	}
+	if parts.VoiceNetwork, err = voiceNetwork(ctx, c, o.Seed, scaled(voiceSteps), o.Progress); err != nil {
+		return nil, err
+	}
+	for band := range parts.Worlds {
+		o.Progress("Learning the world models", band, len(parts.Worlds))
+		if parts.Worlds[band], err = trainWorld(ctx, c, band, o.Seed); err != nil {
+			return nil, err
+		}
+	}
+	o.Progress("Learning the tracking paper's classes", 0, 0)
+	parts.Classes = paperClasses(c, o.Seed)
+
+	o.Progress("Printing the cohort", 0, 0)
+	withoutCohort, err := speakers.New(parts)
+	if err != nil {
+		return nil, err
+	}
+	parts.Cohort = cohortPrints(c, withoutCohort, o.Seed)
+	if o.Network != nil {
+		if parts.Embeddings, err = cohortEmbeddings(ctx, c, o.Network, o.Seed); err != nil {
+			return nil, err
+		}
+	}
+	return speakers.New(parts)
+}
