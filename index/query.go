@@ -69,7 +69,7 @@ func (f Filter) query() query.Query {
 		all = append(all, termQuery(fieldMonth, f.Month))
 	}
 	// One speaker's entries are read faster than they are intersected with many months'.
-	if f.Window != nil && f.Window.Period != Always.Period && len(f.Speakers) != 1 {
+	if f.Window != nil && f.Window.Period != Always.Period && (len(f.Speakers) != 1 || f.Window.Period.Length() <= 2*366*day) {
 		all = append(all, bleve.NewDisjunctionQuery(monthsQuery(*f.Window), termQuery(fieldFlag, flagVague)))
 	}
 	if len(all) == 1 {

@@ -3,12 +3,15 @@ package index
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	"github.com/blevesearch/bleve/v2/search"
+	"github.com/blevesearch/bleve/v2/search/query"
+	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
 )
 
 const (
@@ -20,25 +23,64 @@ const (
 
 // Each visits the entries that pass a filter, in no order.
 func (x *Index) Each(ctx context.Context, filter Filter, visit func(Entry)) error {
-	return x.search(ctx, filter.query(), func(reader *scorch.IndexSnapshot, searcher search.Searcher) error {
-		// Matches come in the order of their numbers, which run on from one segment to the next.
-		segments, first := reader.Segments(), uint64(0)
-		var numbers []uint32
-		if err := eachMatch(ctx, searcher, func(match *search.DocumentMatch) error {
-			number := match.IndexInternalID.Value()
-			for ; number-first >= uint64(segments[0].FullSize()); segments = segments[1:] {
-				if err := x.eachIn(ctx, segments[0], numbers, visit); err != nil {
-					return err
-				}
-				first, numbers = first+uint64(segments[0].FullSize()), numbers[:0]
+	q := filter.query()
+	return x.search(ctx, q, func(reader *scorch.IndexSnapshot, searcher search.Searcher) error {
+		use := func(segment *scorch.SegmentSnapshot, numbers []uint32) error {
+			return x.eachIn(ctx, segment, numbers, visit)
+		}
+		if term, single := q.(*query.TermQuery); single {
+			return termMatches(reader, term, use)
+		}
+		return matches(ctx, reader, searcher, use)
+	})
+}
+
+// useMatches takes the numbers, within a segment, of the documents there that match.
+type useMatches func(*scorch.SegmentSnapshot, []uint32) error
+
+// matches relies on their coming in the order of their numbers, which run on from one segment to the next.
+func matches(ctx context.Context, reader *scorch.IndexSnapshot, searcher search.Searcher, use useMatches) error {
+	segments, first := reader.Segments(), uint64(0)
+	var numbers []uint32
+	if err := eachMatch(ctx, searcher, func(match *search.DocumentMatch) error {
+		number := match.IndexInternalID.Value()
+		for ; number-first >= uint64(segments[0].FullSize()); segments = segments[1:] {
+			if err := use(segments[0], numbers); err != nil {
+				return err
 			}
-			numbers = append(numbers, uint32(number-first))
-			return nil
-		}); err != nil || len(numbers) == 0 {
+			first, numbers = first+uint64(segments[0].FullSize()), numbers[:0]
+		}
+		numbers = append(numbers, uint32(number-first))
+		return nil
+	}); err != nil || len(numbers) == 0 {
+		return err
+	}
+	return use(segments[0], numbers)
+}
+
+// termMatches takes a term's postings whole, which spares the searcher's work on each match.
+func termMatches(reader *scorch.IndexSnapshot, term *query.TermQuery, use useMatches) error {
+	for _, segment := range reader.Segments() {
+		dictionary, err := segment.Segment().Dictionary(term.Field())
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		postings, err := dictionary.PostingsList([]byte(term.Term), segment.Deleted(), nil)
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		var numbers []uint32
+		all := postings.Iterator(false, false, false, nil).(segmentapi.OptimizablePostingsIterator)
+		if bitmap := all.ActualBitmap(); bitmap != nil {
+			numbers = bitmap.ToArray()
+		} else if number, found := all.DocNum1Hit(); found && postings.Count() > 0 {
+			numbers = []uint32{uint32(number)}
+		}
+		if err := use(segment, numbers); err != nil {
 			return err
 		}
-		return x.eachIn(ctx, segments[0], numbers, visit)
-	})
+	}
+	return nil
 }
 
 // eachIn visits some entries of one segment. It shuffles their blocks, because a caller that keeps
@@ -84,8 +126,10 @@ func readEntries(entries []Entry, segment *scorch.SegmentSnapshot, numbers []uin
 // speaker's, and every report needs the airings'. A segment never changes, so a list cannot go stale.
 type cache struct {
 	mu    sync.Mutex
-	lists map[listKey]list
+	lists map[listKey]*list
 	size  int
+	// uses counts the look-ups, to tell which list was used last.
+	uses int
 }
 
 type listKey struct {
@@ -97,6 +141,7 @@ type listKey struct {
 type list struct {
 	numbers []uint32
 	entries []Entry
+	lastUse int
 }
 
 // entries is nil for a list that is too short or too long to keep.
@@ -105,34 +150,46 @@ func (c *cache) entries(segment *scorch.SegmentSnapshot, numbers []uint32) ([]En
 		return nil, nil
 	}
 	key := listKey{segment.Id(), numbers[0], len(numbers)}
-	c.mu.Lock()
-	kept := c.lists[key]
-	c.mu.Unlock()
-	if slices.Equal(kept.numbers, numbers) {
+	if kept := c.find(key); kept != nil && slices.Equal(kept.numbers, numbers) {
 		return kept.entries, nil
 	}
-	kept = list{slices.Clone(numbers), make([]Entry, len(numbers))}
-	if err := readEntries(kept.entries, segment, numbers); err != nil {
+	entries := make([]Entry, len(numbers))
+	if err := readEntries(entries, segment, numbers); err != nil {
 		return nil, err
 	}
-	c.keep(key, kept)
-	return kept.entries, nil
+	c.keep(key, &list{numbers: slices.Clone(numbers), entries: entries})
+	return entries, nil
 }
 
-// keep makes room by dropping lists at random.
-func (c *cache) keep(key listKey, l list) {
+func (c *cache) find(key listKey) *list {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for old := range c.lists {
-		if c.size+key.length <= cachedEntries {
-			break
-		}
-		delete(c.lists, old)
-		c.size -= old.length
+	l := c.lists[key]
+	if l != nil {
+		c.uses++
+		l.lastUse = c.uses
 	}
+	return l
+}
+
+// keep makes room by dropping the lists that were used longest ago.
+func (c *cache) keep(key listKey, l *list) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.lists == nil {
-		c.lists = map[listKey]list{}
+		c.lists = map[listKey]*list{}
 	}
-	c.size += key.length - len(c.lists[key].numbers)
-	c.lists[key] = l
+	if c.lists[key] == nil {
+		c.size += key.length
+	}
+	c.uses++
+	c.lists[key], l.lastUse = l, c.uses
+	if c.size <= cachedEntries {
+		return
+	}
+	byUse := slices.SortedFunc(maps.Keys(c.lists), func(a, b listKey) int { return c.lists[a].lastUse - c.lists[b].lastUse })
+	for ; c.size > cachedEntries; byUse = byUse[1:] {
+		delete(c.lists, byUse[0])
+		c.size -= byUse[0].length
+	}
 }

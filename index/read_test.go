@@ -56,9 +56,8 @@ func TestEachGivesTheCurrentEntriesWhileRecordingsAreReplaced(t *testing.T) {
 
 func TestTheCacheStaysWithinItsBound(t *testing.T) {
 	var c cache
-	long := list{numbers: make([]uint32, longestCached)}
 	for segment := range uint64(20) {
-		c.keep(listKey{segment: segment / 2, length: longestCached}, long)
+		c.keep(listKey{segment: segment / 2, length: longestCached}, &list{})
 		if c.size > cachedEntries || c.size != len(c.lists)*longestCached {
 			t.Fatalf("%d lists count as %d entries", len(c.lists), c.size)
 		}
