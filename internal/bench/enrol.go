@@ -55,6 +55,9 @@ func (b *bench) upkeep(d *daemon, hours int) {
 	} {
 		b.add(featureRows, "`"+command[0]+"`"+in, duration(d.run(command...).wall))
 	}
+	var commonest archive.Speaker
+	check(d.Get(b.ctx, "/speakers/1", nil, &commonest))
+	expect(commonest.Recordings > hours/2, "the commonest speaker is left in only %d recordings", commonest.Recordings)
 	b.add(featureRows, "Deleting the commonest speaker"+in, duration(timed(func() { check(d.Send(b.ctx, http.MethodDelete, "/speakers/1", nil, nil)) })))
 	check(d.stop())
 }

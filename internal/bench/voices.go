@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -105,7 +106,7 @@ func (b *bench) enrolled(total int) string {
 		check(os.CopyFS(data, os.DirFS(b.enrolled(0))))
 		b.writeCatalog(data, func(tx *catalog.Tx) {
 			for number := tx.SpeakerCount() + 1; number <= total; number++ {
-				tx.SetSpeakerPrints(addSpeaker(tx, number), map[string]speakers.Voiceprint{speakers.Default().ID(): b.strangerPrint(number)})
+				b.giveVoice(tx, addSpeaker(tx, number))
 			}
 			catalog.Enrolled.Set(tx, tx.CountEnrolled())
 		})
@@ -115,16 +116,28 @@ func (b *bench) enrolled(total int) string {
 
 // copyOf gives a data folder of a generated archive to work on, as if the built-in model had made it.
 func (b *bench) copyOf(hours int) string {
-	data, model := b.temporary(), speakers.Default().ID()
+	data := b.temporary()
 	check(os.CopyFS(data, os.DirFS(filepath.Join(b.generated(hours), "data"))))
-	b.alter(data, func(tx *sql.Tx) {
-		must(tx.Exec("UPDATE recordings SET model = ?1 WHERE model != ?1", model))
+	b.writeCatalog(data, func(tx *catalog.Tx) {
 		for speaker := 1; speaker <= b.speakers; speaker++ {
-			must(tx.Exec("INSERT INTO speaker_prints VALUES (?, ?, ?)", speaker, model, []byte(b.strangerPrint(speaker))))
+			b.giveVoice(tx, int64(speaker))
 		}
 	})
-	b.writeCatalog(data, func(tx *catalog.Tx) { catalog.LibraryRevision.Set(tx, 1) })
+	b.alter(data, func(tx *sql.Tx) {
+		must(tx.Exec("UPDATE recordings SET model = ?1 WHERE model != ?1", speakers.Default().ID()))
+		// The generated labels stand for the outcome of scoring.
+		must(tx.Exec("UPDATE speakers SET scored_to = NULL"))
+	})
 	return data
+}
+
+// giveVoice enrols a stranger's voiceprint for a speaker. The sample's audio is left empty.
+func (b *bench) giveVoice(tx *catalog.Tx, speaker int64) {
+	model, print, wav := speakers.Default().ID(), b.strangerPrint(int(speaker)), audio.WAVHeader(0)
+	sample := tx.PutSample(catalog.Sample{Speaker: speaker, Digest: fmt.Sprintf("%x", sha256.Sum256(wav))})
+	tx.PutSampleAudio(sample, wav)
+	tx.PutSamplePrint(sample, model, print)
+	tx.SetSpeakerPrints(speaker, map[string]speakers.Voiceprint{model: print})
 }
 
 // addVoiceprints gives a real voiceprint to every voice of a generated archive.
