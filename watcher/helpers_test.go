@@ -94,10 +94,13 @@ func (f *fixture) must(err error) {
 
 func (f *fixture) path(name string) string { return filepath.Join(f.root, name) }
 
+// write makes each file appear whole, so that a busy machine cannot turn it into two versions.
 func (f *fixture) write(names ...string) {
 	f.Helper()
 	for _, name := range names {
-		testkit.Write(f, f.path(name), []byte(name))
+		draft := filepath.Join(filepath.Dir(f.path(name)), ".draft")
+		testkit.Write(f, draft, []byte(name))
+		f.must(os.Rename(draft, f.path(name)))
 	}
 }
 

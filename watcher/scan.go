@@ -131,6 +131,8 @@ func (f *folder) confirm(c change, changes *Changes) {
 		f.settling.saw(fileOf(path, info), nil, time.Now())
 	case c.gone && !present && (err == nil || vanished(err)) && f.sameRoot() && !atOrBelowAny(path, f.unreadable):
 		changes.Gone = append(changes.Gone, path)
+	case c.fresh && vanished(err) && f.sameRoot():
+		f.settling.drop(path)
 	default:
 		// It came, went or cannot be reached. A scan of its folder tells which, and knows a share when it sees one.
 		f.settling.drop(path)

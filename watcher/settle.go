@@ -13,9 +13,10 @@ const longestPause = 30
 // well, because an editor may be replacing it and a moved file's new path should not come later.
 type change struct {
 	file File
-	gone bool
-	wait time.Duration
-	due  time.Time
+	// A change that is neither gone nor fresh is another version of a known file.
+	gone, fresh bool
+	wait        time.Duration
+	due         time.Time
 }
 
 // settling holds a folder's changes until they have stood for long enough.
@@ -29,12 +30,12 @@ type settling struct {
 // saw notes a version of a file that differs from the known one, which may be nil.
 // It reports whether that is news.
 func (s *settling) saw(file File, known *File, now time.Time) bool {
-	wait := s.settle
+	wait, fresh := s.settle, known == nil
 	if earlier, waiting := s.changes[file.Path]; waiting && !earlier.gone {
 		if earlier.file.same(file) {
 			return false
 		}
-		known, wait = &earlier.file, earlier.wait
+		known, wait, fresh = &earlier.file, earlier.wait, earlier.fresh
 	}
 	// A logger that writes in bursts must not have each burst taken for the finished file.
 	if known != nil && file.Size > known.Size {
@@ -42,7 +43,7 @@ func (s *settling) saw(file File, known *File, now time.Time) bool {
 			wait = max(wait, pause*3/2)
 		}
 	}
-	s.put(change{file: file, wait: wait, due: now.Add(wait)})
+	s.put(change{file: file, fresh: fresh, wait: wait, due: now.Add(wait)})
 	return true
 }
 
