@@ -97,11 +97,11 @@ func speakerField(fields []string) string {
 func ReadAudacity(r io.Reader) ([]Turn, error) {
 	var turns []Turn
 	err := EachLine(r, func(line string) error {
-		fields := strings.Fields(line)
+		fields := labelFields(line)
 		if fields[0] == `\` { // the frequency range of the label above
 			return nil
 		}
-		if len(fields) < 2 {
+		if len(fields) < 2 || strings.Contains(fields[0], ";") || strings.Count(fields[0], ",") > 1 {
 			return fmt.Errorf("expected START, END and NAME with tabs between, found %.60q", line)
 		}
 		start, err := Seconds(fields[0])
@@ -115,8 +115,8 @@ func ReadAudacity(r io.Reader) ([]Turn, error) {
 		if end < start {
 			return fmt.Errorf("the label ends at %s, before its start at %s", fields[1], fields[0])
 		}
-		if end > start && len(fields) > 2 {
-			turns = append(turns, Turn{start, end, strings.Join(fields[2:], " ")})
+		if label := strings.TrimSpace(strings.Join(fields[2:], " ")); end > start && label != "" {
+			turns = append(turns, Turn{start, end, label})
 		}
 		return nil
 	})
@@ -124,6 +124,21 @@ func ReadAudacity(r io.Reader) ([]Turn, error) {
 		return nil, err
 	}
 	return turns, nil
+}
+
+// labelFields parts a line at its tabs, or else at spaces, and takes off a spreadsheet's quotes.
+func labelFields(line string) []string {
+	fields := strings.Split(line, "\t")
+	if len(fields) == 1 {
+		return strings.Fields(line)
+	}
+	for i, field := range fields {
+		if field = strings.TrimSpace(field); len(field) > 1 && field[0] == '"' && field[len(field)-1] == '"' {
+			field = strings.ReplaceAll(field[1:len(field)-1], `""`, `"`)
+		}
+		fields[i] = field
+	}
+	return fields
 }
 
 // Seconds reads a time. It takes a decimal comma too, which Audacity writes in many locales.

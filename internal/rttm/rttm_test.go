@@ -51,6 +51,7 @@ func TestRTTMAsPeopleSaveIt(t *testing.T) {
 func TestAudacityLabelsAsPeopleSaveThem(t *testing.T) {
 	files := asPeopleSave(cleanAudacity)
 	files["frequencies, points and blanks"] = cleanAudacity + "\\\t100.0\t3000.0\n6\t6\ta point\n7\t8\t\n"
+	files["from a spreadsheet"] = "\"1.5\"\t\"3.5\"\t\"José Díaz\"\n4\t5\t84\t\t\n"
 	expect(t, ReadAudacity, files)
 }
 
