@@ -48,6 +48,10 @@ type Archive struct {
 	schedule cron.Schedule
 	models   *models
 
+	// switching is held while the model changes. followed is the choice that was last found right.
+	switching sync.Mutex
+	followed  modelChoice
+
 	entries entries
 	queue   queue
 	board   board
@@ -102,7 +106,7 @@ func Open(ctx context.Context, options Options) (_ *Archive, err error) {
 	}
 	// Reading must still work where writing does not, as on a full disk.
 	if options.Daemon {
-		a.note(ctx, "indexing", a.syncEntries(ctx))
+		a.publish(ctx)
 	} else {
 		a.note(ctx, "relabelling", a.Settle(ctx))
 	}
@@ -171,14 +175,13 @@ func read[T any](ctx context.Context, a *Archive, get func(*catalog.Tx) (T, erro
 	return transact(ctx, a.catalog.Read, get)
 }
 
-// change makes a change that a person asked for, and returns once search shows it. If the index
-// cannot follow just now the change still stands, so that is a problem for the status, not an error.
+// change makes a change that a person asked for, and returns once search shows it.
 func change[T any](ctx context.Context, a *Archive, apply func(*catalog.Tx) (T, error)) (T, error) {
 	value, err := transact(ctx, a.catalog.Write, apply)
 	if err == nil {
 		a.relabelDue.raise()
 		a.linkDue.raise()
-		a.note(ctx, "indexing", a.syncEntries(ctx))
+		a.publish(ctx)
 	}
 	return value, err
 }

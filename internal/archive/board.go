@@ -42,6 +42,12 @@ func (b *board) read() (tasks []Task, problems []string) {
 		mapped(slices.Sorted(maps.Keys(b.problems)), func(what string) string { return what + ": " + b.problems[what] })
 }
 
+func (b *board) has(problem string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.problems[problem] != ""
+}
+
 // note shows an error of background work as a problem, until the same work succeeds.
 func (a *Archive) note(ctx context.Context, what string, err error) {
 	b := &a.board

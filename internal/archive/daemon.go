@@ -13,8 +13,8 @@ import (
 	"indexd/watcher"
 )
 
-// upkeepEvery is how often the daemon looks for what sends no event: ffmpeg, a folder that is
-// back, a run that the clock jumped over.
+// upkeepEvery is how often the daemon looks for what sends no event: ffmpeg, the speaker
+// network, a folder that is back, a run that the clock jumped over.
 const upkeepEvery = 2 * time.Second
 
 // Run watches, analyses, relabels and keeps the schedule until ctx ends, and then returns nil.
@@ -28,6 +28,7 @@ func (a *Archive) Run(ctx context.Context) error {
 	loops.Go(func() { a.runRemote(ctx) })
 	loops.Go(func() {
 		// New recordings are labelled only once every speaker has a voiceprint under the current model.
+		_ = a.followNetwork(ctx) // It notes its own trouble.
 		a.note(ctx, taskSamples, a.completeSamples(ctx))
 		if a.persist(ctx, "starting", a.start) {
 			_ = a.work(ctx, true) // It ends only with ctx.
@@ -128,7 +129,9 @@ func (a *Archive) upkeep(ctx context.Context) {
 	started, hadFFmpeg, online := time.Now(), audio.HaveFFmpeg(), map[string]bool{}
 	for ctx.Err() == nil {
 		haveFFmpeg := audio.HaveFFmpeg()
-		if back := cameBack(online, a.watcher.Status()); back || haveFFmpeg && !hadFFmpeg {
+		networkWasMissing := a.board.has(topicNetwork)
+		networkIsBack := a.followNetwork(ctx) == nil && networkWasMissing
+		if cameBack(online, a.watcher.Status()) || networkIsBack || haveFFmpeg && !hadFFmpeg {
 			a.note(ctx, "resuming files", a.write(ctx, func(tx *catalog.Tx) { tx.ResumeJobs(time.Now().UnixMilli()) }))
 			a.queue.due.raise()
 			a.note(ctx, taskSamples, a.completeSamples(ctx))

@@ -22,6 +22,15 @@ import (
 
 // EnrollTree enrols a folder with one sub-folder per speaker, named after the speaker.
 func (a *Archive) EnrollTree(ctx context.Context, dir string) ([]Enrolled, error) {
+	clips, err := SpeakerClips(dir)
+	if err != nil {
+		return nil, err
+	}
+	return a.enrollByName(ctx, clips, nil)
+}
+
+// SpeakerClips lists what EnrollTree would enrol, by name.
+func SpeakerClips(dir string) (map[string][]Clip, error) {
 	tree, err := listTree(dir)
 	if err != nil {
 		return nil, err
@@ -35,7 +44,7 @@ func (a *Archive) EnrollTree(ctx context.Context, dir string) ([]Enrolled, error
 	if len(clips) == 0 {
 		return nil, refuse(ErrInvalid, "%s has no sub-folder with audio: it needs one for each speaker, named after them", dir)
 	}
-	return a.enrollByName(ctx, clips, nil)
+	return clips, nil
 }
 
 func (a *Archive) enrollByName(ctx context.Context, clips map[string][]Clip, refused []string) ([]Enrolled, error) {

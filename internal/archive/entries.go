@@ -99,9 +99,15 @@ func (a *Archive) syncEntries(ctx context.Context) error {
 	}
 	a.entries.writing.Unlock()
 	if errors.Is(err, index.ErrDamaged) {
-		return a.rebuildIndex(ctx, used)
+		err = a.rebuildIndex(ctx, used)
 	}
+	a.note(ctx, taskIndexing, err)
 	return err
+}
+
+// publish is syncEntries after a change that stands even if the index cannot follow just now.
+func (a *Archive) publish(ctx context.Context) {
+	_ = a.syncEntries(ctx) // The status shows the trouble, and the work stays owed.
 }
 
 func (a *Archive) writeEntries(ctx context.Context) error {

@@ -10,6 +10,7 @@ import (
 
 	"indexd/internal/catalog"
 	"indexd/pipeline/audio"
+	"indexd/speakers"
 )
 
 // patience is how long reading may make no progress, besides a tenth of the recording's length,
@@ -23,14 +24,14 @@ func (a *Archive) process(ctx context.Context, job *activeJob) {
 	switch {
 	case err == nil:
 		// The job counts as pending until search shows it.
-		a.note(ctx, "indexing", a.syncEntries(ctx))
+		a.publish(ctx)
 		a.note(ctx, "analysing", nil)
 	case ctx.Err() != nil || errors.Is(err, errOvertaken) || errors.As(err, &unread):
-		job.Attempts += unread.Deaths
-		a.release(ctx, job.Job, 0)
+		job.untried.Attempts += unread.Deaths
+		a.release(ctx, job.untried, 0)
 	default:
 		a.note(ctx, "analysing", err)
-		a.release(ctx, job.Job, troubleDelay)
+		a.release(ctx, job.untried, troubleDelay)
 		sleep(ctx, troubleDelay)
 	}
 	q := &a.queue
@@ -56,9 +57,17 @@ func (a *Archive) showQueue(ctx context.Context, done int) {
 	}
 }
 
+// analysingModel needs its network only if the analysis is done here.
+func (a *Archive) analysingModel() (*speakers.Model, error) {
+	if a.options.Analyze != nil || a.options.Remote != nil {
+		return a.models.current()
+	}
+	return a.models.currentAble()
+}
+
 // ingest gives an error only for what is not the file's fault.
 func (a *Archive) ingest(ctx context.Context, job *activeJob) (err error) {
-	if job.reader.model, err = a.models.current(); err != nil {
+	if job.reader.model, err = a.analysingModel(); err != nil {
 		return err
 	}
 	// Ending this context frees the locks that reading takes, once the result is stored.

@@ -135,7 +135,7 @@ func TestInvariant8AfterAChangeOfModelANewSpeakerIsFoundInOfflineRecordings(t *t
 	r.restart(asDaemon)
 	testkit.Eventually(t, "the recording is analysed again", func() bool { s := r.status(); return s.Outdated == 0 && !s.Reindex.Running })
 	check(r.Pause(r.ctx, true))
-	check(r.SetModel(r.ctx, second))
+	r.restart(func(o *Options) { o.Model = second })
 	testkit.Eventually(t, "the recording is queued", func() bool { s := r.status(); return s.Queue.Waiting == 1 && !s.Reindex.Running })
 
 	// The first model is now only in the data folder, and a command goes on with the second.

@@ -170,7 +170,10 @@ func (s *linking) link(tx *catalog.Tx, models *models, voice catalog.Print) erro
 			return err
 		}
 		if score >= speakers.SamePersonScore {
-			s.joined[other], members = chain, slices.Concat(members, s.witnesses(tx, other))
+			// The older chain stays, since it tends to be the longer.
+			members = slices.Concat(members, s.witnesses(tx, other))
+			s.joined[max(chain, other)] = min(chain, other)
+			chain = min(chain, other)
 		}
 	}
 	// A chain is found by its witnesses, and now and then by a later voice, which keeps it among the latest.

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,28 +18,51 @@ import (
 // models holds the current model, and a file for each one that voiceprints use. They are read only
 // when needed, so that a search pays for none.
 type models struct {
-	dir  string
-	load func([]byte) (*speakers.Model, error)
+	dir       string
+	load      func([]byte) (*speakers.Model, error)
+	network   networkSource
+	noNetwork bool
 
-	mu sync.Mutex
-	// chosen is the current model's ID, or empty for the built-in one.
-	chosen string
+	mu     sync.Mutex
+	choice modelChoice
 	loaded map[string]*speakers.Model
+}
+
+// modelChoice holds IDs. An empty base is the built-in model. The neural tier, if there is one, is current.
+type modelChoice struct{ base, neural string }
+
+func storedChoice(tx *catalog.Tx) modelChoice {
+	return modelChoice{catalog.BaseModel.Get(tx), catalog.NeuralModel.Get(tx)}
+}
+
+func newModels(options Options) *models {
+	m := &models{
+		dir: filepath.Join(options.Data, modelsDir), load: options.LoadModel, loaded: map[string]*speakers.Model{},
+		network: networkSource{dir: cmp.Or(options.NetworkDir, NetworkFolder(options.Data))}, noNetwork: options.NoNetwork,
+	}
+	if m.load == nil {
+		m.load = speakers.Load
+	}
+	return m
 }
 
 func (m *models) path(id string) string { return filepath.Join(m.dir, url.QueryEscape(id)) }
 
-func (m *models) current() (*speakers.Model, error) {
-	m.mu.Lock()
-	chosen := m.chosen
-	m.mu.Unlock()
-	return m.get(chosen)
-}
-
-func (m *models) choose(model *speakers.Model) {
+func (m *models) chosen() modelChoice {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.chosen, m.loaded[model.ID()] = model.ID(), model
+	return m.choice
+}
+
+func (m *models) current() (*speakers.Model, error) {
+	choice := m.chosen()
+	return m.get(cmp.Or(choice.neural, choice.base))
+}
+
+func (m *models) add(model *speakers.Model) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.loaded[model.ID()] = model
 }
 
 func (m *models) get(id string) (*speakers.Model, error) {
@@ -47,7 +71,7 @@ func (m *models) get(id string) (*speakers.Model, error) {
 	if model := m.loaded[id]; model != nil {
 		return model, nil
 	}
-	if m.loaded[""] == nil && (m.chosen == "" || id == "") {
+	if m.loaded[""] == nil && (m.choice == modelChoice{} || id == "") {
 		builtIn := speakers.Default()
 		m.loaded[""], m.loaded[builtIn.ID()] = builtIn, builtIn
 		if id == "" || id == builtIn.ID() {
@@ -120,48 +144,56 @@ func writeWhole(path string, fill func(*os.File) error) error {
 }
 
 func (a *Archive) openModels(ctx context.Context) error {
-	a.models = &models{dir: a.path(modelsDir), load: a.options.LoadModel, loaded: map[string]*speakers.Model{}}
-	if a.models.load == nil {
-		a.models.load = speakers.Load
-	}
-	if err := a.look(ctx, func(tx *catalog.Tx) { a.models.chosen = catalog.ChosenModel.Get(tx) }); err != nil {
+	a.models = newModels(a.options)
+	if err := a.look(ctx, func(tx *catalog.Tx) { a.models.choice = storedChoice(tx) }); err != nil {
 		return err
 	}
-	switch {
-	case a.options.Model != nil:
-		return a.chooseModel(ctx, a.options.Model)
-	case a.options.Daemon && a.models.chosen != "":
-		a.models.chosen = ""
-		return a.write(ctx, func(tx *catalog.Tx) { catalog.ChosenModel.Set(tx, "") })
+	choice := a.models.choice
+	if a.options.Model != nil {
+		a.models.add(a.options.Model)
+		choice.base = a.options.Model.ID()
+	} else if a.options.Daemon {
+		choice.base = ""
 	}
-	return nil
+	if choice == a.models.choice {
+		return nil
+	}
+	return a.chooseModel(ctx, a.options.Model, choice)
 }
 
-func (a *Archive) chooseModel(ctx context.Context, model *speakers.Model) error {
-	if err := a.models.keep(model); err != nil {
-		return err
-	}
-	return a.write(ctx, func(tx *catalog.Tx) {
-		if catalog.ChosenModel.Get(tx) != model.ID() {
-			catalog.ChosenModel.Set(tx, model.ID())
+// chooseModel keeps the file of a model that is part of the choice, unless that is the built-in one.
+func (a *Archive) chooseModel(ctx context.Context, model *speakers.Model, choice modelChoice) error {
+	// Holding the writer keeps a recording of the old model from arriving after the change.
+	return a.catalog.Write(ctx, func(tx *catalog.Tx) error {
+		if choice != (modelChoice{}) && model != nil {
+			if err := a.models.keep(model); err != nil {
+				return err
+			}
 		}
-		a.models.choose(model)
+		catalog.BaseModel.Set(tx, choice.base)
+		catalog.NeuralModel.Set(tx, choice.neural)
+		if tx.Err() == nil {
+			a.models.mu.Lock()
+			defer a.models.mu.Unlock()
+			a.models.choice = choice
+		}
+		return nil
 	})
 }
 
-// SetModel makes another model the current one, and has the archive analysed again in the
-// background. If the model cannot make the speakers' voiceprints, the old one stays.
-func (a *Archive) SetModel(ctx context.Context, model *speakers.Model) error {
-	a.models.mu.Lock()
-	a.models.loaded[model.ID()] = model
-	a.models.mu.Unlock()
+// switchModel makes the speakers' voiceprints first. If that fails, the old model stays.
+func (a *Archive) switchModel(ctx context.Context, model *speakers.Model, choice modelChoice) error {
+	a.models.add(model)
 	if err := a.printSamples(ctx, model); err != nil {
 		return err
 	}
-	if err := a.chooseModel(ctx, model); err != nil {
+	if err := a.chooseModel(ctx, model, choice); err != nil {
 		return err
 	}
-	a.requestReindex(triggerModel)
+	a.log.Info("the model has changed", "model", model.ID(), "neural", model.Neural())
+	if a.options.Daemon {
+		a.requestReindex(triggerModel)
+	}
 	return nil
 }
 
@@ -169,6 +201,11 @@ func (a *Archive) SetModel(ctx context.Context, model *speakers.Model) error {
 func (a *Archive) dropUnusedModels(ctx context.Context) error {
 	a.scrubbing.Lock()
 	defer a.scrubbing.Unlock()
+	// A model that is being taken up has voiceprints before it is current.
+	if !a.switching.TryLock() {
+		return nil
+	}
+	defer a.switching.Unlock()
 	if !a.backingUp.TryLock() {
 		return nil
 	}
@@ -179,7 +216,7 @@ func (a *Archive) dropUnusedModels(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		needed := map[string]bool{a.models.path(current.ID()): true}
+		needed := map[string]bool{a.models.path(current.ID()): true, a.models.path(a.models.chosen().base): true}
 		for id := range tx.Tallies().Models {
 			needed[a.models.path(id)] = true
 		}

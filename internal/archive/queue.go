@@ -36,7 +36,9 @@ type queue struct {
 }
 
 type activeJob struct {
+	// Job has this attempt counted. Untried is the job as it was before.
 	catalog.Job
+	untried catalog.Job
 	started time.Time
 	reader  *reader
 	// suspect is set if the process has died over this file more than once.
@@ -86,6 +88,16 @@ func (a *Archive) claim(ctx context.Context, daemon bool) (job *activeJob, next 
 		return nil, 0, nil
 	}
 	now := time.Now()
+	var due bool
+	if err := a.look(ctx, func(tx *catalog.Tx) { due = len(tx.DueJobs(now.UnixMilli(), 1)) > 0 }); err != nil {
+		return nil, 0, err
+	}
+	// Files wait, with no attempt counted, while the model cannot run.
+	if due {
+		if _, err := a.analysingModel(); err != nil {
+			return nil, 0, err
+		}
+	}
 	err = a.write(ctx, func(tx *catalog.Tx) {
 		if daemon && catalog.Paused.Get(tx) {
 			return
@@ -96,11 +108,12 @@ func (a *Archive) claim(ctx context.Context, daemon bool) (job *activeJob, next 
 			if busy[due.Path] || suspect && suspectRuns {
 				continue
 			}
-			if !a.begin(tx, &due, now) {
+			if !a.begin(tx, due, now) {
 				next = time.Nanosecond
 				continue
 			}
-			job = &activeJob{Job: due, started: now, reader: &reader{}, suspect: suspect}
+			job = &activeJob{Job: due, untried: due, started: now, reader: &reader{}, suspect: suspect}
+			job.Attempts++
 			return
 		}
 		// A command waits for a quick second try, but not for files that count as failed.
@@ -132,7 +145,7 @@ func (a *Archive) claim(ctx context.Context, daemon bool) (job *activeJob, next 
 }
 
 // begin counts an attempt before it is made, since the process may not live to count it after.
-func (a *Archive) begin(tx *catalog.Tx, job *catalog.Job, now time.Time) bool {
+func (a *Archive) begin(tx *catalog.Tx, job catalog.Job, now time.Time) bool {
 	f, watched := a.folders.of(job.Path)
 	switch {
 	case !watched:
@@ -143,27 +156,31 @@ func (a *Archive) begin(tx *catalog.Tx, job *catalog.Job, now time.Time) bool {
 		return false
 	case a.options.Remote != nil && !a.options.Remote.Reaches(job.Path):
 		job.NextTry = now.Add(longestBackOff).UnixMilli()
-		tx.UpdateJob(*job)
+		tx.UpdateJob(job)
 		return false
 	case job.Attempts >= mostInterruptions && job.Reason == "":
 		job.State, job.NextTry = catalog.Failed, 0
 		job.Reason = fmt.Sprintf("%s: indexd died %d times while reading it, so it is set aside; retry it if the file is not to blame", job.Path, job.Attempts)
 		a.log.Error("file set aside", "reason", job.Reason)
-		tx.UpdateJob(*job)
+		tx.UpdateJob(job)
 		return false
 	}
-	if job.Attempts > 0 && job.Reason == "" {
+	// While a job has no reason, its attempts are the deaths in a row.
+	if job.Reason != "" {
+		job.Attempts = 0
+	}
+	if job.Attempts > 0 {
 		job.NextTry = now.Add(backOff(job.Attempts)).UnixMilli()
 	}
 	job.Attempts++
 	job.State, job.Reason = catalog.Queued, ""
-	tx.UpdateJob(*job)
+	tx.UpdateJob(job)
 	return true
 }
 
 // fail decides when a job is tried again.
 func (a *Archive) fail(ctx context.Context, job catalog.Job, fault *Fault) error {
-	job.Reason, job.NextTry = fault.Reason, 0
+	job.State, job.Reason, job.NextTry = catalog.Queued, fault.Reason, 0
 	switch fault.Remedy {
 	case SetAside:
 		job.State = catalog.Failed
@@ -190,7 +207,6 @@ func (a *Archive) fail(ctx context.Context, job catalog.Job, fault *Fault) error
 
 // release takes back an attempt that ended through no fault of the file's.
 func (a *Archive) release(ctx context.Context, job catalog.Job, delay time.Duration) {
-	job.Attempts--
 	job.NextTry = time.Now().Add(delay).UnixMilli()
 	// On a full disk this fails too. The file stays active until it works, so no attempt is added.
 	for a.write(context.WithoutCancel(ctx), func(tx *catalog.Tx) { tx.UpdateJob(job) }) != nil && sleep(ctx, troubleDelay) {

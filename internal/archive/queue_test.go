@@ -8,10 +8,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"indexd/internal/catalog"
 	"indexd/internal/testkit"
+	"indexd/speakers"
 )
 
 // intercept puts a function in front of the seam. It answers for itself by returning true.
@@ -215,4 +217,33 @@ func TestSchedulesThatCannotWorkAreRefused(t *testing.T) {
 	} {
 		equal(t, schedule, CheckSchedule(schedule) == nil, good)
 	}
+}
+
+func TestAFileThatHangsIsGivenUpOn(t *testing.T) {
+	r := newRig(t, withRealReader)
+	r.putAudio("a.wav", make([]float32, 1000))
+	opening := must(RunJob(r.ctx, speakers.Default(), Job{Path: r.file("a.wav"), Model: speakers.Default().ID()})).Fingerprint.Opening
+	synctest.Test(t, func(t *testing.T) {
+		// Reading waits for ever for this lock, and the test's clock runs on.
+		defer must(r.queue.audio.lock(t.Context(), "opening "+opening))()
+		for attempts, want := range map[int]Remedy{1: TryLater, quickTries: SetAside} {
+			ctx, stop := context.WithCancel(t.Context())
+			job := &activeJob{Job: catalog.Job{Path: r.file("a.wav"), Attempts: attempts}, reader: &reader{model: speakers.Default()}}
+			equal(t, "remedy", must(r.supervise(ctx, job)).Fault.Remedy, want)
+			stop()
+			synctest.Wait()
+		}
+	})
+}
+
+func TestManyTriesOnABusyShareAreNotTakenForDeaths(t *testing.T) {
+	r := newRig(t)
+	r.put("a.wav", talk("one"))
+	check(r.watcher.Scan(r.ctx))
+	r.tamper("UPDATE jobs SET attempts = 20, reason = 'busy'")
+	job, _, _ := r.claim(r.ctx, true)
+	equal(t, "the attempt", job.Attempts, 21)
+	r.restart()
+	r.scan()
+	equal(t, "counts after one death", r.status().Recordings, Counts{Indexed: 1})
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -160,9 +161,11 @@ func (a *Archive) reindexSteps(ctx context.Context) (queued int, err error) {
 		return 0, err
 	}
 	// A model that is missing fails the run, but only after all that can be done without it.
+	networkTrouble := a.followNetwork(ctx)
 	trouble := a.completeSamples(ctx)
 	a.note(ctx, taskSamples, trouble)
 	if err := a.catalog.Write(ctx, func(tx *catalog.Tx) error {
+		tx.MarkLongChains()
 		// Marks that are left are those of a run that was interrupted.
 		if tx.StaleLabels() == 0 {
 			tx.MarkAllLabels()
@@ -183,7 +186,7 @@ func (a *Archive) reindexSteps(ctx context.Context) (queued int, err error) {
 	if queued, err = a.queueOutdated(ctx); err != nil {
 		return queued, err
 	}
-	return queued, errors.Join(trouble, a.dropUnusedModels(ctx))
+	return queued, errors.Join(cmp.Or(networkTrouble, trouble), a.dropUnusedModels(ctx))
 }
 
 func (a *Archive) rebuildSpeakers(tx *catalog.Tx) (changed int, err error) {

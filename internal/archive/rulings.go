@@ -2,6 +2,7 @@ package archive
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -19,9 +20,9 @@ type rulings struct {
 	decisions []catalog.Decision
 	// earlier are those that were made on the voices of an earlier analysis.
 	earlier []catalog.Decision
-	// given is the time that a person gave to each speaker.
-	given   map[int64]span.Set
-	ignored span.Set
+	// given is the time that a person gave to each speaker, and named is all of it.
+	given          map[int64]span.Set
+	named, ignored span.Set
 }
 
 func newRulings(recording catalog.Recording, decisions []catalog.Decision) rulings {
@@ -44,6 +45,21 @@ func newRulings(recording catalog.Recording, decisions []catalog.Decision) rulin
 			}
 		}
 	}
+	r.named = span.NewSet(slices.Concat(slices.Collect(maps.Values(r.given))...)...)
+	return r
+}
+
+// about keeps only what bears on one voice, so that a day's log with many decisions stays cheap.
+func (r rulings) about(voice span.Set) rulings {
+	cut := func(decisions []catalog.Decision) (kept []catalog.Decision) {
+		for _, d := range decisions {
+			if d.Spans = voice.Intersect(d.Spans); len(d.Spans) > 0 {
+				kept = append(kept, d)
+			}
+		}
+		return kept
+	}
+	r.decisions, r.earlier = cut(r.decisions), cut(r.earlier)
 	return r
 }
 
@@ -83,12 +99,10 @@ func (r rulings) rulesOut(voice span.Set, speaker int64) bool {
 // judge works out a voice's standing from its candidates.
 func (r rulings) judge(voice catalog.Voice, candidates []speakers.Candidate, enrolled int) catalog.Standing {
 	spans := voice.Turns.Spans()
+	r = r.about(spans)
 	candidates = slices.DeleteFunc(candidates, func(c speakers.Candidate) bool { return r.rulesOut(spans, c.Speaker) })
 	s := catalog.Standing{Verdict: speakers.Decide(candidates, enrolled), Ignored: mostly(spans, r.ignored)}
-	var named span.Set
-	for _, set := range r.given {
-		named = named.Union(set)
-	}
+	named := spans.Intersect(r.named)
 	open := spans.Subtract(named).Subtract(barred(r.decisions, s.Speaker))
 	switch {
 	case s.Outcome == speakers.Labelled:
@@ -105,19 +119,15 @@ func (r rulings) judge(voice catalog.Voice, candidates []speakers.Candidate, enr
 func (r rulings) appearances(voices []catalog.Voice) map[int64]catalog.Turns {
 	shares := map[int64]catalog.Turns{}
 	var all catalog.Turns
-	var given span.Set
-	for _, set := range r.given {
-		given = given.Union(set)
-	}
 	for _, voice := range voices {
 		turns := slices.Clone(voice.Turns)
 		for i := range turns {
 			turns[i].Voice = voice.ID
 		}
 		all = append(all, turns...)
-		rest := turns.Spans().Subtract(given)
+		rest := turns.Spans().Subtract(r.named)
 		if voice.Outcome == speakers.Labelled {
-			labelled := rest.Subtract(barred(r.decisions, voice.Speaker))
+			labelled := rest.Subtract(barred(r.about(rest).decisions, voice.Speaker))
 			for _, turn := range turns.Within(labelled) {
 				turn.Confidence = int64(math.Round(voice.Confidence * certain))
 				shares[voice.Speaker] = append(shares[voice.Speaker], turn)

@@ -95,14 +95,19 @@ func (a *Archive) prepare(ctx context.Context, h heard) (p prepared, err error) 
 	if err := a.look(ctx, func(tx *catalog.Tx) { models, missing = a.models.inUse(tx) }); err != nil || len(models) == 0 {
 		return p, cmp.Or(err, missing)
 	}
-	p.model = models[0]
+	if p.model, err = a.models.able(models[0]); err != nil {
+		return p, err
+	}
 	if err := p.keepMainVoice(ctx); err != nil {
 		return p, err
 	}
 	for _, older := range models[1:] {
-		if print, err := printOf(ctx, older, p.wav); err != nil {
-			missing = errors.Join(missing, err)
-		} else {
+		older, err := a.models.able(older)
+		var print speakers.Voiceprint
+		if err == nil {
+			print, err = printOf(ctx, older, p.wav)
+		}
+		if missing = errors.Join(missing, err); err == nil {
 			p.prints[older.ID()] = print
 		}
 	}
@@ -207,6 +212,10 @@ func (a *Archive) fetchSample(ctx context.Context, sample catalog.Sample) error 
 func (a *Archive) printSamples(ctx context.Context, model *speakers.Model) error {
 	var samples []catalog.Sample
 	if err := a.look(ctx, func(tx *catalog.Tx) { samples = tx.SamplesWithoutPrint(model.ID()) }); err != nil || len(samples) == 0 {
+		return err
+	}
+	model, err := a.models.able(model)
+	if err != nil {
 		return err
 	}
 	defer a.board.finish(taskSamples)

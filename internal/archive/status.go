@@ -24,6 +24,7 @@ func (a *Archive) Status(ctx context.Context) (*Status, error) {
 	} else {
 		s.Model = model.ID()
 	}
+	s.Network = a.networkState(model)
 	s.Reindex = ReindexStatus{Schedule: a.options.Schedule, Running: a.reindexing.Load() || len(a.reindexDue) > 0}
 	if a.schedule != nil && a.options.Daemon {
 		s.Reindex.Next = new(a.schedule.Next(time.Now()))

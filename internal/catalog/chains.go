@@ -9,7 +9,21 @@ func (tx *Tx) UnlinkedVoices(limit int) []int64 {
 
 // Link puts a voice in a chain. Landmarks are given only for a voice by which the chain is found.
 func (tx *Tx) Link(voice, chain int64, landmarks []byte) {
+	// Counting a long chain for each new voice would cost the square of its length. It is counted
+	// about once for each fiftieth that it grows, and by MarkLongChains.
+	skipCount := tx.number(`SELECT 1 FROM recurring WHERE chain = ? AND recordings >= ? AND random() % (recordings / 50) != 0
+		AND chain NOT IN stale_chains`, chain, longChain) != 0
 	tx.exec("UPDATE voices SET chain = ?, landmarks = ? WHERE id = ?", chain, landmarks, voice)
+	if skipCount {
+		tx.exec("DELETE FROM stale_chains WHERE chain = ?", chain)
+	}
+}
+
+const longChain = 100
+
+// MarkLongChains has the counts made exact that Link lets lag.
+func (tx *Tx) MarkLongChains() {
+	tx.exec("INSERT OR IGNORE INTO stale_chains SELECT chain FROM recurring WHERE recordings >= ?", longChain)
 }
 
 // JoinChains moves the voices of one chain to another.

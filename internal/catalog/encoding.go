@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"encoding/binary"
 	"errors"
+	"sort"
 	"strings"
 
 	"indexd/internal/span"
@@ -33,7 +34,14 @@ func (turns Turns) Spans() (set span.Set) {
 
 // Within cuts the turns to a set.
 func (turns Turns) Within(set span.Set) (kept Turns) {
-	for _, turn := range turns {
+	if len(set) == 0 {
+		return nil
+	}
+	first := sort.Search(len(turns), func(i int) bool { return turns[i].End > set[0].Start })
+	for _, turn := range turns[first:] {
+		if turn.Start >= set[len(set)-1].End {
+			break
+		}
 		for _, part := range set.Within(turn.Span) {
 			turn.Span = part
 			kept = append(kept, turn)

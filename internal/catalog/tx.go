@@ -167,9 +167,10 @@ const (
 	IndexStamp Setting[string] = "index stamp"
 	// Folders are the last daemon's, in JSON.
 	Folders Setting[string] = "folders"
-	// ChosenModel is the ID of the current model, or empty for the built-in one. QueuedModel is the
-	// one for which older analyses were last queued.
-	ChosenModel Setting[string] = "chosen model"
+	// BaseModel is empty for the built-in one. NeuralModel is its neural tier, if that is in use.
+	BaseModel   Setting[string] = "base model"
+	NeuralModel Setting[string] = "neural model"
+	// QueuedModel is the one for which older analyses were last queued.
 	QueuedModel Setting[string] = "queued model"
 	// ScoringSkipped is set when voices were passed over, because their model was missing.
 	ScoringSkipped Setting[bool] = "scoring skipped"
