@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -67,6 +68,10 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 	if err != nil {
 		return err
 	}
+
+	// With a thread to spare, a request runs at once and the system puts it ahead of the analysis.
+	// Otherwise Go makes it wait 10 ms for a turn, time and again.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3 * runtime.GOMAXPROCS(0)))
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.Run(ctx) })
