@@ -15,21 +15,24 @@ import (
 	"indexd/internal/rttm"
 	"indexd/pipeline"
 	"indexd/pipeline/segment"
+	"indexd/speakers"
 )
 
 // methods times each way to analyse, on one core and on the recording that the peers get.
 func (b *bench) methods() {
 	recording, nobody := b.recording(b.short), b.temporary()
-	measure := func(name string, line []string) {
+	measure := func(name string, line []string) usage {
 		u := b.execute(line...)
 		b.addMethod(name, u, score(u.output, recording))
+		return u
 	}
 	measure("indexd, on "+length(b.short), b.analyze(1, nobody, recording.Audio))
 	measure("indexd in plain Go, with `GODEBUG=cpu.avx2=off`", append([]string{"env", "GODEBUG=cpu.avx2=off"}, b.analyze(1, nobody, recording.Audio)...))
 	if b.Network != "" {
 		neural := b.temporary()
 		b.execute(b.indexd(), "--data", neural, "models", "get", "--from", b.Network)
-		measure("indexd with the speaker network", b.analyze(1, neural, recording.Audio))
+		u := measure("indexd with the speaker network", b.analyze(1, neural, recording.Audio))
+		expect(!bytes.Contains(u.output, []byte(speakers.Default().ID())), "the network was not used")
 	}
 	for _, name := range segment.Names() {
 		if name != segment.Auto {
