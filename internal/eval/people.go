@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
-	"strings"
 
+	"indexd/internal/archive"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 )
@@ -22,32 +20,16 @@ type Person struct {
 
 // ReadPeople lists a folder that has one sub-folder per speaker, named after the speaker.
 func ReadPeople(dir string) ([]Person, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
+	clips, err := archive.SpeakerClips(dir)
 	var people []Person
-	for _, entry := range entries {
-		folder := filepath.Join(dir, entry.Name())
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() || hidden(entry.Name()) {
-			continue
-		}
-		person := Person{Name: entry.Name()}
-		err := fs.WalkDir(os.DirFS(folder), ".", func(path string, file fs.DirEntry, err error) error {
-			if err == nil && !file.IsDir() && !slices.ContainsFunc(strings.Split(path, "/"), hidden) && mayBeAudio(path) {
-				person.Files = append(person.Files, filepath.Join(folder, path))
-			}
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", folder, err)
+	for _, name := range slices.Sorted(maps.Keys(clips)) {
+		person := Person{Name: name}
+		for _, clip := range clips[name] {
+			person.Files = append(person.Files, clip.Path)
 		}
 		people = append(people, person)
 	}
-	if len(people) == 0 {
-		return nil, fmt.Errorf("%s holds no speakers: give each a sub-folder with their name", dir)
-	}
-	return people, nil
+	return people, err
 }
 
 // Names lists the people's names.

@@ -32,7 +32,7 @@ type Turn struct {
 // Region describes the sound of a span. Words are in lower case, and empty if not known.
 type Region struct {
 	pipeline.Span
-	// Class is "speech", "music" or anything else. Sex is "f" or "m", and Band "wide" or "narrow".
+	// Class is "speech", "music" or a word for other sound. Sex is "f" or "m", and Band "wide" or "narrow".
 	Class, Sex, Band string
 	// Condition is "music" for speech over music.
 	Condition string
@@ -40,12 +40,6 @@ type Region struct {
 
 // notAudio are the kinds of file that often share a recording's name.
 var notAudio = strings.Fields(".rttm .tsv .csv .txt .uem .lab .json .xml .srt .vtt .eaf .textgrid .md5 .pdf .jpg .jpeg .png")
-
-func mayBeAudio(path string) bool {
-	return !slices.Contains(notAudio, strings.ToLower(filepath.Ext(path)))
-}
-
-func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "@eaDir" }
 
 // ReadSet reads each NAME.rttm of a folder, with the audio of that name and NAME.tsv if there is one.
 func ReadSet(dir string) ([]*Reference, error) {
@@ -56,12 +50,12 @@ func ReadSet(dir string) ([]*Reference, error) {
 	var set []*Reference
 	annotations, sounds := map[[2]string]string{}, map[string][]string{}
 	for _, entry := range entries {
-		if entry.IsDir() || hidden(entry.Name()) {
+		if entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
 		path, extension := filepath.Join(dir, entry.Name()), filepath.Ext(entry.Name())
 		name, extension := strings.TrimSuffix(entry.Name(), extension), strings.ToLower(extension)
-		if mayBeAudio(path) {
+		if !slices.Contains(notAudio, extension) {
 			sounds[name] = append(sounds[name], path)
 		}
 		annotations[[2]string{name, extension}] = path
@@ -152,6 +146,8 @@ func parseRegion(cell func(column string) string) (Region, error) {
 		return region, cmp.Or(startErr, endErr)
 	case end < start:
 		return region, errors.New("the span ends before it starts")
+	case !slices.Contains([]string{"speech", "music", "noise", "silence", "other"}, region.Class):
+		return region, fmt.Errorf("class %.30q is not speech, music, noise, silence or other", region.Class)
 	case !knownSex:
 		return region, fmt.Errorf("sex %.30q is not F, M or -", cell("sex"))
 	case !slices.Contains([]string{"", "wide", "narrow"}, region.Band):

@@ -56,6 +56,7 @@ func TestABadSetIsRefusedWithItsCause(t *testing.T) {
 		"a.tsv: line 1: expected the column":  withRegions("\t", ";"),
 		`line 3: "soon" is not a time`:        withRegions("3.5", "soon"),
 		"line 3: the span ends before":        withRegions("3.5", "1"),
+		`line 3: class "talk"`:                withRegions("speech", "talk"),
 		`line 3: sex "w"`:                     withRegions("F", "W"),
 		`line 3: band "phone" is not wide, n`: withRegions("narrow", "phone"),
 	} {

@@ -5,6 +5,7 @@ import (
 
 	"indexd/internal/gmm"
 	"indexd/internal/vec"
+	"indexd/pipeline/segment"
 )
 
 // Classifiers lists the three techniques of the paper's section 3.4.
@@ -22,14 +23,14 @@ type labelledRun struct {
 // classify labels the segments of a window, given each source's log likelihood of each block.
 func (t *Tracker) classify(classifier string, w *window, scores vec.Matrix, segments []run) []labelledRun {
 	var found []labelledRun
-	for _, segment := range segments {
+	for _, whole := range segments {
 		switch classifier {
 		case "ml":
-			found = append(found, labelledRun{segment, t.likeliest(scores, segment, func(source) bool { return true })})
+			found = append(found, labelledRun{whole, t.likeliest(scores, whole, func(source) bool { return true })})
 		case "loop":
-			found = append(found, loop(scores, segment)...)
+			found = append(found, loop(scores, whole)...)
 		case "hierarchy":
-			for _, part := range loop(scores.Columns(0, t.generic), segment) {
+			for _, part := range loop(scores.Columns(0, t.generic), whole) {
 				class := t.sources[part.source].Class
 				found = append(found, labelledRun{part.run, t.likeliest(scores, part.run, func(s source) bool { return s.Class == class })})
 			}
@@ -43,9 +44,9 @@ func (t *Tracker) classify(classifier string, w *window, scores vec.Matrix, segm
 }
 
 // likeliest is the allowed source with the greatest likelihood of a whole segment.
-func (t *Tracker) likeliest(scores vec.Matrix, segment run, allowed func(source) bool) int {
+func (t *Tracker) likeliest(scores vec.Matrix, whole run, allowed func(source) bool) int {
 	totals := make([]float32, scores.Cols)
-	for block := segment.start; block < segment.end; block++ {
+	for block := whole.start; block < whole.end; block++ {
 		vec.AddScaled(totals, 1, scores.Row(block))
 	}
 	best := slices.IndexFunc(t.sources, allowed)
@@ -58,10 +59,10 @@ func (t *Tracker) likeliest(scores vec.Matrix, segment run, allowed func(source)
 }
 
 // loop decodes a segment in the network of the paper's Figure 3, which may cut it further.
-func loop(scores vec.Matrix, segment run) []labelledRun {
+func loop(scores vec.Matrix, whole run) []labelledRun {
 	var parts []labelledRun
-	for i, source := range gmm.Viterbi(scores.Slice(segment.start, segment.end), func(int) float32 { return changeCost }) {
-		parts = append(parts, labelledRun{run{segment.start + i, segment.start + i + 1}, source})
+	for _, part := range segment.Runs(gmm.Viterbi(scores.Slice(whole.start, whole.end), func(int) float32 { return changeCost })) {
+		parts = append(parts, labelledRun{run{whole.start + part.From, whole.start + part.To}, part.Label})
 	}
-	return joined(parts)
+	return parts
 }
