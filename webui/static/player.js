@@ -96,7 +96,8 @@ function draw() {
   if (!slider.matches(":active")) slider.value = String(audio.currentTime);
   slider.setAttribute("aria-valuetext", timecode(at));
   const count = now.spans.length > 1 ? ` · ${now.index + 1} of ${now.spans.length}` : "";
-  part("clock").textContent = timecode(at) + count;
+  const loading = !audio.paused && audio.readyState < audio.HAVE_FUTURE_DATA ? " · loading" : "";
+  part("clock").textContent = timecode(at) + count + loading;
   part("moment").hidden = !now.link;
   part("moment").setAttribute("href", `${now.link}?t=${at.toFixed(1)}`);
   part("clip").setAttribute("href", `${audio.getAttribute("src")}${span ? "&" : "?"}download=1`);
@@ -159,7 +160,7 @@ part("previous").addEventListener("click", () => goTo(now.index - 1));
 part("next").addEventListener("click", () => goTo(now.index + 1));
 slider.addEventListener("change", () => (audio.currentTime = Number(slider.value)));
 audio.addEventListener("ended", () => goTo(now.index + 1));
-for (const name of ["play", "pause", "timeupdate", "durationchange"]) audio.addEventListener(name, draw);
+for (const name of ["play", "waiting", "playing", "pause", "timeupdate", "durationchange"]) audio.addEventListener(name, draw);
 
 document.addEventListener("redrawn", draw);
 cue();
