@@ -17,6 +17,8 @@ type filters struct {
 	address
 	Status  *archive.Status
 	Choices *archive.Choices
+	// Meant are the speakers whom the name was taken to mean.
+	Meant []archive.SpeakerRef
 	// Problem says what is wrong with the search.
 	Problem string
 }
@@ -31,6 +33,14 @@ func (s *site) filters(r *http.Request) (filters, error) {
 		return filters{}, err
 	}
 	return filters{address: addressOf(r), Status: status, Choices: choices}, nil
+}
+
+// learn notes whom a search is about, and shows the present name of a speaker picked by id.
+func (f *filters) learn(query archive.Query, meant []archive.SpeakerRef) {
+	f.Meant = meant
+	if query.SpeakerID != 0 && len(meant) == 1 {
+		f.Set("speaker", meant[0].Name)
+	}
 }
 
 // Active counts the filters that are set.

@@ -108,14 +108,14 @@ func (p *recordingPage) listTurns() error {
 	return err
 }
 
+// OnAir is the time of day of a moment, if that is known.
+func (p recordingPage) OnAir(seconds float64) string { return timeOnAir(p.Airing, seconds, "15:04") }
+
 // Hours leads to each hour of a long recording, by its time on the air if that is known.
 func (p recordingPage) Hours() []link {
 	var hours []link
 	for start := 0.0; start < p.Duration && p.Duration > wholeSeconds; start += 3600 {
-		label := fmt.Sprintf("%.0f h", start/3600)
-		if moment, known := export.OnAir(p.Airing, start); known {
-			label = moment.Format("15:04")
-		}
+		label := cmp.Or(p.OnAir(start), fmt.Sprintf("%.0f h", start/3600))
 		shown := p.Window.fit(start, 3600)
 		hours = append(hours, link{label, p.Window.linkTo(shown), math.Abs(shown.Start-p.Window.Start) < 1 && p.Window.Partial()})
 	}
@@ -196,9 +196,11 @@ type turnRow struct {
 func (t turnRow) Seconds() float64 { return t.End - t.Start }
 
 // OnAir is the time of day at which the turn began, if that is known.
-func (t turnRow) OnAir() string {
-	if moment, known := export.OnAir(*t.airing, t.Start); known {
-		return moment.Format(time.TimeOnly)
+func (t turnRow) OnAir() string { return timeOnAir(*t.airing, t.Start, time.TimeOnly) }
+
+func timeOnAir(airing archive.Airing, seconds float64, layout string) string {
+	if moment, known := export.OnAir(airing, seconds); known {
+		return moment.Format(layout)
 	}
 	return ""
 }

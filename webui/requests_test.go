@@ -55,7 +55,7 @@ func TestRequests(t *testing.T) {
 		}
 	})
 
-	t.Run("a mistake gets its reason", func(t *testing.T) {
+	t.Run("odd addresses get a clear page", func(t *testing.T) {
 		for _, c := range []struct {
 			path   string
 			status int
@@ -70,6 +70,7 @@ func TestRequests(t *testing.T) {
 			{"/?offset=-1", 400, `role="alert"`},
 			{"/?offset=5000", 200, `rel="prev"`},
 			{"/?speaker=%22%3E%3Cb%3E", 200, "&#34;&gt;&lt;b&gt;"},
+			{"/totals?speaker_id=1&by=month", 200, `name="speaker" value="Ada"`},
 			{"/totals?by=colour", 400, `role="alert"`},
 			{"/totals?offset=-1", 400, `role="alert"`},
 			{"/totals?offset=5000", 200, `rel="prev"`},

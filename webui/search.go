@@ -16,9 +16,7 @@ const (
 )
 
 type searchPage struct {
-	Form filters
-	// Meant are the speakers whom the name was taken to mean.
-	Meant []archive.SpeakerRef
+	Form  filters
 	Hits  []hitRow
 	Sorts []link
 	Pager pager
@@ -56,10 +54,7 @@ func (s *site) search(r *http.Request, page *searchPage) error {
 	if err != nil {
 		return err
 	}
-	if query.SpeakerID != 0 && len(results.Speakers) == 1 {
-		page.Form.Set("speaker", results.Speakers[0].Name)
-	}
-	page.Meant = results.Speakers
+	page.Form.learn(query, results.Speakers)
 	for _, hit := range results.Hits {
 		page.Hits = append(page.Hits, hitRow{hit, newStrip(hit.Airing, hit.Turns, hit.SpeakerID)})
 	}

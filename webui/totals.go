@@ -53,6 +53,15 @@ func (s *site) addUp(r *http.Request, page *totalsPage) error {
 	if err != nil {
 		return err
 	}
+	if query.Speaker != "" || query.SpeakerID != 0 {
+		// A part of a name may mean several people, and whoever publishes their sum must know.
+		query.Limit = 1
+		results, err := s.archive.Search(r.Context(), query)
+		if err != nil {
+			return err
+		}
+		page.Form.learn(query, results.Speakers)
+	}
 	for _, row := range page.Rows {
 		page.Longest = max(page.Longest, row.Seconds)
 	}
