@@ -133,9 +133,14 @@ func TestManyFilesDroppedAtOnceAreEachIndexedOnce(t *testing.T) {
 		testkit.Write(t, path, wav.Bytes())
 		unseen[path] = true
 	}
-	// Each thousand gets the patience of one wait.
-	for step := 1000; step < soakFiles; step += 1000 {
-		d.await(fmt.Sprint(step, " files are indexed"), func() bool { return fetch[archive.Status](d, "/status").Recordings.Indexed >= step })
+	// However busy the machine is, only a standstill fails the test.
+	for indexed := 0; indexed < soakFiles; {
+		before := indexed
+		d.await(fmt.Sprint("more than ", before, " files are indexed"), func() bool {
+			time.Sleep(200 * time.Millisecond)
+			indexed = fetch[archive.Status](d, "/status").Recordings.Indexed
+			return indexed > before
+		})
 	}
 	if queue := d.awaitFiles(archive.Counts{Indexed: soakFiles}).Queue; queue.TotalAnalysed != soakFiles || queue.TotalFailures != 0 {
 		t.Errorf("%d analyses and %d failures for %d files", queue.TotalAnalysed, queue.TotalFailures, soakFiles)

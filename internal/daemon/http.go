@@ -36,9 +36,10 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelError),
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ConnState: func(_ net.Conn, state http.ConnState) {
-			if state == http.StateNew {
+			switch state {
+			case http.StateNew:
 				connections.Add(1)
-			} else if state == http.StateClosed {
+			case http.StateClosed:
 				connections.Done()
 			}
 		},
