@@ -26,17 +26,18 @@ func (p *passage) present(class int, bias, changeCost float32) []bool {
 // speech tells in which blocks someone speaks.
 func (p *passage) speech() []bool {
 	speech := p.present(speakers.Speech, segment.K("sbias", 0), segment.K("scost", 6))
-	// A sliver of digital silence has no voice, whatever is heard around it.
-	for _, run := range segment.Runs(speech) {
-		if run.Label && vec.Max(p.slice(run.From, run.To).Energy) < faintest {
-			clear(speech[run.From:run.To])
+	blocks := 0
+	for _, heard := range speech {
+		if heard {
+			blocks++
 		}
+	}
+	// A lone scrap is more often a noise than a word, and makes no voiceprint either way.
+	if blocks < blocksPerSecond {
+		clear(speech)
 	}
 	return speech
 }
-
-// faintest is the log energy under which a frame is taken for silence: about -100 dBFS.
-const faintest = -12
 
 // odds is the sum of a class's log odds over all blocks.
 func (p *passage) odds(class int) (sum float32) {

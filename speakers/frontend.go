@@ -53,6 +53,10 @@ const (
 	quietDepth = 7.5
 	// quietShare of the frames go however loud they are, since noise fills the pauses.
 	quietShare = 0.2
+	// depthStep is the spacing of the frames from which that share is judged.
+	depthStep = 17
+	// Of more than thinnedFrames, only every second or third is used: neighbours say much the same.
+	thinnedFrames = 4500
 )
 
 // loudFrames lists, for each stretch, the frames that carry the voice.
@@ -62,17 +66,17 @@ func loudFrames(stretches []Stretch) [][]int {
 	for i, s := range stretches {
 		depths[i] = mfcc.Peaks(s.Energy)
 		vec.AddScaled(depths[i], -1, s.Energy)
-		for frame := 0; frame < len(s.Energy); frame += 17 {
+		for frame := 0; frame < len(s.Energy); frame += depthStep {
 			some = append(some, depths[i][frame])
 		}
 	}
 	slices.Sort(some)
 	deepest := max(1, min(quietDepth, some[int(float64(len(some))*(1-quietShare))]))
-	loud := make([][]int, len(stretches))
+	loud, step := make([][]int, len(stretches)), 1+len(some)*depthStep/thinnedFrames
 	for i := range stretches {
 		loud[i] = make([]int, 0, len(depths[i]))
 		for frame, depth := range depths[i] {
-			if depth <= deepest {
+			if depth <= deepest && frame%step == 0 {
 				loud[i] = append(loud[i], frame)
 			}
 		}

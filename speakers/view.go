@@ -96,7 +96,8 @@ func (v *view) write(p part, vector []float32, seconds float32) {
 
 // score is how far the cosine of two voices stands out from their cosines with the voices of the
 // cohort that are most like each, in standard deviations (adaptive symmetric normalisation).
-func (v *view) score(a, b part) float64 {
+func (v *view) score(first, second Voiceprint) float64 {
+	a, b := v.in(first), v.in(second)
 	cosine := v.cosine(a, b)
 	return float64((cosine-a.get(partMean))/a.get(partSpread)+(cosine-b.get(partMean))/b.get(partSpread)) / 2
 }

@@ -170,7 +170,7 @@ func (m *Model) Scores(a, b Voiceprint) (s [2*Views + 2]float64) {
 		v := &m.views[i]
 		s[i], s[Views+i] = math.NaN(), math.NaN()
 		if v.inBoth(a, b) {
-			s[i], s[Views+i] = v.score(v.in(a), v.in(b)), float64(v.cosine(v.in(a), v.in(b)))
+			s[i], s[Views+i] = v.score(a, b), float64(v.cosine(v.in(a), v.in(b)))
 		}
 	}
 	s[2*Views], s[2*Views+1] = float64(m.views[SketchView].in(a).get(partSeconds)), float64(m.views[SketchView].in(b).get(partSeconds))

@@ -94,13 +94,13 @@ const leastShare = 0.01
 
 // Accumulate adds frames to the statistics.
 func (m *Mixture) Accumulate(stats Stats, frames vec.Matrix) {
+	var near []int
 	m.score(frames, func(_ int, powers, densities []float32, sum, _ float32) {
-		least := leastShare * min(sum, 1/leastShare)
-		for k, density := range densities {
-			if density >= least {
-				stats.Counts[k] += density / sum
-				vec.AddScaled(stats.Sums.Row(k), density/sum, powers[:stats.Sums.Cols])
-			}
+		near = vec.Above(near[:0], densities, leastShare*min(sum, 1/leastShare))
+		for _, k := range near {
+			share := densities[k] / sum
+			stats.Counts[k] += share
+			vec.AddScaled(stats.Sums.Row(k), share, powers[:stats.Sums.Cols])
 		}
 	})
 }

@@ -25,15 +25,18 @@ func cohortPrints(c *Corpus, model *speakers.Model, seed uint64) []speakers.Voic
 	people := c.cohortSpeakers()
 	prints := make([]speakers.Voiceprint, len(people))
 	inParallel(len(people), func(i int) {
-		take := newSimulator(c, seed, uint64(i)).take(people[i], i%2, false)
-		levels := vec.NewMatrix(take.Bands.Rows, take.Bands.Cols)
-		mfcc.Level(levels, take.Bands, take.Energy)
-		take.Sketches = model.VoiceNetwork.Run(levels)
-		evidence := model.NewEvidence()
-		model.Hear(evidence, []speakers.Stretch{take}, false)
-		prints[i] = model.Print(evidence)
+		prints[i] = printOf(model, newSimulator(c, seed, uint64(i)).take(people[i], i%2, false))
 	})
 	return prints
+}
+
+func printOf(model *speakers.Model, take speakers.Stretch) speakers.Voiceprint {
+	levels := vec.NewMatrix(take.Bands.Rows, take.Bands.Cols)
+	mfcc.Level(levels, take.Bands, take.Energy)
+	take.Sketches = model.VoiceNetwork.Run(levels)
+	evidence := model.NewEvidence()
+	model.Hear(evidence, []speakers.Stretch{take}, false)
+	return model.Print(evidence)
 }
 
 // cohortEmbeddings has the network hear the cohort's speakers as it hears a recording's: in a few

@@ -63,16 +63,20 @@ func Load(ctx context.Context, dir string, progress Progress) (*Corpus, error) {
 		return nil, err
 	}
 	c := &Corpus{}
-	classes := map[string]*[]Clip{"speech": &c.Speech, "music": &c.Music, "noise": &c.Noise}
 	for _, row := range rows {
-		if len(row.Samples) >= leastSamples {
-			*classes[row.class] = append(*classes[row.class], row.Clip)
-		}
+		c.add(row)
 	}
 	if len(c.Speech) == 0 || len(c.Music) == 0 || len(c.Noise) == 0 {
 		return nil, fmt.Errorf("%s: training needs speech, music and noise; there are %d, %d and %d files", dir, len(c.Speech), len(c.Music), len(c.Noise))
 	}
 	return c, nil
+}
+
+func (c *Corpus) add(row listRow) {
+	if len(row.Samples) >= leastSamples {
+		clips := map[string]*[]Clip{"speech": &c.Speech, "music": &c.Music, "noise": &c.Noise}[row.class]
+		*clips = append(*clips, row.Clip)
+	}
 }
 
 type listRow struct {

@@ -43,3 +43,6 @@ func butterfliesVector(x *float32, butterflies *butterfly, n int)
 
 //go:noescape
 func separateVector(bin, mirror *float32, n int)
+
+//go:noescape
+func aboveVector(x *float32, limit float32, n int) uint64

@@ -79,6 +79,23 @@ loop:
 	MOVSS X0, ret+16(FP)
 	RET
 
+// The result has a bit for each of at most 64 values.
+TEXT ·aboveVector(SB), NOSPLIT, $0-32
+	MOVQ x+0(FP), SI
+	VBROADCASTSS limit+8(FP), Y0
+	MOVQ n+16(FP), CX
+	XORQ AX, AX
+loop:
+	VCMPPS $2, -32(SI)(CX*4), Y0, Y1
+	VMOVMSKPS Y1, BX
+	SHLQ $8, AX
+	ORQ  BX, AX
+	SUBQ $8, CX
+	JGT  loop
+	VZEROUPPER
+	MOVQ AX, ret+24(FP)
+	RET
+
 TEXT ·rectifyVector(SB), NOSPLIT, $0-16
 	MOVQ x+0(FP), SI
 	MOVQ n+8(FP), CX

@@ -34,3 +34,5 @@ func sparseVector(dst, src *float32, terms *term, n int) { panic(unreachable) }
 func butterfliesVector(x *float32, butterflies *butterfly, n int) { panic(unreachable) }
 
 func separateVector(bin, mirror *float32, n int) { panic(unreachable) }
+
+func aboveVector(x *float32, limit float32, n int) uint64 { panic(unreachable) }

@@ -2,7 +2,10 @@
 // form, and an AVX2 and FMA form that is chosen at run time; GODEBUG=cpu.avx2=off turns that off.
 package vec
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // width is the number of values in a vector register. The vector forms take whole registers,
 // and the plain forms take what is left.
@@ -84,6 +87,27 @@ func maxPlain(x []float32) float32 {
 		}
 	}
 	return largest
+}
+
+// Above appends to dst the places of the values of x that are no less than a limit, in order.
+// It is quick when they are few.
+func Above(dst []int, x []float32, limit float32) []int {
+	n := whole(len(x))
+	for first := 0; first < n; first += 64 {
+		for mask := aboveVector(&x[first], limit, min(64, n-first)); mask != 0; mask &= mask - 1 {
+			dst = append(dst, first+bits.TrailingZeros64(mask))
+		}
+	}
+	return abovePlain(dst, x, limit, n)
+}
+
+func abovePlain(dst []int, x []float32, limit float32, from int) []int {
+	for i := from; i < len(x); i++ {
+		if x[i] >= limit {
+			dst = append(dst, i)
+		}
+	}
+	return dst
 }
 
 // Rectify replaces negative values by zero.

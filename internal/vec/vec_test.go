@@ -44,6 +44,9 @@ func TestKernelsMatchTheirPlainTwins(t *testing.T) {
 		for i := range bytes {
 			bytes[i] = byte(random.Uint32())
 		}
+		if got, want := Above(nil, x, x[0]), abovePlain(nil, x, x[0], 0); !slices.Equal(got, want) {
+			t.Fatalf("Above gives %v, want %v", got, want)
+		}
 		for name, pair := range map[string][2]func([]float32){
 			"Dot":       {func(v []float32) { v[0] = Dot(v, x) }, func(v []float32) { v[0] = dotPlain(v, x) }},
 			"Max":       {func(v []float32) { v[0] = Max(v) }, func(v []float32) { v[0] = maxPlain(v) }},
