@@ -19,7 +19,7 @@ const (
 const (
 	labelConfidence   = 0.7
 	suggestConfidence = 0.2
-	fewestPriorPeople = 64
+	fewestPriorPeople = 32
 )
 
 // Candidate is a speaker whom a voice may be.
@@ -51,7 +51,7 @@ type Verdict struct {
 // enrolled, the likelier a chance resemblance, so the more evidence a name needs. It moves in
 // steps: between them, a verdict changes only when the voice's own candidates do.
 func PriorPeople(enrolled int) int {
-	return max(fewestPriorPeople, 1<<bits.Len(uint(enrolled)))
+	return max(fewestPriorPeople, 1<<bits.Len(uint(enrolled)*2/3))
 }
 
 // Decide weighs a voice's candidates against each other and against the world. Their order does

@@ -56,7 +56,7 @@ const (
 	// depthStep is the spacing of the frames from which that share is judged.
 	depthStep = 17
 	// Of more than thinnedFrames, only every second or third is used: neighbours say much the same.
-	thinnedFrames = 4500
+	thinnedFrames = 9500
 )
 
 // loudFrames lists, for each stretch, the frames that carry the voice.
