@@ -77,7 +77,7 @@ func modelTrouble(ctx context.Context, model *speakers.Model, err error) error {
 
 // cutWAV joins some spans of a clip.
 func cutWAV(wav []byte, spans span.Set) []byte {
-	cut := make([]byte, audio.WAVHeaderSize)
+	cut := audio.WAVHeader(0)
 	at := func(millis int64) int {
 		return min(len(wav), audio.WAVHeaderSize+int(millis)*samplesPerMilli*audio.WAVSampleSize)
 	}
@@ -89,7 +89,7 @@ func cutWAV(wav []byte, spans span.Set) []byte {
 
 // decode joins some spans of a file. A span with no end runs to the file's.
 func decode(ctx context.Context, media Media, spans []pipeline.Span) (wav []byte, err error) {
-	wav = make([]byte, audio.WAVHeaderSize)
+	wav = audio.WAVHeader(0)
 	for _, s := range spans {
 		options := audio.Options{Track: media.Track, Channel: media.Channel, Start: s.Start, End: s.End, Length: media.Duration}
 		if wav, err = appendSpan(ctx, wav, media.Path, options); err != nil {

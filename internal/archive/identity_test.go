@@ -34,7 +34,7 @@ func TestInvariant1NothingInAWatchedFolderIsTouched(t *testing.T) {
 	listing := func() (files []string) {
 		check(filepath.Walk(r.dir, func(path string, info os.FileInfo, err error) error {
 			content, _ := os.ReadFile(path)
-			files = append(files, fmt.Sprint(path, info.Mode(), info.ModTime(), content))
+			files = append(files, fmt.Sprint(path, info.Mode(), info.ModTime(), string(content)))
 			return err
 		}))
 		return files

@@ -42,11 +42,10 @@ type linker struct {
 func (l *linker) remember(model string, voice int64, landmarks []byte) {
 	for pair := range slices.Chunk(landmarks, 2) {
 		key := landmark{model, binary.BigEndian.Uint16(pair)}
-		voices := append(l.near[key], voice)
-		if len(voices) > voicesPerLandmark*5/4 {
-			voices = slices.Clone(voices[len(voices)-voicesPerLandmark:])
+		if voices := l.near[key]; len(voices) > voicesPerLandmark*5/4 {
+			l.near[key] = slices.Clone(voices[len(voices)-voicesPerLandmark:])
 		}
-		l.near[key] = voices
+		l.near[key] = append(l.near[key], voice)
 	}
 }
 
