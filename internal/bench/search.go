@@ -110,16 +110,17 @@ func (b *bench) search() {
 // gives the 95th percentiles.
 func (b *bench) askDuringIngest(d *daemon, hours int, arrivals []string) (others, commonest usage) {
 	dropInto(b.incoming(), arrivals...)
-	status := d.await(func(s archive.Status) bool { return s.Queue.Waiting > 0 || s.Recordings.Indexed > hours })
+	d.await(func(s archive.Status) bool { return s.Queue.Waiting > 0 || s.Recordings.Indexed > hours })
 	requests := b.requests(hours)
 	times := make([][]float64, len(requests))
-	for busy := true; busy; busy = status.Recordings.Pending >= status.Queue.Workers {
+	for busy := true; busy; {
 		for i, r := range requests {
 			times[i] = append(times[i], d.fetch(r.address()))
 			// With no pause the requests would take a core from the ingest that they are to compete with.
 			time.Sleep(10 * time.Millisecond)
 		}
-		status = d.status()
+		status := d.status()
+		busy = status.Recordings.Pending >= status.Queue.Workers
 	}
 	d.await(atRest)
 	pooled := map[bool][]float64{}
