@@ -1,4 +1,4 @@
-//go:build long && unix
+//go:build long
 
 package remote
 
@@ -7,6 +7,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -19,6 +20,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sys/unix"
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
@@ -86,48 +88,54 @@ func enrolled(b *testing.B) func(args ...string) (daemon process, data string) {
 	}
 }
 
-// finish stops a daemon once it has indexed so many files, and linked their voices.
-func finish(daemon process, data string, files int) float64 {
-	daemon.await("file indexed", files)
+// cpu is the CPU seconds that a running process has used.
+func (p process) cpu() float64 {
+	var used unix.Timespec
+	const schedulerClock = 2
+	must(0, unix.ClockGettime(int32(^p.command.Process.Pid<<3|schedulerClock), &used))
+	return time.Duration(used.Nano()).Seconds()
+}
+
+// awaitLinks waits until so many voices are linked, or all, and counts those that are.
+func awaitLinks(data string, enough int) (linked, voices int) {
 	db := must(sql.Open("sqlite", "file:"+filepath.Join(data, "catalog.db")+"?mode=ro&_pragma=busy_timeout(60000)"))
 	defer db.Close()
-	for left := true; left; time.Sleep(200 * time.Millisecond) {
-		must(0, db.QueryRow("SELECT EXISTS (SELECT 1 FROM voices WHERE chain IS NULL)").Scan(&left))
+	for ; ; time.Sleep(100 * time.Millisecond) {
+		if must(0, db.QueryRow("SELECT count(chain), count(*) FROM voices").Scan(&linked, &voices)); linked >= min(enough, voices) {
+			return linked, voices
+		}
 	}
-	return daemon.stop()
 }
 
 // BenchmarkSpreading compares the CPU time of one daemon with that of a daemon, a broker and two
-// workers, from start to exit. It keeps the least of each, since other work on the machine only adds.
+// workers, from start to exit. The audio is the kind that is quickest to analyse.
 func BenchmarkSpreading(b *testing.B) {
-	serve := enrolled(b)
-	for name, folder := range map[string]string{"wav": testkit.WAV(b, "newsroom", "programmes"), "opus": testkit.Corpus(b, "newsroom", "programmes")} {
-		b.Run(name, func(b *testing.B) {
-			files := len(must(filepath.Glob(filepath.Join(folder, "*."+name))))
-			var local, spread []float64
-			for b.Loop() {
-				daemon, data := serve(folder)
-				local = append(local, finish(daemon, data, files))
-
-				broker, url := startBroker(b)
-				daemon, data = serve(folder, "--nats", url)
-				worker := []string{"--data", b.TempDir(), "worker", folder, "--nats", url}
-				one, two := start(b, testkit.Binary(b), worker...), start(b, testkit.Binary(b), worker...)
-				parts := []float64{finish(daemon, data, files), one.stop() + two.stop(), broker.stop()}
-				spread = append(spread, parts[0]+parts[1]+parts[2])
-				b.Logf("local %.2f s; daemon, workers and broker %.2f s", local[len(local)-1], parts)
-			}
-			b.ReportMetric(slices.Min(local), "local-cpu-s")
-			b.ReportMetric(slices.Min(spread), "spread-cpu-s")
-			b.ReportMetric(100*(slices.Min(spread)/slices.Min(local)-1), "%-more")
-		})
+	serve, folder := enrolled(b), testkit.WAV(b, "newsroom", "programmes")
+	finish := func(daemon process, data string) float64 {
+		daemon.await("file indexed", len(must(filepath.Glob(filepath.Join(folder, "*.wav")))))
+		awaitLinks(data, math.MaxInt)
+		return daemon.stop()
 	}
+	var local, spread float64
+	for b.Loop() {
+		broker, url := startBroker(b)
+		// They run side by side, so that other work on the machine slows both alike.
+		alone, ownData := serve(folder)
+		daemon, data := serve(folder, "--nats", url)
+		worker := []string{"--data", b.TempDir(), "worker", folder, "--nats", url}
+		one, two := start(b, testkit.Binary(b), worker...), start(b, testkit.Binary(b), worker...)
+		parts := []float64{finish(daemon, data), one.stop() + two.stop(), broker.stop()}
+		whole := finish(alone, ownData)
+		b.Logf("local %.2f s; daemon, workers and broker %.2f s", whole, parts)
+		local, spread = local+whole, spread+parts[0]+parts[1]+parts[2]
+	}
+	b.ReportMetric(100*(spread/local-1), "%-more-cpu")
 }
 
 // BenchmarkIntake has a worker with many slots answer at once, each time with an hour that is put
 // together from real analyses. The daemon stores, labels, links and indexes them.
 func BenchmarkIntake(b *testing.B) {
-	const hours, slots = 1000, 256
+	const hours, slots = 150, 64
 	serve, folder := enrolled(b), b.TempDir()
 	var programmes []*pipeline.Analysis
 	for _, path := range must(filepath.Glob(filepath.Join(testkit.WAV(b, "newsroom", "programmes"), "*.wav"))) {
@@ -143,15 +151,26 @@ func BenchmarkIntake(b *testing.B) {
 		broker, url := startBroker(b)
 		daemon, data := serve(folder, "--nats", url)
 		daemon.await("workers can join", 1)
+		idle := daemon.cpu()
 		ctx, stop := context.WithCancel(b.Context())
 		answerAtOnce(ctx, b, url, folder, slots, func(path string) *archive.JobResult { return hourOf(programmes, path) })
-		daemon.await("file indexed", 1)
-		began := time.Now()
-		b.ReportMetric(hours/finish(daemon, data, hours), "hours/daemon-cpu-s")
-		b.ReportMetric(hours/time.Since(began).Seconds(), "hours/s")
-		b.ReportMetric(hours/broker.stop(), "hours/broker-cpu-s")
-		b.ReportMetric(float64(must(os.Stat(filepath.Join(data, "catalog.db"))).Size())/hours/1000, "catalog-KB/hour")
+		daemon.await("file indexed", hours)
 		stop()
+		// Linking lags behind. Its cost is taken over whole steps, and what it has done so far is taken out.
+		linked, voices := awaitLinks(data, 0)
+		linked, _ = awaitLinks(data, linked+1)
+		stored := daemon.cpu()
+		later, _ := awaitLinks(data, linked+500)
+		if later == linked {
+			b.Fatal("linking kept up, so its cost cannot be told apart")
+		}
+		perVoice := (daemon.cpu() - stored) / float64(later-linked)
+		b.ReportMetric(1000*(stored-idle-perVoice*float64(linked))/hours, "store-ms/hour")
+		b.ReportMetric(1000*perVoice*float64(voices)/hours, "link-ms/hour")
+		b.ReportMetric(1000*broker.stop()/hours, "broker-ms/hour")
+		b.Logf("%d of %d voices were linked after %.1f s of CPU, and %d more at %.1f ms each", linked, voices, stored-idle, later-linked, 1000*perVoice)
+		daemon.stop()
+		b.ReportMetric(float64(must(os.Stat(filepath.Join(data, "catalog.db"))).Size())/hours/1000, "catalog-KB/hour")
 	}
 }
 
