@@ -156,21 +156,24 @@ func BenchmarkIntake(b *testing.B) {
 		answerAtOnce(ctx, b, url, folder, slots, func(path string) *archive.JobResult { return hourOf(programmes, path) })
 		daemon.await("file indexed", hours)
 		stop()
-		// Linking lags behind. Its cost is taken over whole steps, and what it has done so far is taken out.
+		// Linking lags behind, so it is timed alone, over whole steps. It costs more once there are more voices.
 		linked, voices := awaitLinks(data, 0)
-		linked, _ = awaitLinks(data, linked+1)
-		stored := daemon.cpu()
-		later, _ := awaitLinks(data, linked+500)
-		if later == linked {
-			b.Fatal("linking kept up, so its cost cannot be told apart")
+		perVoice := func(from int) float64 {
+			from, _ = awaitLinks(data, from)
+			before := daemon.cpu()
+			to, _ := awaitLinks(data, from+500)
+			if to == from {
+				b.Fatal("linking kept up, so its cost cannot be told apart")
+			}
+			cost := (daemon.cpu() - before) / float64(to-from)
+			b.Logf("voices %d to %d of %d were linked at %.1f ms each", from, to, voices, 1000*cost)
+			return cost
 		}
-		perVoice := (daemon.cpu() - stored) / float64(later-linked)
-		b.ReportMetric(1000*(stored-idle-perVoice*float64(linked))/hours, "store-ms/hour")
-		b.ReportMetric(1000*perVoice*float64(voices)/hours, "link-ms/hour")
+		stored := daemon.cpu() - idle
+		b.ReportMetric(1000*(stored-perVoice(linked+1)*float64(linked))/hours, "store-ms/hour")
+		b.ReportMetric(1000*perVoice(4000)*float64(voices)/hours, "link-ms/hour")
 		b.ReportMetric(1000*broker.stop()/hours, "broker-ms/hour")
-		b.Logf("%d of %d voices were linked after %.1f s of CPU, and %d more at %.1f ms each", linked, voices, stored-idle, later-linked, 1000*perVoice)
 		daemon.stop()
-		b.ReportMetric(float64(must(os.Stat(filepath.Join(data, "catalog.db"))).Size())/hours/1000, "catalog-KB/hour")
 	}
 }
 
