@@ -102,8 +102,8 @@ func TestARepeatIsAnalysedOnceAndAiredTwiceAndCopiesCountOnce(t *testing.T) {
 	for _, name := range []string{"2019-03-05_0700.wav", "backup/2019-03-05_0700.wav", "2019-03-05/x.wav", "undated.wav", "2019-03-09_2200.wav", "two/2019-03-05_0700.wav"} {
 		r.put(name, talk("one"))
 	}
-	r.scan()
-	equal(t, "analyses", len(r.read(Full)), 1)
+	run := must(r.Reindex(r.ctx))
+	equal(t, "analyses, and those that the run reports", []int{len(r.read(Full)), run.Analysed}, []int{1, 1})
 	equal(t, "airings", r.airings("undated.wav"), []string{
 		"x.wav +3 2019-03-05T07:00:00+01:00", "Radio 2 2019-03-05_0700.wav +0 2019-03-05T07:00:00Z", "2019-03-09_2200.wav +0 2019-03-09T22:00:00+01:00",
 	})

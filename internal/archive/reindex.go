@@ -71,6 +71,7 @@ func parseSchedule(text string, zone *time.Location) (cron.Schedule, error) {
 // Reindex runs the re-index job now, with or without a daemon, and waits for it and for the files
 // that it queues. While another run is going on it refuses with ErrConflict.
 func (a *Archive) Reindex(ctx context.Context) (*ReindexRun, error) {
+	analysedBefore := a.queue.show(0).TotalAnalysed
 	run, err := a.reindex(ctx, triggerManual)
 	if err != nil {
 		return nil, err
@@ -85,7 +86,11 @@ func (a *Archive) Reindex(ctx context.Context) (*ReindexRun, error) {
 			err = step(ctx)
 		}
 	}
-	return new(showRun(run)), err
+	if err != nil {
+		return nil, err
+	}
+	run.Analysed, run.Finished = a.queue.show(0).TotalAnalysed-analysedBefore, time.Now().UnixMilli()
+	return new(showRun(run)), a.write(ctx, func(tx *catalog.Tx) { tx.PutRun(run) })
 }
 
 // awaitQueue returns when the daemon has nothing to do just now.

@@ -110,7 +110,8 @@ type ReindexRun struct {
 	// Outcome is running, done, interrupted or failed.
 	Outcome string `json:"outcome"`
 	Error   string `json:"error"`
-	// Relabelled counts the recordings whose labels changed, and Analysed those queued to be analysed again.
+	// Relabelled counts the recordings whose labels changed, and Analysed those that were analysed
+	// or, in a run that nobody waited for, queued to be analysed again.
 	Relabelled int `json:"relabelled"`
 	Analysed   int `json:"analysed"`
 }
