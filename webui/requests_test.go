@@ -12,7 +12,12 @@ import (
 	"indexd/pipeline/audio"
 )
 
-func (d *daemon) get(path, byteRange string) (*http.Response, string) {
+type reply struct {
+	Status int
+	Header http.Header
+}
+
+func (d *daemon) get(path, byteRange string) (reply, string) {
 	d.t.Helper()
 	request, err := http.NewRequestWithContext(d.t.Context(), http.MethodGet, d.url+path, nil)
 	if err != nil {
@@ -30,7 +35,7 @@ func (d *daemon) get(path, byteRange string) (*http.Response, string) {
 	if err != nil {
 		d.t.Fatal(err)
 	}
-	return response, string(body)
+	return reply{response.StatusCode, response.Header}, string(body)
 }
 
 func TestRequests(t *testing.T) {
@@ -43,14 +48,14 @@ func TestRequests(t *testing.T) {
 	t.Run("playback supports ranges", func(t *testing.T) {
 		response, whole := d.get(clip+"?start=2&end=7&download=1", "")
 		if len(whole) != audio.WAVHeaderSize+5*audio.Rate*audio.WAVSampleSize || response.Header.Get("Accept-Ranges") != "bytes" {
-			t.Fatalf("%s with %d bytes: %v", response.Status, len(whole), response.Header)
+			t.Fatalf("status %d with %d bytes: %v", response.Status, len(whole), response.Header)
 		}
 		if got, want := response.Header.Get("Content-Disposition"), "attachment; filename*=utf-8''%E5%8C%97%E4%BA%AC%20%22news%22%20at%202s.wav"; got != want {
 			t.Errorf("the disposition is %s, want %s", got, want)
 		}
 		for byteRange, want := range map[string]string{"0-1": whole[:2], "40-99": whole[40:100], "100001-": whole[100001:], "-7": whole[len(whole)-7:]} {
-			if response, part := d.get(clip+"?start=2&end=7", byteRange); response.StatusCode != http.StatusPartialContent || part != want {
-				t.Errorf("range %s: %s with %d bytes, which differ", byteRange, response.Status, len(part))
+			if response, part := d.get(clip+"?start=2&end=7", byteRange); response.Status != http.StatusPartialContent || part != want {
+				t.Errorf("range %s: status %d with %d bytes, which differ", byteRange, response.Status, len(part))
 			}
 		}
 	})
@@ -81,8 +86,8 @@ func TestRequests(t *testing.T) {
 			{page + "?offset=5000", 200, `rel="prev"`},
 			{"/static/..%2Ftemplates%2Flayout.html", 404, "Not found"},
 		} {
-			if response, body := d.get(c.path, ""); response.StatusCode != c.status || !strings.Contains(body, c.says) {
-				t.Errorf("%s: %s, want %d and %s", c.path, response.Status, c.status, c.says)
+			if response, body := d.get(c.path, ""); response.Status != c.status || !strings.Contains(body, c.says) {
+				t.Errorf("%s: status %d, want %d and %s", c.path, response.Status, c.status, c.says)
 			}
 		}
 	})
