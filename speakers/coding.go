@@ -3,7 +3,6 @@ package speakers
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 
 	"indexd/internal/vec"
 )
@@ -17,8 +16,7 @@ type coding interface {
 	dot(a, b []byte) float32
 }
 
-// twoBits rounds each value to -3, -1, 1 or 3. That is 2·high + low with both ±1, stored as a word
-// of 64 high signs, then a word of their low signs.
+// twoBits rounds each value to -3, -1, 1 or 3, and stores it as vec.DotTwoBits reads it.
 type twoBits struct{}
 
 func (twoBits) size(dims int) int { return dims / 4 }
@@ -48,15 +46,7 @@ func (twoBits) decode(data []byte) []float32 {
 	return vector
 }
 
-func (twoBits) dot(a, b []byte) float32 {
-	total, differing := 9*4*len(a), 0
-	for ; len(a) >= 16 && len(b) >= 16; a, b = a[16:], b[16:] {
-		highA, lowA := binary.LittleEndian.Uint64(a), binary.LittleEndian.Uint64(a[8:])
-		highB, lowB := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])
-		differing += 4*bits.OnesCount64(highA^highB) + 2*(bits.OnesCount64(highA^lowB)+bits.OnesCount64(lowA^highB)) + bits.OnesCount64(lowA^lowB)
-	}
-	return float32(total - 2*differing)
-}
+func (twoBits) dot(a, b []byte) float32 { return float32(vec.DotTwoBits(a, b)) }
 
 // signedBytes rounds each value to one of 255 steps.
 type signedBytes struct{}
@@ -84,10 +74,4 @@ func (signedBytes) decode(data []byte) []float32 {
 	return vector
 }
 
-func (signedBytes) dot(a, b []byte) float32 {
-	sum := 0
-	for i, v := range b[:len(a)] {
-		sum += int(int8(a[i])) * int(int8(v))
-	}
-	return float32(sum)
-}
+func (signedBytes) dot(a, b []byte) float32 { return float32(vec.DotBytes(a, b)) }
