@@ -46,7 +46,7 @@ func (s Settings) Check() error {
 func (s Settings) method() string { return cmp.Or(s.Segmenter, segment.Auto) }
 
 // windowBlocks is how much audio is divided among its speakers at once.
-var WindowBlocks = 5 * pieceBlocks
+const windowBlocks = 5 * pieceBlocks
 
 // Analyze cuts the audio into turns and voices. It may run concurrently on one model.
 func Analyze(ctx context.Context, model *speakers.Model, source Source, settings Settings) (*Analysis, error) {
@@ -59,7 +59,7 @@ func Analyze(ctx context.Context, model *speakers.Model, source Source, settings
 	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
 	cast := cast{model: model, settings: settings}
 	// The cast works on one window while the listener goes on to the next.
-	passages := make(chan passage, WindowBlocks/pieceBlocks)
+	passages := make(chan passage, windowBlocks/pieceBlocks)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var casting sync.WaitGroup

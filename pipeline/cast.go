@@ -29,8 +29,6 @@ type member struct {
 	// female is the log odds of that, summed over the voice's blocks.
 	female float32
 	blocks int
-	// heard is where the last window with the voice started.
-	heard int
 }
 
 type blockTurn struct {
@@ -48,7 +46,7 @@ const leastLeftOver, mostLeftOver = 10 * blocksPerSecond, 50 * blocksPerSecond
 func (c *cast) gather(ctx context.Context, passages <-chan passage) error {
 	var window passage
 	for p := range passages {
-		if window.blocks() >= WindowBlocks {
+		if window.blocks() >= windowBlocks {
 			used, err := c.add(ctx, window, false)
 			if err != nil {
 				return err
@@ -77,7 +75,8 @@ func (c *cast) add(ctx context.Context, window passage, last bool) (int, error) 
 			labels = labels[:runs[len(runs)-1].From]
 		}
 	}
-	music := window.present(speakers.Music, 0, 8)[:len(labels)]
+	window.trim(labels)
+	music := window.music()[:len(labels)]
 	for block := range music {
 		music[block] = music[block] && !speech[block]
 	}
@@ -122,7 +121,7 @@ func (c *cast) hear(window *passage, labels []int) []*member {
 			continue
 		}
 		if members[run.Label] == nil {
-			members[run.Label] = &member{evidence: c.model.NewEvidence(), heard: c.blocks}
+			members[run.Label] = &member{evidence: c.model.NewEvidence()}
 			stretches[run.Label] = map[conditions][]speakers.Stretch{}
 		}
 		m, turn := members[run.Label], window.slice(run.From, run.To)

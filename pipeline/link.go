@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"indexd/pipeline/segment"
-	"indexd/speakers"
 )
+
+// enoughBlocks is the talk time after which a voice's voiceprint stays as it is. Otherwise one
+// wrong merge makes it a blend, which draws in ever more people.
+const enoughBlocks = 120 * blocksPerSecond
 
 // mostEvidence is the number of voices, the last to be heard, whose evidence is kept.
 const mostEvidence = 150
@@ -21,7 +24,7 @@ type pair struct {
 func (c *cast) link(newcomers []*member, whole bool) {
 	var pairs []pair
 	for _, m := range newcomers {
-		pairs = append(pairs, c.pairsWith(m)...)
+		pairs = append(pairs, c.pairsWith(m, whole)...)
 		c.members = append(c.members, m)
 	}
 	for len(pairs) > 0 {
@@ -31,11 +34,14 @@ func (c *cast) link(newcomers []*member, whole bool) {
 		if tooMany := given > 0 && len(c.members) > given; !tooMany && (best.score < 0 || given > 0 && whole) {
 			break
 		}
+		if best.score < 0 && !whole {
+			best = shortestWithNearest(pairs)
+		}
 		merged := func(m *member) bool { return m == best.a || m == best.b }
 		pairs = slices.DeleteFunc(pairs, func(p pair) bool { return merged(p.a) || merged(p.b) })
 		c.members = slices.DeleteFunc(c.members, merged)
 		m := c.merge(best.a, best.b)
-		pairs = append(pairs, c.pairsWith(m)...)
+		pairs = append(pairs, c.pairsWith(m, whole)...)
 		c.members = append(c.members, m)
 	}
 	for _, m := range c.members[:max(0, len(c.members)-mostEvidence)] {
@@ -43,43 +49,38 @@ func (c *cast) link(newcomers []*member, whole bool) {
 	}
 }
 
-func (c *cast) pairsWith(m *member) []pair {
+// shortestWithNearest is the merge that risks least when there are more voices than people: a
+// window with fewer people than were given leaves a scrap that is like nobody.
+func shortestWithNearest(pairs []pair) pair {
+	shorter := func(p pair) int { return min(p.a.blocks, p.b.blocks) }
+	return slices.MaxFunc(pairs, func(x, y pair) int {
+		return cmp.Or(cmp.Compare(shorter(y), shorter(x)), cmp.Compare(x.score, y.score))
+	})
+}
+
+func (c *cast) pairsWith(m *member, whole bool) []pair {
 	var pairs []pair
 	for _, other := range c.members {
 		score := c.model.Alike(m.print, other.print)
-		if c.settings.method() != segment.Auto && m.heard == other.heard {
+		if whole && c.settings.method() != segment.Auto {
 			// Another method is measured on its own decisions.
 			score = math.Inf(-1)
-		}
-		if Debug != nil {
-			Debug(m.spans(), other.spans(), m.print, other.print)
 		}
 		pairs = append(pairs, pair{other, m, score})
 	}
 	return pairs
 }
 
-func init() { speakers.Knob = segment.K }
-
-var Debug func(a, b [][2]int, pa, pb []byte)
-
-func (m *member) spans() (s [][2]int) {
-	for _, t := range m.turns {
-		s = append(s, [2]int{t.from, t.to})
-	}
-	return
-}
-
-// merge joins b to a. If a's evidence is gone, the longer of the two gives the voiceprint.
+// merge joins the shorter voice to the longer.
 func (c *cast) merge(a, b *member) *member {
 	if a.blocks < b.blocks {
 		a, b = b, a
 	}
-	if a.evidence != nil && b.evidence != nil {
+	if a.evidence != nil && b.evidence != nil && a.blocks < enoughBlocks {
 		a.evidence.Add(b.evidence)
 		a.print = c.model.Print(a.evidence)
 	}
 	a.turns = append(a.turns, b.turns...)
-	a.female, a.blocks, a.heard = a.female+b.female, a.blocks+b.blocks, max(a.heard, b.heard)
+	a.female, a.blocks = a.female+b.female, a.blocks+b.blocks
 	return a
 }

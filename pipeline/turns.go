@@ -3,8 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"slices"
-
-	"indexd/pipeline/segment"
 )
 
 // analysis lays out the cast as turns, which run across their speakers' short pauses.
@@ -25,7 +23,6 @@ func (c *cast) analysis(duration float64) *Analysis {
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.from, b.from) })
-	longestPause := int(segment.K("pause", 12))
 	var joined []entry
 	for _, e := range entries {
 		if len(joined) == 0 || joined[len(joined)-1].speaker != e.speaker || e.from-joined[len(joined)-1].to > longestPause {
@@ -57,5 +54,9 @@ func (c *cast) analysis(duration float64) *Analysis {
 	return analysis
 }
 
-// shortestMusic is in blocks. Anything shorter is a bed that shows through a pause.
-const shortestMusic = 10
+const (
+	// longestPause is the number of blocks without speech that a turn runs across.
+	longestPause = 8
+	// shortestMusic is in blocks too. Anything shorter is a bed that shows through a pause.
+	shortestMusic = 10
+)

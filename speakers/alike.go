@@ -1,27 +1,31 @@
 package speakers
 
-var Knob func(string, float32) float32
-
-// Alike is positive if two voices of one recording are one person. Compare would join people who
-// share a room, whose scores grow with their talk time just as one person's do, only less. So the
-// more speech there is, the more is asked.
+// Alike is positive if two of the model's voiceprints, from one recording, are one person's.
+// Compare would join people who share a room, whose scores grow with their talk time just as one
+// person's do, only less. So the more speech there is, the more is asked.
 func (m *Model) Alike(a, b Voiceprint) float64 {
-	v, scale := &m.views[m.commonBand(a, b)], 1.0
-	if m.commonBand(a, b) == NarrowView {
-		scale = float64(Knob("lnarrow", 1.3))
+	band, scale := &m.views[WideView], 1.0
+	if !band.inBoth(a, b) {
+		band, scale = &m.views[NarrowView], narrowScale
 	}
-	if n := &m.views[NeuralView]; n.inBoth(a, b) {
-		return float64(n.cosine(n.in(a), n.in(b)))/n.reliability(a, b, Knob("ln0", 2)) - float64(Knob("nlink", 0.7)) + float64(Knob("lg", 0.005))*scale*v.score(a, b)
+	mixtures := scale * band.score(a, b)
+	if neural := &m.views[NeuralView]; neural.inBoth(a, b) {
+		return mixtures + neuralWeight*(neural.likeness(a, b, 3)-neuralLikeness)
 	}
-	sketch := &m.views[SketchView]
-	likeness := float64(sketch.cosine(sketch.in(a), sketch.in(b))) / sketch.reliability(a, b, 2)
-	return scale*v.score(a, b) + float64(Knob("lsk", 15))*(likeness-0.75) - float64(Knob("lr", 14))*(v.reliability(a, b, 30)-0.3) - float64(Knob("link", 7))
+	asked := leastAsked + moreAsked*band.reliability(a, b, 30)
+	return mixtures + sketchWeight*(m.views[SketchView].likeness(a, b, 2)-sketchLikeness) - asked
 }
 
-// commonBand is the widest band in which two voices were both heard.
-func (m *Model) commonBand(a, b Voiceprint) int {
-	if m.views[WideView].inBoth(a, b) {
-		return WideView
-	}
-	return NarrowView
+const (
+	// narrowScale makes up for the lower scores of the narrow band.
+	narrowScale           = 1.3
+	leastAsked, moreAsked = 4.8, 14
+	// A likeness counts for a merge above these values, and against it under them.
+	sketchLikeness, sketchWeight = 0.75, 15
+	neuralLikeness, neuralWeight = 0.7, 200
+)
+
+// likeness is the cosine that two voices would have with endless speech.
+func (v *view) likeness(a, b Voiceprint, chanceSeconds float32) float64 {
+	return float64(v.cosine(v.in(a), v.in(b))) / v.reliability(a, b, chanceSeconds)
 }

@@ -32,10 +32,10 @@ var kinds = [Kinds]struct {
 	gate    float64
 	weights Terms
 }{
-	wideKind:         {[]int{SketchView, WideView, NarrowView}, -3, Terms{0.65, 0.14, 0.58, 0, 4.05, -13.11}},
-	narrowKind:       {[]int{SketchView, NarrowView}, -6, Terms{0, 0.83, -0.08, 0, 2.65, -8.98}},
-	neuralWideKind:   {[]int{NeuralView, WideView}, -1, Terms{0.2, 0, 0, 1.55, 3.2, -15}},
-	neuralNarrowKind: {[]int{NeuralView, NarrowView}, -1, Terms{0, 0.9, 0, 1.7, 0, -13}},
+	wideKind:         {[]int{SketchView, WideView, NarrowView}, -3, Terms{0.62, 0.17, 0.61, 0, 5.02, -14.77}},
+	narrowKind:       {[]int{SketchView, NarrowView}, -6, Terms{0, 0.88, 0.02, 0, 3.46, -10.55}},
+	neuralWideKind:   {[]int{NeuralView, WideView}, -1, Terms{0.27, 0, 0, 1.48, 0.61, -12.21}},
+	neuralNarrowKind: {[]int{NeuralView, NarrowView}, -1, Terms{0, 0.85, 0, 1.13, -0.44, -8.69}},
 }
 
 // Terms gives the kind and the terms of two of the model's voiceprints.
@@ -66,5 +66,5 @@ func (m *Model) Compare(a, b Voiceprint) (float64, error) {
 		return 0, err
 	}
 	kind, terms := m.Terms(a, b)
-	return floats.Dot(kinds[kind].weights[:], terms[:]) + float64(Knob("off", 0)), nil
+	return floats.Dot(kinds[kind].weights[:], terms[:]), nil
 }

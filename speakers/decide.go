@@ -17,7 +17,7 @@ const (
 )
 
 const (
-	labelConfidence   = 0.7
+	labelConfidence   = 0.6
 	suggestConfidence = 0.2
 	fewestPriorPeople = 32
 )

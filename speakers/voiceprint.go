@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"indexd/internal/gmm"
@@ -162,17 +161,4 @@ func (m *Model) Landmarks(voice Voiceprint) ([]int, error) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(nearness[b], nearness[a]) })
 	return order[:landmarks], nil
-}
-
-// Scores gives each view's normalised score, or NaN where either voice lacks it, and seconds.
-func (m *Model) Scores(a, b Voiceprint) (s [2*Views + 2]float64) {
-	for i := range m.views {
-		v := &m.views[i]
-		s[i], s[Views+i] = math.NaN(), math.NaN()
-		if v.inBoth(a, b) {
-			s[i], s[Views+i] = v.score(a, b), float64(v.cosine(v.in(a), v.in(b)))
-		}
-	}
-	s[2*Views], s[2*Views+1] = float64(m.views[SketchView].in(a).get(partSeconds)), float64(m.views[SketchView].in(b).get(partSeconds))
-	return s
 }

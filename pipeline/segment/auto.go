@@ -6,6 +6,8 @@ import (
 	"indexd/internal/vec"
 )
 
+const firstPieceBlocks, secondPieceBlocks = 10, 25
+
 // auto groups short pieces of speech by their sketches, and then moves the boundaries by Viterbi
 // decoding. A second round starts from pieces that keep to the turns of the first. It would
 // rather split a person than join two, since the pipeline then merges by voiceprint.
@@ -17,14 +19,14 @@ func auto(w Window) []int {
 		}
 	}
 	decoder := newDecoder(w)
-	for _, length := range []int{int(K("piece", 15)), int(K("piece2", 25))} {
+	for _, length := range []int{firstPieceBlocks, secondPieceBlocks} {
 		var pieces []Run[int]
 		for _, run := range Runs(labels) {
 			if run.Label != Nobody {
 				pieces = append(pieces, divide(run, length)...)
 			}
 		}
-		labels = decoder.settle(cluster(w.Sketches, pieces, grouping{K("like", 0.8), K("n0", 10), int(K("scrap", 25))}))
+		labels = decoder.settle(cluster(w.Sketches, pieces, grouping{likeness: 0.9, chanceBlocks: 7, scrapBlocks: 20}))
 	}
 	return labels
 }

@@ -11,10 +11,20 @@ import (
 	"indexd/pipeline/mfcc"
 )
 
-func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+const (
+	// terms is the length of [1, cepstra].
+	terms = 16
+	// The weights of a block's scores. Frames are far from independent, so theirs is small.
+	sketchWeight, embeddingWeight, gaussianWeight = 10, 12, 0.05
+	// sharedFrames of everyone's, in each Gaussian, keep a short voice from fitting only itself.
+	sharedFrames = 100
+	// The costs of a change of speaker: in full flow, in a pause, and where speech stops.
+	changeCost, pauseCost, gapCost = 40, 20, 12
+	// pauseDepth is how far a pause lies under the peak around it, as a natural log: 30 dB.
+	pauseDepth = 7
+)
 
-// terms is the length of [1, cepstra].
-const terms = 16
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
 // decoder gives each block of speech to the speaker whom it fits best, by its sketch and by a
 // full-covariance Gaussian of its cepstra, which also hears the microphone and the room. Both
@@ -43,9 +53,6 @@ func newDecoder(w Window) *decoder {
 		mfcc.Cepstra(cepstra, w.Bands.Slice(first, first+BlockFrames), dct)
 		for frame := range BlockFrames {
 			cepstra.Row(frame)[0] = 1
-			if peaks[first+frame]-w.Energy[first+frame] > K("quiet", 99) {
-				clear(cepstra.Row(frame))
-			}
 		}
 		copy(d.stats.Row(row), w.Sketches.Row(block))
 		if w.Embeddings.Rows > 0 {
@@ -54,15 +61,14 @@ func newDecoder(w Window) *decoder {
 		vec.AddTransposedProduct(d.moments(d.stats.Row(row)), cepstra, cepstra)
 		length += sqrt(vec.Dot(w.Sketches.Row(block), w.Sketches.Row(block))) / float32(len(d.at))
 
-		// People take turns in pauses.
 		depth := peaks[first] - vec.Max(w.Energy[max(0, first-BlockFrames/2):first+BlockFrames/2])
-		d.costs[row] = K("cost", 30) * (1 - K("dip", 0.5)*min(1, depth/K("dipdepth", 7)))
+		d.costs[row] = changeCost - (changeCost-pauseCost)*min(1, depth/pauseDepth)
 		if row > 0 && d.at[row-1] != block-1 {
-			d.costs[row] = K("cost", 30) * K("gap", 0.3)
+			d.costs[row] = gapCost
 		}
 	}
 	for row := range d.at {
-		vec.Scale(d.stats.Row(row)[:w.Sketches.Cols], 1/(length+1e-9))
+		vec.Scale(d.sketch(d.stats.Row(row)), 1/(length+1e-9))
 	}
 	return d
 }
@@ -71,19 +77,41 @@ func (d *decoder) moments(row []float32) vec.Matrix {
 	return vec.Matrix{Rows: terms, Cols: terms, Stride: terms, Data: row[len(row)-terms*terms:]}
 }
 
+func (d *decoder) sketch(row []float32) []float32 { return row[:d.Sketches.Cols] }
+
 func (d *decoder) embedding(row []float32) []float32 {
 	return row[d.Sketches.Cols:][:d.Embeddings.Cols]
 }
 
-// settle decodes twice, since better boundaries make better models.
-func (d *decoder) settle(labels []int) []int { return d.decode(d.decode(labels)) }
-
-// decode models each label from its blocks, and labels all speech anew.
-func (d *decoder) decode(labels []int) []int {
-	sums, all := vec.NewMatrix(slices.Max(labels)+1, d.stats.Cols), make([]float32, d.stats.Cols)
+// settle goes from labels for some blocks to labels for all speech. It models the speakers, decodes
+// and drops needless speakers, until none is left to drop.
+func (d *decoder) settle(labels []int) []int {
+	path := make([]int, len(d.at))
 	for row, block := range d.at {
-		if labels[block] != Nobody {
-			vec.AddScaled(sums.Row(labels[block]), 1, d.stats.Row(row))
+		path[row] = labels[block]
+	}
+	for dropped := true; dropped; {
+		scores := d.score(path)
+		path = gmm.Viterbi(scores, func(row int) float32 { return d.costs[row] })
+		dropped = d.prune(scores, path)
+		numbers := numbering{}
+		for _, run := range Runs(path) {
+			copy(path[run.From:], slices.Repeat([]int{numbers.of(run.Label)}, run.To-run.From))
+		}
+	}
+	labels = slices.Repeat([]int{Nobody}, len(labels))
+	for row, block := range d.at {
+		labels[block] = path[row]
+	}
+	return labels
+}
+
+// score models each speaker of a path, and scores every row against each.
+func (d *decoder) score(path []int) vec.Matrix {
+	sums, all := vec.NewMatrix(slices.Max(path)+1, d.stats.Cols), make([]float32, d.stats.Cols)
+	for row, label := range path {
+		if label != Nobody {
+			vec.AddScaled(sums.Row(label), 1, d.stats.Row(row))
 		}
 	}
 	for label := range sums.Rows {
@@ -92,73 +120,21 @@ func (d *decoder) decode(labels []int) []int {
 	models := vec.NewMatrix((sums.Rows+vec.TileCols-1)/vec.TileCols*vec.TileCols, sums.Cols)
 	for label := range sums.Rows {
 		sum, model := sums.Row(label), models.Row(label)
-		sketch := model[:d.Sketches.Cols]
-		copy(sketch, sum)
-		vec.Normalize(sketch)
-		vec.Scale(sketch, K("sketch", 10))
-		copy(d.embedding(model), d.embedding(sum))
-		vec.Normalize(d.embedding(model))
-		vec.Scale(d.embedding(model), K("nweight", 20))
-		// Some frames of everyone keep a short voice from fitting only itself.
-		vec.AddScaled(d.moments(sum).Data, K("prior", 100)/(1+d.moments(all).Data[0]), d.moments(all).Data)
-		logDensity(d.moments(model), d.moments(sum), K("gauss", 0.1))
+		direction(d.sketch(model), d.sketch(sum), sketchWeight)
+		direction(d.embedding(model), d.embedding(sum), embeddingWeight)
+		vec.AddScaled(d.moments(sum).Data, sharedFrames/d.moments(all).Data[0], d.moments(all).Data)
+		logDensity(d.moments(model), d.moments(sum), gaussianWeight)
 	}
 	scores := vec.NewMatrix(d.stats.Rows, models.Rows)
 	vec.AddProduct(scores, d.stats, models.Transposed())
-	scores = scores.Columns(0, sums.Rows)
-	var path []int
-	for {
-		path = gmm.Viterbi(scores, func(row int) float32 { return d.costs[row] })
-		label, found := d.needless(scores, path)
-		if !found {
-			break
-		}
-		for row := range scores.Rows {
-			scores.Row(row)[label] = ruledOut
-		}
-	}
-	decoded, numbers := slices.Repeat([]int{Nobody}, len(labels)), numbering{}
-	for row, label := range path {
-		decoded[d.at[row]] = numbers.of(label)
-	}
-	return decoded
+	return scores.Columns(0, sums.Rows)
 }
 
-const ruledOut = -1e6
-
-// needless finds the speaker who adds least to a path, if that is less than a model gains just by
-// fitting its own blocks and more than the fewest speakers are left.
-func (d *decoder) needless(scores vec.Matrix, path []int) (label int, found bool) {
-	gains, blocks := make([]float32, scores.Cols), make([]int, scores.Cols)
-	totals := make([]float32, scores.Cols)
-	for _, run := range Runs(path) {
-		clear(totals)
-		for row := run.From; row < run.To; row++ {
-			vec.AddScaled(totals, 1, scores.Row(row))
-		}
-		// Giving the run to a neighbour saves a change.
-		if run.From > 0 {
-			totals[path[run.From-1]] += d.costs[run.From]
-		}
-		if run.To < len(path) {
-			totals[path[run.To]] += d.costs[run.To]
-		}
-		own := totals[run.Label]
-		totals[run.Label] = float32(math.Inf(-1))
-		gains[run.Label] += own - vec.Max(totals)
-		blocks[run.Label] += run.To - run.From
-	}
-	speakers, least := 0, K("gain", 100)
-	for l, gain := range gains {
-		if blocks[l] == 0 {
-			continue
-		}
-		speakers++
-		if gain -= K("gainrate", 0.5) * float32(blocks[l]); gain < least {
-			label, least, found = l, gain, true
-		}
-	}
-	return label, found && speakers > 1 && (!d.Whole || speakers > d.Speakers)
+// direction fills dst with a vector at another length.
+func direction(dst, vector []float32, length float32) {
+	copy(dst, vector)
+	vec.Normalize(dst)
+	vec.Scale(dst, length)
 }
 
 // logDensity fills dst so that its inner product with the moments of any frames is their weighted

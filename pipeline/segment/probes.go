@@ -14,6 +14,8 @@ const (
 	shortestProbe = 6
 	// voiceProbes of each voice's most typical pieces are heard.
 	voiceProbes = 5
+	// The ill-fitting pieces fill up to a share of all pieces, and to a number in a short recording.
+	probedShare, fewestProbes = 0.45, 45
 )
 
 // Probes chooses the pieces of speech that the neural network should hear, which is too slow to
@@ -57,12 +59,12 @@ func Probes(w Window, labels []int) []Run[int] {
 			rest = append(rest, c.Run)
 		}
 	}
-	more := max(int(K("probes", 45)), int(K("share", 0.45)*float32(len(candidates)))) - len(probes)
+	more := max(fewestProbes, int(probedShare*float64(len(candidates)))) - len(probes)
 	return append(probes, rest[len(rest)-min(max(more, 0), len(rest)):]...)
 }
 
 // Regroup is a last round of Auto, in which the probes are grouped by their embeddings.
 func Regroup(w Window, probes []Run[int]) []int {
-	labels := cluster(w.Embeddings, probes, grouping{K("nlike", 0.7), K("nn0", 10), int(K("nscrap", 15))})
+	labels := cluster(w.Embeddings, probes, grouping{likeness: 0.7, chanceBlocks: 10, scrapBlocks: 15})
 	return newDecoder(w).settle(labels)
 }
