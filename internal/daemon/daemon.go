@@ -23,9 +23,10 @@ import (
 const (
 	// claimFile is locked by the daemon, also while it waits for a command to finish.
 	claimFile = "daemon.lock"
-	// claimPatience outlasts a command's glance at the claim.
-	claimPatience = 300 * time.Millisecond
-	pollEvery     = 25 * time.Millisecond
+	// claimTries outlast a command's glance at the claim. They are counted, not timed, since a
+	// busy machine may let any deadline pass before the first.
+	claimTries = 30
+	pollEvery  = 25 * time.Millisecond
 	// grace is how long requests may go on once the daemon is told to stop.
 	grace = 3 * time.Second
 )
@@ -113,13 +114,15 @@ func openAsDaemon(ctx context.Context, settings *config.Config, remote archive.R
 }
 
 func takeClaim(ctx context.Context, claim *flock.Flock) error {
-	ctx, cancel := context.WithTimeout(ctx, claimPatience)
-	defer cancel()
-	_, err := claim.TryLockContext(ctx, pollEvery)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("another daemon is already running on %s; stop it, or give this one its own --data", filepath.Dir(claim.Path()))
+	for range claimTries {
+		if taken, err := claim.TryLock(); taken || err != nil {
+			return err
+		}
+		if err := pause(ctx); err != nil {
+			return err
+		}
 	}
-	return err
+	return fmt.Errorf("another daemon is already running on %s; stop it, or give this one its own --data", filepath.Dir(claim.Path()))
 }
 
 func pause(ctx context.Context) error {
