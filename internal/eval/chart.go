@@ -15,8 +15,8 @@ const (
 	plotTop, plotBottom     = 48, 400
 )
 
-// seriesColours are Okabe and Ito's, which colour-blind readers can tell apart.
-var seriesColours = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"}
+// seriesColours are Okabe and Ito's and a grey, which colour-blind readers can tell apart.
+var seriesColours = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"}
 
 // axis runs from its first tick to its last. Values beyond them are drawn at the edge.
 type axis struct {
