@@ -229,7 +229,7 @@ func TestTwoWorkersGiveTheSameCatalogAsALocalRun(t *testing.T) {
 		},
 		"when the broker loses its store": func(s *scene) {
 			s.broker.stop()
-			s.broker.options.StoreDir = s.T.TempDir()
+			s.broker.options.StoreDir = s.TempDir()
 			s.broker.start()
 		},
 		"when every report comes twice": func(s *scene) {

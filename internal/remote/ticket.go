@@ -73,6 +73,8 @@ func (p *Pool) run(ctx context.Context, t *ticket, job archive.Job) (*archive.Jo
 	for beats := time.Tick(p.beat); ; {
 		unheld, err := p.review(t)
 		if err != nil {
+			// A change of model reaches the Pool only with its next beat, so the file may come straight back.
+			sleep(ctx, retryDelay)
 			return nil, err
 		}
 		if unheld {
