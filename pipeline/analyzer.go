@@ -48,6 +48,14 @@ func (s Settings) method() string { return cmp.Or(s.Segmenter, segment.Auto) }
 // windowBlocks is how much audio is divided among its speakers at once.
 const windowBlocks = 5 * pieceBlocks
 
+type setupKey struct{}
+
+// WithSetup has Analyze call a function first in the second goroutine that it works in. A thread's
+// priority, for one, does not carry over by itself.
+func WithSetup(ctx context.Context, setup func()) context.Context {
+	return context.WithValue(ctx, setupKey{}, setup)
+}
+
 // Analyze cuts the audio into turns and voices. It may run concurrently on one model.
 func Analyze(ctx context.Context, model *speakers.Model, source Source, settings Settings) (*Analysis, error) {
 	if err := settings.Check(); err != nil {
@@ -64,6 +72,9 @@ func Analyze(ctx context.Context, model *speakers.Model, source Source, settings
 	defer cancel(nil)
 	var casting sync.WaitGroup
 	casting.Go(func() {
+		if setup, ok := ctx.Value(setupKey{}).(func()); ok {
+			setup()
+		}
 		if err := cast.gather(ctx, passages); err != nil {
 			cancel(err)
 		}

@@ -51,7 +51,9 @@ type Verdict struct {
 // enrolled, the likelier a chance resemblance, so the more evidence a name needs. It moves in
 // steps: between them, a verdict changes only when the voice's own candidates do.
 func PriorPeople(enrolled int) int {
-	return max(fewestPriorPeople, 1<<bits.Len(uint(enrolled)*2/3))
+	doublings := bits.Len(uint(enrolled) * 2 / 3)
+	// Hundreds of people hold closer look-alikes than the calibration has seen, so they count twice.
+	return max(fewestPriorPeople, 1<<(doublings+min(1, doublings/8)))
 }
 
 // Decide weighs a voice's candidates against each other and against the world. Their order does
