@@ -8,12 +8,12 @@ func (m *Model) Alike(a, b Voiceprint) float64 {
 	if !band.inBoth(a, b) {
 		band, scale = &m.views[NarrowView], narrowScale
 	}
-	mixtures := scale * band.score(a, b)
+	total := scale*band.score(a, b) - leastAsked - moreAsked*band.reliability(a, b, 30)
+	total += sketchWeight * (m.views[SketchView].likeness(a, b, 2) - sketchLikeness)
 	if neural := &m.views[NeuralView]; neural.inBoth(a, b) {
-		return mixtures + neuralWeight*(neural.likeness(a, b, 3)-neuralLikeness)
+		total += neuralWeight * (neural.likeness(a, b, 3) - neuralLikeness)
 	}
-	asked := leastAsked + moreAsked*band.reliability(a, b, 30)
-	return mixtures + sketchWeight*(m.views[SketchView].likeness(a, b, 2)-sketchLikeness) - asked
+	return total
 }
 
 const (
@@ -22,7 +22,7 @@ const (
 	leastAsked, moreAsked = 4.8, 14
 	// A likeness counts for a merge above these values, and against it under them.
 	sketchLikeness, sketchWeight = 0.75, 15
-	neuralLikeness, neuralWeight = 0.7, 200
+	neuralLikeness, neuralWeight = 0.68, 100
 )
 
 // likeness is the cosine that two voices would have with endless speech.
