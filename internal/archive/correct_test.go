@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"indexd/pipeline"
+	"indexd/speakers"
 )
 
 // labelled has Ada as the automatic label of the first voice, and Ben as a close call for the second.
@@ -15,7 +16,11 @@ func labelled(t *testing.T) *rig {
 	r.put("a.wav", talk("one"))
 	r.scan()
 	r.score("a.wav", 0, "Ada", 12)
-	r.score("a.wav", 1, "Ben", 4)
+	closeCall := speakers.CandidateScore
+	for speakers.Decide([]speakers.Candidate{{Score: closeCall}}, 0).Outcome == speakers.Unknown {
+		closeCall += 0.1
+	}
+	r.score("a.wav", 1, "Ben", closeCall)
 	return r
 }
 

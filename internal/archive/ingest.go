@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"indexd/internal/catalog"
+	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
 )
@@ -130,7 +131,7 @@ func (a *Archive) supervise(ctx context.Context, job *activeJob) (*JobResult, er
 	finished := make(chan outcome, 1)
 	go func() {
 		lowerPriority()
-		result, err := a.examine(ctx, job)
+		result, err := a.examine(pipeline.WithSetup(ctx, lowerPriority), job)
 		job.reader.close()
 		finished <- outcome{result, err}
 	}()
