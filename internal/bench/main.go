@@ -46,7 +46,7 @@ type sizes struct {
 }
 
 var (
-	fullSizes  = sizes{360, 3600, 24 * 3600, 100_000, 10_000, 5000, 160, time.Minute, 3, 16e9}
+	fullSizes  = sizes{360, 3600, 24 * 3600, 100_000, 10_000, 5000, 100, time.Minute, 3, 16e9}
 	smallSizes = sizes{60, 120, 600, 100, 50, 200, 4, time.Second, 1, 1e9}
 )
 

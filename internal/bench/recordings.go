@@ -52,7 +52,7 @@ func (b *bench) arriving() []string {
 		for i := range b.arrivals {
 			b.assemble(filepath.Join(dir, fmt.Sprintf("arrival-%03d.wav", i)), b.short, uint64(1e6+i))
 		}
-	}), "*.wav")))
+	}), "*.wav")))[:b.arrivals]
 }
 
 // assemble plays the programmes in one shuffled order after another. So that no two airings are
