@@ -45,10 +45,14 @@ func TestFirstDay(t *testing.T) {
 	b.tabTo("#voices", "Play the clip")
 	b.press(" ")
 	b.until(`document.querySelectorAll(".clips :checked").length === 1`)
+	heard := ask[archive.RecurringVoices](d, "/recurring").Voices[0].Clips[0].Listen
 	b.tabTo("#voices", "Name")
 	b.press(kb.Enter)
 	b.see(".toast", "Enrolled 1 sample of "+presenter)
 	d.waitForFiles(3)
+	if sample := ask[archive.Speaker](d, "/speakers/1").Samples[0]; sample.Seconds > heard.End-heard.Start+0.01 {
+		t.Errorf("the sample has %g s of speech, and the clip was %+v", sample.Seconds, heard)
+	}
 
 	t.Log("Find them in the other programmes.")
 	b.click("header", "Search")

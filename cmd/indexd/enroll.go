@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"indexd/internal/archive"
 	"indexd/webui/api"
@@ -25,7 +27,7 @@ type enrollCommand struct {
 	Annotations string   `type:"path" placeholder:"PATH" xor:"source" help:"Enrol the names in an RTTM or Audacity label file from the audio beside it, or in a folder of those."`
 	Voice       []int64  `placeholder:"ID" xor:"source" help:"Enrol voices that are indexed."`
 	Recording   string   `placeholder:"ID|FILE" xor:"source" help:"Enrol spans of a recording that is indexed."`
-	Span        []span   `placeholder:"FROM-TO" help:"The part of the file or the recording in which they speak, such as 1:30-2:05."`
+	Span        []span   `placeholder:"FROM-TO" help:"The part of the file, the recording or each voice to enrol, such as 1:30-2:05."`
 	whoFlags
 	jsonFlag
 }
@@ -53,8 +55,12 @@ func (c *enrollCommand) Validate() error {
 		return errors.New("give a name, and either files, --voice or --recording")
 	case c.Recording != "" && len(c.Span) == 0:
 		return errors.New("--recording needs the --span in which they speak")
-	case c.Recording == "" && len(c.Span) > 0 && (len(c.Span) > 1 || len(c.Files) != 1):
-		return errors.New("give one --span with one file, or several with --recording")
+	case c.Recording == "" && len(c.Span) > 0 && (len(c.Span) != len(c.Voice)+len(c.Files) || len(c.Files) > 1):
+		return errors.New("give one --span with one file, one for each --voice, or any number with --recording")
+	}
+	// With the name forgotten, "enroll *.wav" would make a speaker of the first clip's.
+	if info, err := os.Stat(c.Name); err == nil && info.Mode().IsRegular() && filepath.Ext(c.Name) != "" {
+		return fmt.Errorf("%s is a file; the speaker's name comes first", c.Name)
 	}
 	return nil
 }
@@ -105,11 +111,12 @@ func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
 		return result, err
 	}
 	enrolment := archive.Enrolment{Who: c.who(c.Name)}
-	for _, voice := range c.Voice {
-		enrolment.Clips = append(enrolment.Clips, archive.Clip{VoiceID: voice})
+	enrolment.Clips = make([]archive.Clip, max(len(c.Voice), len(c.Span)))
+	for i, voice := range c.Voice {
+		enrolment.Clips[i].VoiceID = voice
 	}
-	for _, span := range c.Span {
-		enrolment.Clips = append(enrolment.Clips, archive.Clip{RecordingID: recording, Start: span.Start, End: span.End})
+	for i, span := range c.Span {
+		enrolment.Clips[i].RecordingID, enrolment.Clips[i].Start, enrolment.Clips[i].End = recording, span.Start, span.End
 	}
 	return result, s.post("/enroll", enrolment, &result.Enrolled[0])
 }

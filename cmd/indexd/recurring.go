@@ -11,8 +11,10 @@ type recurringCommand struct {
 }
 
 func (*recurringCommand) Help() string {
-	return `Listen to the clips. Then name those that you heard with "indexd enroll NAME --voice ID,ID",
-or hide an advert with "indexd correct ignore --voice ID".`
+	return `Listen to the clips. Then enrol those that you heard, or hide an advert:
+
+  indexd enroll "Ada Okafor" --voice 412,530 --span 1:30-2:00,0:12-0:41
+  indexd correct ignore --voice 412`
 }
 
 func (c *recurringCommand) Run(s *session) error {

@@ -143,7 +143,7 @@ type heard struct {
 
 // hear fetches a clip. Turns of a voice that a person gave to others than the speaker are left out.
 func (a *Archive) hear(ctx context.Context, clip Clip, speaker int64) (h heard, err error) {
-	if !(clip.Start >= 0 && clip.Start < 1e9 && (clip.End == 0 || clip.End > clip.Start)) {
+	if !(clip.Start >= 0 && clip.Start < 1e9 && (clip.End == 0 || clip.End > clip.Start && clip.End < 1e9)) {
 		return h, refuse(ErrInvalid, "%g to %g s is not a span", clip.Start, clip.End)
 	}
 	if clip.Path != "" {
@@ -171,8 +171,9 @@ func locate(tx *catalog.Tx, clip Clip, speaker int64) (h heard, err error) {
 		return h, refuse(ErrInvalid, "a clip needs a file, a voice or a recording")
 	}
 	c := Correction{VoiceID: clip.VoiceID, RecordingID: clip.RecordingID}
-	if clip.VoiceID == 0 || clip.Start+clip.End > 0 {
-		c.Spans = []pipeline.Span{{Start: clip.Start, End: cmp.Or(clip.End, audio.MaxSeconds)}}
+	cut := []pipeline.Span{{Start: clip.Start, End: cmp.Or(clip.End, audio.MaxSeconds)}}
+	if clip.VoiceID == 0 {
+		c.Spans = cut
 	}
 	if h.recording, h.named, err = target(tx, c); err != nil {
 		return h, err
@@ -193,7 +194,9 @@ func locate(tx *catalog.Tx, clip Clip, speaker int64) (h heard, err error) {
 	} else {
 		h.named = own
 	}
-	h.spans = bestTurns(h.named)
+	if h.spans = bestTurns(h.named.Intersect(spanSet(cut))); len(h.spans) == 0 {
+		return h, refuse(ErrInvalid, "voice %d does not speak in that span of %s", clip.VoiceID, h.name)
+	}
 	return h, nil
 }
 

@@ -93,6 +93,10 @@ func (a *Archive) enrollAll(ctx context.Context, enrolments []*enrolling) error 
 		}
 		hearing.Wait()
 		for i, t := range chunk {
+			// A person who has heard a few words of a voice knows who it is, though they make no sample.
+			if t.clip.VoiceID != 0 && t.clip.Start+t.clip.End > 0 && len(t.prepared.spans) > 0 && errors.Is(t.err, ErrInvalid) {
+				t.prepared.warnings, t.err = []string{t.err.Error() + "; the voice is named, and gives no sample"}, nil
+			}
 			if t.err == nil {
 				t.err = a.addSample(ctx, t.enrolling, t.prepared)
 			}
@@ -142,6 +146,9 @@ func (a *Archive) addSample(ctx context.Context, e *enrolling, p prepared) error
 				return err
 			}
 			sample.Decision, outcome.Decisions = d.ID, append(outcome.Decisions, d.ID)
+		}
+		if len(p.prints) == 0 {
+			return nil
 		}
 		if hasSample(tx, sample, digestOf(p.wav)) {
 			p.warnings = nil

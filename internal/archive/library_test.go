@@ -116,6 +116,33 @@ func TestInvariant7OnlyWhatIsEnrolledIsASampleAndItsAudioIsKept(t *testing.T) {
 	equal(t, "found", r.heardIn("Ada"), adasFiles)
 }
 
+func TestInvariant7OnlyTheClipThatWasHeardIsASampleAndItsVoiceGetsTheName(t *testing.T) {
+	r := newRig(t)
+	r.putAudio("a.wav", take(t, ada, 0), take(t, ada, 1), take(t, ada, 2), take(t, ben, 0), take(t, ben, 1))
+	r.scan()
+	lanes := r.recording("a.wav").Lanes
+	enrol := func(name string, lane int, start, end float64) (*Enrolled, error) {
+		return r.Enroll(r.ctx, Enrolment{Who{Name: name}, []Clip{{VoiceID: lanes[lane].VoiceID, Start: start, End: end}}})
+	}
+	confirmed := func(name string, lane int) {
+		t.Helper()
+		equal(t, "confirmed", r.found(Query{Speaker: name, ConfirmedOnly: true}), []string{name + " a.wav" + spell(lanes[lane].Turns)})
+	}
+	_, err := enrol("Ada", 0, 45, 55)
+	equal(t, "a span of someone else is refused", errors.Is(err, ErrInvalid), true)
+
+	heard := must(enrol("Ada", 0, 2, 14))
+	if seconds := wavSamples(must(r.SampleAudio(r.ctx, heard.Samples[0].ID))) / audio.Rate; seconds < 8 || seconds > 12 {
+		t.Errorf("the sample of a 12 s clip lasts %d s", seconds)
+	}
+	confirmed("Ada", 0)
+
+	brief := must(enrol("Ben", 1, 45, 47))
+	equal(t, "samples from a few words", len(brief.Samples), 0)
+	mentions(t, brief.Warnings, "gives no sample")
+	confirmed("Ben", 1)
+}
+
 func TestInvariant8AfterAChangeOfModelANewSpeakerIsFoundInOfflineRecordings(t *testing.T) {
 	r := newRig(t)
 	r.putAudio("old.wav", take(t, ada, 2), take(t, ada, 3), take(t, ben, 2), take(t, ben, 3))

@@ -74,7 +74,8 @@ type Clip struct {
 	Name        string `json:"-"`
 	VoiceID     int64  `json:"voice_id,omitempty"`
 	RecordingID int64  `json:"recording_id,omitempty"`
-	// Start and End cut a span from a file or a recording. An End of 0 means to its end.
+	// Start and End cut a span from a file or a recording. An End of 0 means to its end. Of a voice
+	// they choose the part that becomes the sample, and all of it gets the name.
 	Start float64 `json:"start,omitempty"`
 	End   float64 `json:"end,omitempty"`
 	// turns, if there are any, are the parts of the file that an annotation gives to the speaker.

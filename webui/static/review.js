@@ -6,7 +6,7 @@ import { listening, pause } from "./player.js";
 // A clip is ticked when it first sounds, so that only what was heard is enrolled.
 const heard = new WeakSet();
 document.querySelector("audio").addEventListener("playing", () => {
-  const box = document.querySelector(".clips .playing")?.closest("li").querySelector("[name=voice_id]");
+  const box = document.querySelector(".clips .playing")?.closest("li").querySelector("[name=clip]");
   if (!box || heard.has(box)) return;
   heard.add(box);
   box.checked = true;
@@ -17,7 +17,7 @@ document.addEventListener("submit", (event) => {
   if (!form.matches("[data-recurring]")) return;
   event.preventDefault();
   perform(form, async () => {
-    const clips = new FormData(form).getAll("voice_id").map((id) => ({ voice_id: Number(id) }));
+    const clips = new FormData(form).getAll("clip").map((clip) => JSON.parse(clip));
     if (clips.length === 0) throw new Refusal("Play at least one clip first: only what is ticked is enrolled.");
     const result = await about(form, (who) => call("POST /enroll", { ...who, clips }));
     pause();
