@@ -65,6 +65,9 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 		return err
 	}
 	if c.Out != "" {
+		if err := settings.CheckOutput(ctx, c.Out); err != nil {
+			return err
+		}
 		if err := os.MkdirAll(c.Out, 0o777); err != nil {
 			return err
 		}

@@ -50,6 +50,11 @@ func (c *evalCommand) Validate() error {
 type figures interface{ WriteText(io.Writer) error }
 
 func (c *evalCommand) Run(ctx context.Context, settings *config.Config) error {
+	if chart := c.Sweep + c.DET; chart != "" {
+		if err := settings.CheckOutput(ctx, chart); err != nil {
+			return err
+		}
+	}
 	references, err := eval.ReadSet(c.Dir)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -148,11 +149,37 @@ type outFlag struct {
 	Out string `short:"o" type:"path" placeholder:"FILE" help:"Write to this file instead of standard output."`
 }
 
-// download streams an answer of the API to a file, or to standard output if file is empty or "-".
+// download streams text from the API to a file, or to standard output if file is empty or "-".
 func (s *session) download(file, path string, parameters any) error {
+	// A slip of the hand must not cost a recording, so text replaces only text.
+	if hasContent(file) && !isText(file) {
+		return fmt.Errorf("%s exists already, and is not text; remove it, or choose another name", file)
+	}
+	return s.save(file, path, parameters)
+}
+
+func hasContent(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
+func isText(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, 512))
+	return err == nil && strings.HasPrefix(http.DetectContentType(start), "text/")
+}
+
+func (s *session) save(file, path string, parameters any) error {
 	fetch := func(w io.Writer) error { return s.get(path, parameters, w) }
 	if file == "" || file == "-" {
 		return fetch(os.Stdout)
+	}
+	if err := s.settings.CheckOutput(s.ctx, file); err != nil {
+		return err
 	}
 	return writeWhole(file, 0o600, fetch)
 }
@@ -162,12 +189,11 @@ func (s *session) downloadBinary(file, extension, path string, parameters any) e
 	if (file == "" || file == "-") && term.IsTerminal(int(os.Stdout.Fd())) {
 		return fmt.Errorf("this is a %s file; name a file for it, or pipe it to a program", extension)
 	}
-	// A slip of the hand must not cost a recording. Only a backup or a library replaces an older one.
-	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() > 0 &&
-		(extension != ".zip" || !strings.EqualFold(filepath.Ext(file), ".zip")) {
+	// Only a backup or a library replaces an older one.
+	if hasContent(file) && (extension != ".zip" || !strings.EqualFold(filepath.Ext(file), ".zip")) {
 		return fmt.Errorf("%s exists already; remove it, or choose another name", file)
 	}
-	return s.download(file, path, parameters)
+	return s.save(file, path, parameters)
 }
 
 // writeWhole replaces a file only once all of the new one is on disk.

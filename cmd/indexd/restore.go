@@ -13,6 +13,9 @@ type restoreCommand struct {
 }
 
 func (c *restoreCommand) Run(ctx context.Context, settings *config.Config) error {
+	if err := settings.CheckOutput(ctx, settings.Data); err != nil {
+		return err
+	}
 	if err := archive.Restore(ctx, c.File, settings.Data); err != nil {
 		return err
 	}

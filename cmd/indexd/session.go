@@ -25,13 +25,14 @@ import (
 type session struct {
 	*daemon.Connection
 	ctx        context.Context
+	settings   *config.Config
 	progress   *progress
 	out, notes bytes.Buffer
 }
 
 func newSession(ctx context.Context, settings *config.Config) *session {
 	progress := newProgress()
-	return &session{Connection: daemon.Connect(settings, progress.show), ctx: ctx, progress: progress}
+	return &session{Connection: daemon.Connect(settings, progress.show), ctx: ctx, settings: settings, progress: progress}
 }
 
 func (s *session) finish() error {

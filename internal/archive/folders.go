@@ -113,13 +113,9 @@ func realPath(path string) string {
 }
 
 func (a *Archive) openFolders(ctx context.Context) (err error) {
-	var last string
-	if err := a.look(ctx, func(tx *catalog.Tx) { last = catalog.Folders.Get(tx) }); err != nil {
-		return err
-	}
-	if len(a.folders) == 0 && !a.options.Daemon && last != "" {
-		var settings []Folder
-		if err := json.Unmarshal([]byte(last), &settings); err != nil {
+	if len(a.folders) == 0 && !a.options.Daemon {
+		settings, err := read(ctx, a, lastFolders)
+		if err != nil {
 			return err
 		}
 		for _, setting := range settings {

@@ -30,6 +30,15 @@ func (c *Config) LoadModel(ctx context.Context) (*speakers.Model, error) {
 	return archive.CurrentModel(ctx, options)
 }
 
+// CheckOutput refuses a path to write to that lies in a watched folder.
+func (c *Config) CheckOutput(ctx context.Context, path string) error {
+	options, err := c.Archive()
+	if err != nil {
+		return err
+	}
+	return archive.CheckOutput(ctx, options, path)
+}
+
 // NetworkFolder is where the speaker network is looked for, unless it is switched off.
 func (c *Config) NetworkFolder() (folder string, off bool) {
 	if c.Network == "" || c.Network == networkOff {

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"indexd/internal/archive"
+	"indexd/internal/testkit"
+)
+
+func TestInvariant1NoCommandWritesItsResultToAWatchedFolder(t *testing.T) {
+	s := newSite(t)
+	// The folder is known only to the daemon that was given it.
+	testkit.Write(t, s.config, []byte("listen: 127.0.0.1:0\nsettle: 50ms\n"))
+	recording, transcript := filepath.Join(s.watched, "talk.wav"), filepath.Join(s.watched, "talk.txt")
+	cut(t, "programmes/news-01", 8, 20, recording)
+	testkit.Write(t, transcript, []byte("Good evening."))
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(s.watched, link); err != nil {
+		t.Skip(err)
+	}
+	before := snapshot(t, s.watched)
+	d := s.serve(s.watched)
+	d.awaitFiles(archive.Counts{Indexed: 1})
+	refused := func(args ...string) {
+		t.Helper()
+		if _, err := s.try(args...); err == nil || !strings.Contains(err.Error(), "lies in the watched folder") {
+			t.Errorf("%q gave %v", args, err)
+		}
+	}
+	refused("export", "recording", recording, "--format", "audacity", "--out", transcript)
+	refused("backup", filepath.Join(s.watched, "backup.zip"))
+	d.stop()
+	refused("export", "search", "--out", filepath.Join(link, "talk.txt"))
+	refused("analyze", recording, "--out", filepath.Join(s.watched, "results"))
+	if after := snapshot(t, s.watched); after != before {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+}
+
+func TestAnExportReplacesAnExportButNoRecording(t *testing.T) {
+	s, dir := newSite(t), t.TempDir()
+	recording, export := filepath.Join(dir, "talk.wav"), filepath.Join(dir, "hits.csv")
+	cut(t, "programmes/news-01", 8, 9, recording)
+	if _, err := s.try("export", "search", "--out", recording); err == nil || !strings.Contains(err.Error(), "exists already") {
+		t.Errorf("writing over a recording gave %v", err)
+	}
+	s.run("export", "search", "--out", export)
+	s.run("export", "totals", "--out", export)
+}
