@@ -119,7 +119,7 @@ func (p *Place) terms() []term {
 	for _, path := range p.Paths {
 		text += " " + filepath.Base(path)
 		for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-			terms = append(terms, term{fieldFolder, dir})
+			terms = append(terms, term{fieldFolder, PathKey(dir)})
 		}
 	}
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(textWords(text)))) {

@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/blevesearch/bleve/v2"
@@ -48,7 +47,7 @@ func (f Filter) query() query.Query {
 		all = append(all, termQuery(fieldStation, stationTerm(f.Station)))
 	}
 	if f.Folder != "" {
-		all = append(all, termQuery(fieldFolder, filepath.Clean(f.Folder)))
+		all = append(all, termQuery(fieldFolder, PathKey(f.Folder)))
 	}
 	words := textWords(f.Text)
 	if f.Text != "" && len(words) == 0 {

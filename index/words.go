@@ -1,6 +1,7 @@
 package index
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,6 +16,9 @@ func Tidy(name string) string { return norm.NFC.String(strings.Join(strings.Fiel
 
 // Spelling is equal for names that differ only in letter case and spacing.
 func Spelling(name string) string { return cases.Fold().String(Tidy(name)) }
+
+// PathKey is equal for a path as it is typed and as macOS saves it, with accents apart from their letters.
+func PathKey(path string) string { return norm.NFC.String(filepath.Clean(path)) }
 
 // Key is equal for names that differ only in case, accents, punctuation and word order.
 func Key(name string) string {

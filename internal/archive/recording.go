@@ -108,6 +108,11 @@ func fileAt(tx *catalog.Tx, path string) (catalog.File, bool) {
 func (a *Archive) FindRecording(ctx context.Context, path string) (int64, error) {
 	return read(ctx, a, func(tx *catalog.Tx) (int64, error) {
 		file, found := fileAt(tx, filepath.Clean(path))
+		for _, other := range tx.FilesWithStem(path) {
+			if !found && index.PathKey(other.Path) == index.PathKey(path) {
+				file, found = fileAt(tx, other.Path)
+			}
+		}
 		if !found {
 			return 0, refuse(ErrNotFound, "%s is not indexed", path)
 		}

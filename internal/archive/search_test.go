@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -142,4 +143,17 @@ func TestPagesOfALargeSearchAgreeWithTheWholeOfIt(t *testing.T) {
 			equal(t, fmt.Sprint(sort, " from ", offset), page.Hits, slices.Clip(all[offset:min(offset+100, len(all))]))
 		}
 	}
+}
+
+func TestAPathIsFoundHoweverItsAccentsAreStored(t *testing.T) {
+	const stored, typed = "Cafe\u0301/Rene\u0301e.wav", "Caf\u00e9/Ren\u00e9e.wav"
+	r := newRig(t)
+	r.put(stored, talk("one"))
+	r.scan()
+	r.name(typed, 0, "Ada")
+	for _, path := range []string{stored, typed} {
+		equal(t, "hits in "+path, r.search(Query{Folder: filepath.Dir(r.file(path))}).Total, 1)
+	}
+	imported := must(r.ImportDates(r.ctx, strings.NewReader("path,date\n"+typed+",1984\n")))
+	equal(t, "rows", *imported, DatesImported{Corrected: 1, Refused: []string{}})
 }

@@ -3,6 +3,8 @@ package catalog
 import (
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The states of a file.
@@ -54,7 +56,7 @@ func (f *File) fields() []any {
 }
 
 func stem(path string) string {
-	return strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	return norm.NFC.String(strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))))
 }
 
 // below gives the bounds of the paths in a folder.
