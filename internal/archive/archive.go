@@ -35,6 +35,8 @@ const (
 	modelsDir   = "kept-models"
 	// scratchDir is emptied at each start.
 	scratchDir = "scratch"
+	// UploadsDir is the daemon's, and is emptied at each start too.
+	UploadsDir = "uploads"
 )
 
 // Archive is an open data folder.
@@ -138,6 +140,9 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	// What is written inside is private in any case, so a folder that serves other ends too, or
 	// that belongs to another user as a mounted volume may, keeps its mode.
 	entries, _ := os.ReadDir(dir)
+	if err := checkUnclaimed(dir, entries); err != nil {
+		return nil, err
+	}
 	if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.HasPrefix(entry.Name(), "indexd") }) {
 		if err := os.Chmod(dir, 0o700); err != nil && !errors.Is(err, os.ErrPermission) {
 			return nil, fmt.Errorf("making the data folder private: %w", err)
@@ -152,6 +157,22 @@ func lockFolder(dir string) (*flock.Flock, error) {
 		return nil, refuse(ErrLocked, "another indexd is using the data folder %s", dir)
 	}
 	return lock, nil
+}
+
+// checkUnclaimed keeps a folder of someone's own from becoming a data folder, if it holds
+// something under a name that indexd would empty.
+func checkUnclaimed(dir string, entries []os.DirEntry) error {
+	for _, own := range []string{lockFile, catalogFile} {
+		if _, err := os.Lstat(filepath.Join(dir, own)); err == nil {
+			return nil
+		}
+	}
+	for _, entry := range entries {
+		if slices.Contains([]string{indexDir, scratchDir, UploadsDir}, strings.ToLower(entry.Name())) {
+			return refuse(ErrInvalid, "%s is not a data folder of indexd, and its %q would be erased: choose an empty folder with --data", dir, entry.Name())
+		}
+	}
+	return nil
 }
 
 // Close releases the data folder. Run must have returned.

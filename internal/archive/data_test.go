@@ -120,3 +120,15 @@ func TestTheDataFolderIsPrivate(t *testing.T) {
 		return err
 	}))
 }
+
+func TestAFolderOfSomeonesOwnLosesNothingByBeingGivenAsTheDataFolder(t *testing.T) {
+	for _, name := range []string{"index", "scratch", "Uploads"} {
+		dir := t.TempDir()
+		testkit.Write(t, filepath.Join(dir, name, "tape.wav"), []byte("the only copy"))
+		before := len(must(os.ReadDir(dir)))
+		_, err := Open(t.Context(), Options{Data: dir})
+		equal(t, "refused with "+name, errors.Is(err, ErrInvalid), true)
+		equal(t, "the tape", string(must(os.ReadFile(filepath.Join(dir, name, "tape.wav")))), "the only copy")
+		equal(t, "entries", len(must(os.ReadDir(dir))), before)
+	}
+}

@@ -64,7 +64,7 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 // handlerOf gives the pages and the API. Uploads pass through the data folder, where they are
 // private, and where those that a crash left behind can be found and erased.
 func handlerOf(a *archive.Archive, data string) (http.Handler, error) {
-	uploads := filepath.Join(data, "uploads")
+	uploads := filepath.Join(data, archive.UploadsDir)
 	if err := os.MkdirAll(uploads, 0o700); err != nil {
 		return nil, err
 	}
