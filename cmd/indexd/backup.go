@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"indexd/internal/archive"
 	"indexd/internal/config"
 )
 
@@ -16,7 +17,7 @@ func (c *backupCommand) Run(s *session, settings *config.Config) error {
 		return err
 	}
 	defer s.showWork()()
-	return s.downloadBinary(c.File, ".zip", "/backup", nil)
+	return s.downloadBinary(c.File, archive.BackupMember, "/backup", nil)
 }
 
 // requireData keeps a mistyped or unmounted data folder from passing for a sound, empty archive.

@@ -53,5 +53,5 @@ func (c *exportClip) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return s.downloadBinary(c.Out, ".wav", path+"/audio", c.Span.cut())
+	return s.downloadBinary(c.Out, "", path+"/audio", c.Span.cut())
 }

@@ -12,7 +12,10 @@ type libraryExport struct {
 }
 
 func (c *libraryExport) Run(s *session) error {
-	return s.downloadBinary(c.File, ".zip", "/library", nil)
+	if err := requireData(s.settings); err != nil {
+		return err
+	}
+	return s.downloadBinary(c.File, archive.LibraryMember, "/library", nil)
 }
 
 type libraryImport struct {

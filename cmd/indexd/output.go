@@ -1,12 +1,14 @@
 package main
 
 import (
+	"archive/zip"
 	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -184,16 +186,26 @@ func (s *session) save(file, path string, parameters any) error {
 	return writeWhole(file, 0o600, fetch)
 }
 
-// downloadBinary is download for what would garble a terminal.
-func (s *session) downloadBinary(file, extension, path string, parameters any) error {
+// downloadBinary is download for what would garble a terminal. It replaces no file but a zip
+// file of the same kind, which is known by a member, if one is given.
+func (s *session) downloadBinary(file, member, path string, parameters any) error {
 	if (file == "" || file == "-") && term.IsTerminal(int(os.Stdout.Fd())) {
-		return fmt.Errorf("this is a %s file; name a file for it, or pipe it to a program", extension)
+		return errors.New("this is not text; name a file for it, or pipe it to a program")
 	}
-	// Only a backup or a library replaces an older one.
-	if hasContent(file) && (extension != ".zip" || !strings.EqualFold(filepath.Ext(file), ".zip")) {
+	if hasContent(file) && (member == "" || !zipHolds(file, member)) {
 		return fmt.Errorf("%s exists already; remove it, or choose another name", file)
 	}
 	return s.save(file, path, parameters)
+}
+
+func zipHolds(path, member string) bool {
+	in, err := zip.OpenReader(path)
+	if err != nil {
+		return false
+	}
+	defer in.Close()
+	_, err = fs.Stat(in, member)
+	return err == nil
 }
 
 // writeWhole replaces a file only once all of the new one is on disk.

@@ -50,3 +50,18 @@ func TestAnExportReplacesAnExportButNoRecording(t *testing.T) {
 	s.run("export", "search", "--out", export)
 	s.run("export", "totals", "--out", export)
 }
+
+func TestABackupAndALibraryReplaceOnlyTheirOwnKind(t *testing.T) {
+	s, dir := newSite(t), t.TempDir()
+	s.run("pause")
+	backup, library := filepath.Join(dir, "backup.zip"), filepath.Join(dir, "library.zip")
+	for range 2 {
+		s.run("backup", backup)
+		s.run("library", "export", library)
+	}
+	for _, args := range [][]string{{"backup", library}, {"library", "export", backup}} {
+		if _, err := s.try(args...); err == nil || !strings.Contains(err.Error(), "exists already") {
+			t.Errorf("%q gave %v", args, err)
+		}
+	}
+}

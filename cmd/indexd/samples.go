@@ -39,7 +39,7 @@ type samplesPlay struct {
 }
 
 func (c *samplesPlay) Run(s *session) error {
-	return s.downloadBinary(c.Out, ".wav", at("samples", c.Sample)+"/audio", nil)
+	return s.downloadBinary(c.Out, "", at("samples", c.Sample)+"/audio", nil)
 }
 
 type samplesRemove struct {

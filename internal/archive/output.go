@@ -9,6 +9,12 @@ import (
 	"indexd/internal/catalog"
 )
 
+// A backup and an exported library are zip files, which these members tell apart.
+const (
+	BackupMember  = catalogFile
+	LibraryMember = libraryManifest
+)
+
 // CheckOutput refuses a path to write to that lies in a watched folder, be that one of the settings
 // or of the last daemon. Like ReadLibrary, it works beside a daemon.
 func CheckOutput(ctx context.Context, options Options, path string) error {
