@@ -81,11 +81,11 @@ func (a *Archive) ImportDates(ctx context.Context, csv io.Reader) (*DatesImporte
 	if err != nil {
 		return nil, invalid(err)
 	}
-	report := &DatesImported{Refused: []string{}}
+	report, named := &DatesImported{Refused: []string{}}, map[int64]bool{}
 	for chunk := range slices.Chunk(rows, 500) {
 		if _, err := change(ctx, a, func(tx *catalog.Tx) (any, error) {
 			for _, row := range chunk {
-				if err := a.applyRow(tx, row); err != nil {
+				if err := a.applyRow(tx, row, named); err != nil {
 					report.Refused = append(report.Refused, fmt.Sprintf("line %d: %v", row.Line, err))
 				} else {
 					report.Corrected++
@@ -99,7 +99,9 @@ func (a *Archive) ImportDates(ctx context.Context, csv io.Reader) (*DatesImporte
 	return report, nil
 }
 
-func (a *Archive) applyRow(tx *catalog.Tx, row airdate.Row) error {
+// applyRow corrects a file, and the copies that share an earlier correction with it, or one airing
+// would become two. A copy that a row has named keeps what that row says.
+func (a *Archive) applyRow(tx *catalog.Tx, row airdate.Row, named map[int64]bool) error {
 	if row.Err != nil {
 		return row.Err
 	}
@@ -121,9 +123,15 @@ func (a *Archive) applyRow(tx *catalog.Tx, row airdate.Row) error {
 	if edit == (AiringEdit{}) {
 		return errors.New("it has no date and no title")
 	}
-	if err := correctFile(tx, file, edit); err != nil {
-		return err
+	for _, other := range tx.Files(file.Recording) {
+		follows := other.Airing == file.Airing && file.FixedAired != "" && other.FixedAired == file.FixedAired && !named[other.ID]
+		if other.ID == file.ID || follows {
+			if err := correctFile(tx, other, edit); err != nil {
+				return err
+			}
+		}
 	}
+	named[file.ID] = true
 	regroup(tx, file.Recording)
 	return nil
 }

@@ -157,3 +157,17 @@ func TestAPathIsFoundHoweverItsAccentsAreStored(t *testing.T) {
 	imported := must(r.ImportDates(r.ctx, strings.NewReader("path,date\n"+typed+",1984\n")))
 	equal(t, "rows", *imported, DatesImported{Corrected: 1, Refused: []string{}})
 }
+
+func TestCorrectingOneCopysDateAgainDoesNotCountItTwice(t *testing.T) {
+	r := newRig(t)
+	r.put("a.wav", talk("one"))
+	r.put("b.wav", talk("one"))
+	r.scan()
+	aired := func(rows string) []string {
+		must(r.ImportDates(r.ctx, strings.NewReader("path,date\n"+rows)))
+		return slices.Sorted(slices.Values(mapped(r.recording("a.wav").Airings, func(a Airing) string { return *a.Aired })))
+	}
+	must(r.EditAiring(r.ctx, r.recording("a.wav").Airings[0].AiringID, AiringEdit{Aired: new("1984")}))
+	equal(t, "one copy named", aired("a.wav,1985\n"), []string{"1985"})
+	equal(t, "a repeat", aired("a.wav,1985\nb.wav,1986\n"), []string{"1985", "1986"})
+}
