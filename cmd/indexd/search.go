@@ -6,6 +6,8 @@ import (
 	"indexd/webui/api"
 )
 
+const nobodyHasThatName = "Nobody has that name; `indexd speakers` lists who is known."
+
 type searchCommand struct {
 	api.Search `embed:""`
 	JSON       bool `help:"Print JSON, with every hit unless there is a --limit."`
@@ -18,7 +20,7 @@ func (c *searchCommand) Run(s *session) error {
 	return list(s, jsonFlag{}, "/search", c.Search, func(results archive.Results) {
 		none := "No appearances."
 		if c.Speaker != "" && len(results.Speakers) == 0 {
-			none = "Nobody has that name; `indexd speakers` lists who is known."
+			none = nobodyHasThatName
 		}
 		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, none, func(hit archive.Hit) []any {
 			return []any{

@@ -20,7 +20,12 @@ type totalsCommand struct {
 func (c *totalsCommand) Run(s *session) error {
 	return list(s, c.jsonFlag, "/totals", api.TotalsRequest{Filters: c.Filters, By: c.By}, func(totals archive.Totals) {
 		header := strings.ToUpper(c.By) + " APPEARANCES TALK CONFIRMED AUTOMATIC"
-		table(s, header, totals.Rows, "No talk time.", func(row archive.TotalsRow) []any {
+		none := "No talk time."
+		var named archive.Results
+		if len(totals.Rows) == 0 && s.get("/search", api.Search{Filters: c.Filters}, &named) == nil && c.Speaker != "" && len(named.Speakers) == 0 {
+			none = nobodyHasThatName
+		}
+		table(s, header, totals.Rows, none, func(row archive.TotalsRow) []any {
 			return []any{row.Label, row.Appearances, clock(row.Seconds), clock(row.ConfirmedSeconds), clock(row.AutomaticSeconds)}
 		})
 		s.say("")

@@ -40,6 +40,9 @@ func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
 	if p.window, err = index.ParseWindow(q.From, q.To, q.TimeFrom, q.TimeTo); err != nil {
 		return p, invalid(err)
 	}
+	if err := a.checkFolderFilter(ctx, q.Folder); err != nil {
+		return p, err
+	}
 	if err := a.look(ctx, func(tx *catalog.Tx) { p.names = a.namesAt(tx) }); err != nil {
 		return p, err
 	}
@@ -62,6 +65,23 @@ func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
 		p.filter.Speakers, p.nobody = chosen, len(chosen) == 0
 	}
 	return p, nil
+}
+
+// checkFolderFilter keeps a path that is relative, misspelt or reached by a link from passing for
+// a folder in which nobody speaks.
+func (a *Archive) checkFolderFilter(ctx context.Context, path string) error {
+	if path == "" || slices.ContainsFunc(a.folders, func(f folder) bool {
+		typed, watched := index.PathKey(path), index.PathKey(f.Path)
+		return within(typed, watched) || within(watched, typed)
+	}) {
+		return nil
+	}
+	return a.withIndex(ctx, func(x *index.Index) error {
+		if n, err := x.Count(ctx, index.Filter{Speakers: []int64{index.Unnamed}, Folder: path}); err != nil || n > 0 {
+			return err
+		}
+		return refuse(ErrInvalid, "%.200q is in no watched folder: give its whole path, beginning as the status shows it", path)
+	})
 }
 
 // ofAirings turns the plan to the entries that stand for whole airings.

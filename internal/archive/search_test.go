@@ -171,3 +171,14 @@ func TestCorrectingOneCopysDateAgainDoesNotCountItTwice(t *testing.T) {
 	equal(t, "one copy named", aired("a.wav,1985\n"), []string{"1985"})
 	equal(t, "a repeat", aired("a.wav,1985\nb.wav,1986\n"), []string{"1985", "1986"})
 }
+
+func TestAFolderFilterOutsideTheArchiveIsRefused(t *testing.T) {
+	r := logs(t)
+	for _, path := range []string{"tapes", t.TempDir()} {
+		_, err := r.Totals(r.ctx, Query{Folder: path}, "")
+		equal(t, path+" is refused", errors.Is(err, ErrInvalid), true)
+	}
+	before := r.found(Query{Folder: r.dir})
+	r.restart(func(o *Options) { o.Folders = []Folder{{Path: t.TempDir()}} })
+	equal(t, "a folder that is no longer watched", r.found(Query{Folder: r.dir}), before)
+}
