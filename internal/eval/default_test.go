@@ -3,6 +3,8 @@ package eval
 import (
 	"testing"
 
+	"indexd/internal/network"
+	"indexd/internal/network/networktest"
 	"indexd/internal/testkit"
 	"indexd/pipeline"
 	"indexd/speakers"
@@ -15,6 +17,7 @@ func TestTheDefaultHasNotGotWorse(t *testing.T) {
 	for _, c := range []struct {
 		set, enrol      string
 		speakers        int
+		neural          bool
 		atMost, atLeast bounds
 	}{
 		{
@@ -28,12 +31,19 @@ func TestTheDefaultHasNotGotWorse(t *testing.T) {
 		{set: "interviews", speakers: 2, atMost: bounds{"far": 4.5, "mdr": 5.7}},
 		{set: "real/broadcast", atMost: bounds{"der": 22}},
 		{set: "real/meetings", atMost: bounds{"der": 45}},
+		{set: "real/broadcast", neural: true, atMost: bounds{"der": 11}},
+		{set: "real/meetings", neural: true, atMost: bounds{"der": 40, "mdr": 70}},
+		{set: "newsroom/programmes", enrol: "newsroom/enrol", neural: true, atMost: bounds{"der": 3}, atLeast: bounds{"fca": 96, "hit_precision": 98, "hit_recall": 93}},
 	} {
+		model := speakers.Default()
+		if c.neural {
+			model = withNetwork(t, model)
+		}
 		references, err := ReadSet(testkit.WAV(t, c.set))
 		if err != nil {
 			t.Fatal(err)
 		}
-		set, library := &Set{References: references}, NewLibrary(speakers.Default())
+		set, library := &Set{References: references}, NewLibrary(model)
 		if c.enrol != "" {
 			people, err := ReadPeople(testkit.WAV(t, c.enrol))
 			if err != nil {
@@ -51,11 +61,24 @@ func TestTheDefaultHasNotGotWorse(t *testing.T) {
 		figures := figuresOf(t, report)
 		for sign, limits := range map[float64]bounds{1: c.atMost, -1: c.atLeast} {
 			for name, limit := range limits {
-				t.Logf("%s, speakers %d: %s is %v", c.set, c.speakers, name, figures[name])
+				t.Logf("%s, speakers %d, neural %t: %s is %v", c.set, c.speakers, c.neural, name, figures[name])
 				if value, ok := figures[name].(float64); !ok || sign*value > sign*limit {
-					t.Errorf("%s, speakers %d: %s is beyond %v", c.set, c.speakers, name, limit)
+					t.Errorf("%s, speakers %d, neural %t: %s is beyond %v", c.set, c.speakers, c.neural, name, limit)
 				}
 			}
 		}
 	}
+}
+
+func withNetwork(t *testing.T, model *speakers.Model) *speakers.Model {
+	embedder, err := network.Open(networktest.Dir(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(embedder.Close)
+	neural, err := model.WithNetwork(embedder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return neural
 }
