@@ -30,7 +30,7 @@ func TestInvariant1NoCommandWritesItsResultToAWatchedFolder(t *testing.T) {
 			t.Errorf("%q gave %v", args, err)
 		}
 	}
-	refused("export", "recording", recording, "--format", "audacity", "--out", transcript)
+	refused("export", "recording", filepath.Join(link, "talk.wav"), "--format", "audacity", "--out", transcript)
 	refused("backup", filepath.Join(s.watched, "backup.zip"))
 	d.stop()
 	refused("export", "search", "--out", filepath.Join(link, "talk.txt"))

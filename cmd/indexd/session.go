@@ -106,6 +106,10 @@ func (s *session) recording(idOrFile string) (int64, error) {
 	}
 	var found api.RecordingRef
 	err = s.Get(s.ctx, "/recordings/lookup", url.Values{"path": {path}}, &found)
+	// The working folder may have been reached by a link.
+	if resolved, unresolved := filepath.EvalSymlinks(path); err != nil && unresolved == nil && resolved != path {
+		return s.recording(resolved)
+	}
 	return found.ID, err
 }
 
