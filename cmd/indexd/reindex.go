@@ -27,6 +27,14 @@ func (c *reindexCommand) Run(s *session) error {
 	if err := s.post("/reindex", api.Reindex{Wait: !c.Background}, &result); err != nil || result.Run == nil {
 		return err
 	}
+	// A run is done even if it could not read a folder.
+	var status archive.Status
+	if err := s.get("/status", nil, &status); err != nil {
+		return err
+	}
+	for _, folder := range status.Folders {
+		s.noteEach("warning", folder.Problems)
+	}
 	if err := s.show(c.jsonFlag, result.Run, func() { runTable(s, *result.Run) }); err != nil || result.Run.Error == "" {
 		return err
 	}
