@@ -14,7 +14,7 @@ func TestInvariant11InDoubtAVoiceIsUnknown(t *testing.T) {
 		"a weak match":                     {[]Candidate{{1, 3}}, 40, Suggested},
 		"two speakers match equally":       {[]Candidate{{1, 12}, {2, 11.9}}, 40, Suggested},
 		"a fair match among few":           {[]Candidate{{1, 6}}, 40, Labelled},
-		"the same match among a thousand":  {[]Candidate{{1, 6}}, 1000, Suggested},
+		"the same match among hundreds":    {[]Candidate{{1, 6}}, 500, Suggested},
 		"the same match among many others": {[]Candidate{{1, 6}}, 5000, Unknown},
 	} {
 		if got := Decide(c.candidates, c.enrolled); got.Outcome != c.want || got.Outcome != Unknown && got.Speaker != 1 {

@@ -179,5 +179,10 @@ func (c *analyzeCommand) write(file string, text []byte) error {
 	if c.Out == "" {
 		return write(os.Stdout)
 	}
-	return writeWhole(filepath.Join(c.Out, api.Stem(file)+"."+c.Format), 0o644, write)
+	path := filepath.Join(c.Out, api.Stem(file)+"."+c.Format)
+	// What lies beside a recording under its name is likely to be someone's own annotation.
+	if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, text) && filepath.Dir(file) == c.Out {
+		return fmt.Errorf("%s lies beside its recording and is left as it is; remove it, or choose another --out", path)
+	}
+	return writeWhole(path, 0o644, write)
 }

@@ -27,6 +27,9 @@ func (c *trainCommand) Validate() error {
 }
 
 func (c *trainCommand) Run(ctx context.Context, settings *config.Config) error {
+	if err := settings.CheckOutput(ctx, c.Out); err != nil {
+		return err
+	}
 	progress := newProgress()
 	defer progress.clear()
 	options := train.Options{Seed: c.Seed, Effort: c.Effort, Progress: progress.show}

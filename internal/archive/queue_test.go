@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -159,7 +160,10 @@ func TestNewArrivalsGoAheadOfABacklogAndAPauseOutlastsARestart(t *testing.T) {
 	equal(t, "read while paused", r.read(Opening), nil)
 	check(r.Pause(r.ctx, false))
 	r.await(Counts{Indexed: 4})
-	equal(t, "order", r.read(Full), []string{"today.wav", "old 0.wav", "old 1.wav", "old 2.wav"})
+	// The backlog has no order of its own.
+	order := r.read(Full)
+	slices.Sort(order[1:])
+	equal(t, "order", order, []string{"today.wav", "old 0.wav", "old 1.wav", "old 2.wav"})
 }
 
 func TestQueuedFilesWaitForAnOfflineFolder(t *testing.T) {
