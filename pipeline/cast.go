@@ -29,6 +29,8 @@ type member struct {
 	// female is the log odds of that, summed over the voice's blocks.
 	female float32
 	blocks int
+	// last is where the voice was last heard.
+	last int
 }
 
 type blockTurn struct {
@@ -128,7 +130,7 @@ func (c *cast) hear(window *passage, labels []int) []*member {
 		heard := conditions{narrow: turn.odds(speakers.Narrow) > 0, musicBed: turn.odds(speakers.Music) > 0}
 		m.turns = append(m.turns, blockTurn{blockSpan{c.blocks + run.From, c.blocks + run.To}, heard})
 		m.female += turn.odds(speakers.Female)
-		m.blocks += turn.blocks()
+		m.blocks, m.last = m.blocks+turn.blocks(), c.blocks+run.To
 		stretches[run.Label][heard] = append(stretches[run.Label][heard], turn.Stretch)
 	}
 	for label, m := range members {

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"indexd/pipeline/segment"
+	"indexd/speakers"
 )
 
 // enoughBlocks is the talk time after which a voice's voiceprint stays as it is. Otherwise one
 // wrong merge makes it a blend, which draws in ever more people.
-const enoughBlocks = 120 * blocksPerSecond
+const enoughBlocks = 240 * blocksPerSecond
 
 // mostEvidence is the number of voices, the last to be heard, whose evidence is kept.
 const mostEvidence = 150
@@ -61,7 +62,7 @@ func shortestWithNearest(pairs []pair) pair {
 func (c *cast) pairsWith(m *member, whole bool) []pair {
 	var pairs []pair
 	for _, other := range c.members {
-		score := c.model.Alike(m.print, other.print)
+		score := c.oneness(m, other)
 		if whole && c.settings.method() != segment.Auto {
 			// Another method is measured on its own decisions.
 			score = math.Inf(-1)
@@ -69,6 +70,22 @@ func (c *cast) pairsWith(m *member, whole bool) []pair {
 		pairs = append(pairs, pair{other, m, score})
 	}
 	return pairs
+}
+
+// apartBlocks is the time after which a voice may be on another occasion.
+const apartBlocks = 120 * blocksPerSecond
+
+// oneness is positive if two voices are one person. For voices heard apart, as among the many
+// programmes of a day's log, it asks less likeness of sound but as much proof as between recordings.
+func (c *cast) oneness(a, b *member) float64 {
+	const otherConditions = 4
+	alike := c.model.Alike(a.print, b.print)
+	if max(a.last-b.last, b.last-a.last) <= apartBlocks || alike < -otherConditions {
+		return alike
+	}
+	// The voiceprints are the model's own, so it cannot refuse them.
+	score, _ := c.model.Compare(a.print, b.print)
+	return min(alike+otherConditions, 2*(score-speakers.SamePersonScore))
 }
 
 // merge joins the shorter voice to the longer.
@@ -81,6 +98,6 @@ func (c *cast) merge(a, b *member) *member {
 		a.print = c.model.Print(a.evidence)
 	}
 	a.turns = append(a.turns, b.turns...)
-	a.female, a.blocks = a.female+b.female, a.blocks+b.blocks
+	a.female, a.blocks, a.last = a.female+b.female, a.blocks+b.blocks, max(a.last, b.last)
 	return a
 }

@@ -58,7 +58,8 @@ var Default = sync.OnceValue(func() *Model {
 	return m
 })
 
-// A model's file is the signature, the gob of its contents, and the SHA-256 of both.
+// A model's file is the signature, the gob of its contents, its bulk, and the SHA-256 of all that.
+// The bulk is the worlds' directions and the cohort. It is used where it lies, for a quick start.
 const signature = "indexd model 1\n"
 
 // contents lists the classes, since the order of a map would change the file from run to run.
@@ -66,6 +67,7 @@ type contents struct {
 	Parts      Parts
 	ClassNames []string
 	Classes    []*gmm.Mixture
+	CohortSize int
 }
 
 // New makes a model of its parts.
@@ -74,11 +76,25 @@ func New(parts Parts) (*Model, error) {
 	for _, name := range c.ClassNames {
 		c.Classes = append(c.Classes, parts.Classes[name])
 	}
-	c.Parts.Classes = nil
+	var bulk []byte
+	for band, world := range parts.Worlds {
+		bare := *world
+		bare.Damping = slices.Clone(world.Damping)
+		for i, direction := range world.Damping {
+			bulk, bare.Damping[i].Values = append(bulk, direction.Values...), nil
+		}
+		c.Parts.Worlds[band] = &bare
+	}
+	for _, voice := range parts.Cohort {
+		// The cohort's voiceprints were made before the model had its ID.
+		bulk = append(append(bulk, make([]byte, idSize)...), voice[idSize:]...)
+	}
+	c.Parts.Classes, c.Parts.Cohort, c.CohortSize = nil, nil, len(parts.Cohort)
 	file := bytes.NewBufferString(signature)
 	if err := gob.NewEncoder(file).Encode(c); err != nil {
 		return nil, err
 	}
+	file.Write(bulk)
 	sum := sha256.Sum256(file.Bytes())
 	return Load(append(file.Bytes(), sum[:]...))
 }
@@ -94,7 +110,8 @@ func Load(data []byte) (*Model, error) {
 		return nil, errors.New("the model is damaged or incomplete")
 	}
 	var c contents
-	if err := gob.NewDecoder(bytes.NewReader(body[len(signature):])).Decode(&c); err != nil {
+	bulk := bytes.NewBuffer(body[len(signature):])
+	if err := gob.NewDecoder(bulk).Decode(&c); err != nil {
 		return nil, fmt.Errorf("the model is damaged: %w", err)
 	}
 	m := &Model{Parts: c.Parts, file: data, id: [idSize]byte(sum)}
@@ -106,13 +123,20 @@ func Load(data []byte) (*Model, error) {
 	for band, stored := range m.Worlds {
 		m.Worlds[band] = NewWorld(stored.FrontEnd, prepared(stored.Mixture))
 		m.Worlds[band].Centre, m.Worlds[band].Damping = stored.Centre, stored.Damping
+		for i := range stored.Damping {
+			stored.Damping[i].Values = bulk.Next(len(stored.Centre))
+		}
 	}
 	m.printSize = idSize
 	m.addView(WideView, twoBits{}, len(m.Worlds[WideView].Centre))
 	m.addView(NarrowView, twoBits{}, len(m.Worlds[NarrowView].Centre))
 	m.addView(SketchView, signedBytes{}, m.VoiceNetwork.Outputs())
-	for i := range NeuralView {
-		for _, voice := range m.Cohort {
+	if bulk.Len() != c.CohortSize*m.printSize {
+		return nil, errors.New("the model is damaged: its parts do not fit together")
+	}
+	for voice := range slices.Chunk(bulk.Bytes(), m.printSize) {
+		m.Cohort = append(m.Cohort, voice)
+		for i := range NeuralView {
 			m.views[i].cohort = append(m.views[i].cohort, m.views[i].in(voice))
 		}
 	}
