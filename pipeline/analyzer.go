@@ -45,9 +45,6 @@ func (s Settings) Check() error {
 
 func (s Settings) method() string { return cmp.Or(s.Segmenter, segment.Auto) }
 
-// windowBlocks is how much audio is divided among its speakers at once.
-const windowBlocks = 5 * pieceBlocks
-
 type setupKey struct{}
 
 // WithSetup has Analyze call a function first in the second goroutine that it works in. A thread's
@@ -66,25 +63,29 @@ func Analyze(ctx context.Context, model *speakers.Model, source Source, settings
 	}
 	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
 	cast := cast{model: model, settings: settings}
-	// The cast works on one window while the listener goes on to the next.
-	passages := make(chan passage, windowBlocks/pieceBlocks)
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
+	divided, spare := make(chan division, windows), make(chan *passage, windows)
+	for range windows {
+		spare <- &passage{}
+	}
+	divider := divider{model: model, settings: settings, window: <-spare, divided: divided, spare: spare}
+	// The cast, which is half of the work, takes one window while the next is heard and divided.
 	var casting sync.WaitGroup
 	casting.Go(func() {
 		if setup, ok := ctx.Value(setupKey{}).(func()); ok {
 			setup()
 		}
-		if err := cast.gather(ctx, passages); err != nil {
-			cancel(err)
+		for d := range divided {
+			cast.add(d)
+			spare <- d.window
 		}
 	})
-	if err := listener.run(ctx, passages); err != nil {
-		cancel(err)
+	err := listener.run(ctx, divider.add)
+	if err == nil {
+		err = divider.finish(ctx)
 	}
-	close(passages)
+	close(divided)
 	casting.Wait()
-	if err := context.Cause(ctx); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	analysis := cast.analysis(float64(listener.total) / mfcc.Rate)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"indexd/internal/vec"
 	"indexd/pipeline/mfcc"
@@ -43,20 +44,27 @@ func (p *passage) slice(from, to int) passage {
 	return part
 }
 
-// keep cuts the passage down to its first blocks, and adds a copy of another, which may be
-// a later part of itself.
+// keep cuts the passage down to its first blocks, and adds a copy of another.
 func (p *passage) keep(blocks int, next passage) {
-	join := func(m *vec.Matrix, rows int, more vec.Matrix) {
-		*m = vec.Matrix{Rows: rows + more.Rows, Cols: more.Cols, Stride: more.Cols, Data: append(m.Data[:rows*more.Cols], more.Data...)}
+	extend := func(values, more []float32) []float32 {
+		// Room for a whole window is made at once, unless the recording is short.
+		if next.blocks() == pieceBlocks {
+			values = slices.Grow(values, max(0, len(more)*(1+windowBlocks/pieceBlocks)-len(values)))
+		}
+		return append(values, more...)
 	}
+	join := func(m *vec.Matrix, rows int, more vec.Matrix) {
+		*m = vec.Matrix{Rows: rows + more.Rows, Cols: more.Cols, Stride: more.Cols, Data: extend(m.Data[:rows*more.Cols], more.Data)}
+	}
+	p.Embeddings = vec.Matrix{}
 	join(&p.classes, blocks, next.classes)
 	join(&p.Sketches, blocks, next.Sketches)
 	join(&p.Bands, blocks*segment.BlockFrames, next.Bands)
-	p.Energy = append(p.Energy[:blocks*segment.BlockFrames], next.Energy...)
-	p.Samples = append(p.Samples[:min(len(p.Samples), blocks*segment.BlockSamples)], next.Samples...)
+	p.Energy = extend(p.Energy[:blocks*segment.BlockFrames], next.Energy)
+	p.Samples = extend(p.Samples[:min(len(p.Samples), blocks*segment.BlockSamples)], next.Samples)
 }
 
-// listener is the first half of the work: it turns audio into passages of a minute.
+// listener turns audio into passages of a minute.
 type listener struct {
 	model       *speakers.Model
 	source      Source
@@ -66,13 +74,15 @@ type listener struct {
 	loudness []byte
 }
 
-func (l *listener) run(ctx context.Context, passages chan<- passage) error {
+// run hands on each passage, which lasts only for that call.
+func (l *listener) run(ctx context.Context, next func(context.Context, passage) error) error {
 	bank := mfcc.NewBank(mfcc.Standard())
 	// A frame reaches this far beyond its own hundredth of a second on either side.
 	margin := (len(bank.Window) - bank.Hop) / 2
 	const pieceSamples = pieceBlocks * segment.BlockSamples
 	buffer, filled := make([]float32, pieceSamples+2*margin), margin
 	var levels vec.Matrix
+	var p passage
 	for ended := false; filled > margin || !ended; {
 		for filled < len(buffer) && !ended {
 			n, err := l.source.Read(buffer[filled:])
@@ -89,17 +99,17 @@ func (l *listener) run(ctx context.Context, passages chan<- passage) error {
 		l.measure(buffer[margin : margin+samples])
 		samples = (samples + segment.BlockSamples - 1) / segment.BlockSamples * segment.BlockSamples
 
-		var p passage
-		p.Bands, p.Energy = bank.Compute(buffer[:samples+2*margin])
+		p.Bands.Resize(samples/bank.Hop, bank.Bands)
+		p.Energy = slices.Grow(p.Energy[:0], p.Bands.Rows)[:p.Bands.Rows]
+		bank.Fill(p.Bands, p.Energy, buffer[:samples+2*margin], 0)
 		levels.Resize(p.Bands.Rows, p.Bands.Cols)
 		mfcc.Level(levels, p.Bands, p.Energy)
 		p.classes, p.Sketches = l.model.ClassNetwork.Run(levels), l.model.VoiceNetwork.Run(levels)
 		if l.keepSamples {
-			p.Samples = append(p.Samples, buffer[margin:margin+samples]...)
+			p.Samples = buffer[margin : margin+samples]
 		}
-		select {
-		case passages <- p:
-		case <-ctx.Done():
+		if err := next(ctx, p); err != nil {
+			return err
 		}
 		filled = copy(buffer, buffer[pieceSamples:max(filled, pieceSamples)])
 	}
