@@ -3,6 +3,7 @@ package speakers
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"indexd/internal/vec"
 	"indexd/pipeline/mfcc"
@@ -87,10 +88,15 @@ func loudFrames(stretches []Stretch) [][]int {
 // Features are those of the louder frames, normalised together, which takes out the microphone.
 // The stretches should therefore share their conditions.
 func (f FrontEnd) Features(stretches []Stretch) vec.Matrix {
-	return f.features(stretches, loudFrames(stretches), f.transform())
+	return f.features(new(scratch), stretches, loudFrames(stretches), f.transform())
 }
 
-func (f FrontEnd) features(stretches []Stretch, loud [][]int, transform vec.Matrix) vec.Matrix {
+// scratch is memory that features uses again, also for its result.
+type scratch struct{ roots, cepstra, deltas, features vec.Matrix }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func (f FrontEnd) features(room *scratch, stretches []Stretch, loud [][]int, transform vec.Matrix) vec.Matrix {
 	offset, count := make([]float32, f.To-f.From), 0
 	for i, s := range stretches {
 		for _, frame := range loud[i] {
@@ -100,8 +106,8 @@ func (f FrontEnd) features(stretches []Stretch, loud [][]int, transform vec.Matr
 	}
 	vec.Scale(offset, -f.Root/float32(count))
 
-	features := vec.NewMatrix(count, 2*f.Cepstra)
-	var roots, cepstra, deltas vec.Matrix
+	room.features.Resize(count, 2*f.Cepstra)
+	features, roots, cepstra, deltas := room.features, &room.roots, &room.cepstra, &room.deltas
 	row := 0
 	for i, s := range stretches {
 		roots.Resize(s.Bands.Rows, len(offset))
@@ -112,8 +118,8 @@ func (f FrontEnd) features(stretches []Stretch, loud [][]int, transform vec.Matr
 		vec.Exp(roots.Data, 0)
 		cepstra.Resize(roots.Rows, transform.Cols)
 		deltas.Resize(roots.Rows, transform.Cols)
-		mfcc.Cepstra(cepstra, roots, transform)
-		mfcc.Deltas(deltas, cepstra)
+		mfcc.Cepstra(*cepstra, *roots, transform)
+		mfcc.Deltas(*deltas, *cepstra)
 		for _, frame := range loud[i] {
 			copy(features.Row(row)[:f.Cepstra], cepstra.Row(frame))
 			copy(features.Row(row)[f.Cepstra:], deltas.Row(frame))

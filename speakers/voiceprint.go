@@ -62,11 +62,12 @@ func (m *Model) Hear(e *Evidence, stretches []Stretch, narrow bool) {
 		}
 	}
 	e.seconds[SketchView] += seconds
-	loud := loudFrames(stretches)
+	loud, room := loudFrames(stretches), scratches.Get().(*scratch)
+	defer scratches.Put(room)
 	for band, world := range m.Worlds {
 		// A wide voice is heard in both bands, or it could never be linked to a call.
 		if band == NarrowView || !narrow {
-			world.Mixture.Accumulate(e.stats[band], world.FrontEnd.features(stretches, loud, world.transform))
+			world.Mixture.Accumulate(e.stats[band], world.FrontEnd.features(room, stretches, loud, world.transform))
 			e.seconds[band] += seconds
 		}
 	}

@@ -1,7 +1,11 @@
 // Package tdnn runs and trains small time-delay networks: stacks of convolutions over time.
 package tdnn
 
-import "indexd/internal/vec"
+import (
+	"sync"
+
+	"indexd/internal/vec"
+)
 
 // Layer maps Width neighbouring rows to one, and moves on by Step rows.
 type Layer struct {
@@ -33,13 +37,18 @@ func (n Network) Reach() (step, margin int) {
 func (n Network) Outputs() int { return len(n[len(n)-1].Bias) }
 
 // Pass holds what each layer put out, to be used again. The zero value is ready.
-type Pass struct{ outputs []vec.Matrix }
+type Pass struct {
+	outputs []vec.Matrix
+	padded  vec.Matrix
+}
+
+var passes = sync.Pool{New: func() any { return new(Pass) }}
 
 // Forward runs the network over whole rows that include the margins. The result lasts until the
 // next call.
 func (p *Pass) Forward(n Network, in vec.Matrix) vec.Matrix {
-	if len(p.outputs) != len(n) {
-		p.outputs = make([]vec.Matrix, len(n))
+	for len(p.outputs) < len(n) {
+		p.outputs = append(p.outputs, vec.Matrix{})
 	}
 	for i, layer := range n {
 		windows, out := layer.windows(in), &p.outputs[i]
@@ -60,8 +69,9 @@ func (n Network) Run(in vec.Matrix) vec.Matrix {
 	step, margin := n.Reach()
 	stretch := max(128, 2*margin)
 	out := vec.NewMatrix(in.Rows/step, n.Outputs())
-	var pass Pass
-	var padded vec.Matrix
+	pass := passes.Get().(*Pass)
+	defer passes.Put(pass)
+	padded := &pass.padded
 	for first := 0; first < out.Rows; first += stretch {
 		last := min(first+stretch, out.Rows)
 		from, to := first*step-margin, last*step+margin
@@ -74,7 +84,7 @@ func (n Network) Run(in vec.Matrix) vec.Matrix {
 				row := max(from+i, -1-from-i) % (2 * in.Rows)
 				copy(padded.Row(i), in.Row(min(row, 2*in.Rows-1-row)))
 			}
-			part = padded
+			part = *padded
 		}
 		copy(out.Slice(first, last).Data, pass.Forward(n, part).Data)
 	}
