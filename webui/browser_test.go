@@ -157,12 +157,12 @@ const find = `[...document.querySelectorAll(%s + " :is(a, button, summary, label
 // click works a control with the mouse, so it fails on one that something covers.
 func (b *browser) click(within, label string) {
 	b.t.Helper()
-	b.until(script(find, within, label))
 	b.clickAt(script(find, within, label), 0.5)
 }
 
 func (b *browser) clickAt(element string, across float64) {
 	b.t.Helper()
+	b.until(element)
 	at := evaluate[[2]float64](b, fmt.Sprintf(`{
 		const element = %s;
 		element.scrollIntoView({ block: "center" });

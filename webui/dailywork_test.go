@@ -95,6 +95,8 @@ func keepLibrary(t *testing.T, d *daemon, b *browser) {
 func correctRecording(t *testing.T, d *daemon, b *browser) {
 	b.open("/recordings")
 	b.click("#airings", tape)
+	// The list says "guessed" too, so wait for what only the recording's page has.
+	b.until(`document.querySelector("#loudness svg")`)
 	b.see("main", "guessed")
 	id := evaluate[string](b, `location.pathname`)
 
