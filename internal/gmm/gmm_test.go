@@ -68,7 +68,11 @@ func TestLikelihoodsMatchGonum(t *testing.T) {
 func TestAdaptingMovesOnlyTheComponentsThatWereHeard(t *testing.T) {
 	world := New([]float32{0.5, 0.5}, vec.Matrix{Rows: 2, Cols: 1, Stride: 1, Data: []float32{0, 50}}, vec.Matrix{Rows: 2, Cols: 1, Stride: 1, Data: []float32{1, 1}})
 	twelveAtTwo := vec.Matrix{Rows: 12, Cols: 1, Stride: 0, Data: []float32{2}}
-	if got := world.Adapt(twelveAtTwo, 4).Means.Data; !slices.Equal(got, []float32{1.5, 50}) {
+	stats := world.NewStats()
+	world.Accumulate(stats, twelveAtTwo)
+	got := world.Shifts(stats, 4).Data
+	vec.AddScaled(got, 1, world.Means.Data)
+	if !slices.Equal(got, []float32{1.5, 50}) {
 		t.Errorf("the means are %v, want 1.5 and 50", got)
 	}
 }

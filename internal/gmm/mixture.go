@@ -4,7 +4,6 @@ package gmm
 
 import (
 	"math"
-	"slices"
 
 	"indexd/internal/vec"
 )
@@ -113,13 +112,4 @@ func (m *Mixture) Shifts(stats Stats, relevance float32) vec.Matrix {
 		vec.AddScaled(shifts.Row(k), -n/(n+relevance), m.Means.Row(k))
 	}
 	return shifts
-}
-
-// Adapt is the mixture with its means adapted to the frames.
-func (m *Mixture) Adapt(frames vec.Matrix, relevance float32) *Mixture {
-	stats := m.NewStats()
-	m.Accumulate(stats, frames)
-	means := m.Shifts(stats, relevance)
-	vec.AddScaled(means.Data, 1, m.Means.Data)
-	return New(slices.Clone(m.Weights), means, m.Variances)
 }

@@ -9,6 +9,7 @@ import (
 	"indexd/internal/tdnn"
 	"indexd/internal/vec"
 	"indexd/pipeline/mfcc"
+	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
 
@@ -23,8 +24,8 @@ var classShapes = []tdnn.Shape{
 
 const (
 	sceneBlocks, shardScenes = 100, 8
-	blockFrames              = 10
-	blockSamples             = blockFrames * mfcc.Hop
+	blockFrames              = segment.BlockFrames
+	blockSamples             = segment.BlockSamples
 	// unknown marks a class of which a block says nothing.
 	unknown = -1
 )

@@ -60,7 +60,7 @@ func (f chosenFrames) rowAt(frame int) int {
 // blockLabels gives each block of speech the label of the row nearest to its middle. Labels are
 // numbered as they first occur.
 func (f chosenFrames) blockLabels(w Window, rowLabels []int) []int {
-	labels, numbers := slices.Repeat([]int{Nobody}, len(w.Speech)), map[int]int{}
+	labels, numbers := slices.Repeat([]int{Nobody}, len(w.Speech)), numbering{}
 	for block, speech := range w.Speech {
 		if !speech {
 			continue
@@ -70,10 +70,7 @@ func (f chosenFrames) blockLabels(w Window, rowLabels []int) []int {
 		if row == f.Rows || row > 0 && middle-f.at[row-1] < f.at[row]-middle {
 			row--
 		}
-		if _, seen := numbers[rowLabels[row]]; !seen {
-			numbers[rowLabels[row]] = len(numbers)
-		}
-		labels[block] = numbers[rowLabels[row]]
+		labels[block] = numbers.of(rowLabels[row])
 	}
 	return labels
 }
