@@ -101,7 +101,7 @@ func (l *listener) run(ctx context.Context, next func(context.Context, passage) 
 
 		p.Bands.Resize(samples/bank.Hop, bank.Bands)
 		p.Energy = slices.Grow(p.Energy[:0], p.Bands.Rows)[:p.Bands.Rows]
-		bank.Fill(p.Bands, p.Energy, buffer[:samples+2*margin], 0)
+		bank.Fill(p.Bands, p.Energy, buffer[:samples+2*margin])
 		levels.Resize(p.Bands.Rows, p.Bands.Cols)
 		mfcc.Level(levels, p.Bands, p.Energy)
 		p.classes, p.Sketches = l.model.ClassNetwork.Run(levels), l.model.VoiceNetwork.Run(levels)

@@ -99,12 +99,13 @@ func NewBank(c Config) *Bank {
 func (b *Bank) Compute(samples []float32) (bands vec.Matrix, total []float32) {
 	frames := b.Frames(len(samples))
 	bands, total = vec.NewMatrix(frames, b.Bands), make([]float32, frames)
-	b.Fill(bands, total, samples, 0)
+	b.Fill(bands, total, samples)
 	return bands, total
 }
 
-// Fill is Compute into the caller's memory, for a part of a stream: previous is the sample before.
-func (b *Bank) Fill(bands vec.Matrix, total, samples []float32, previous float32) {
+// Fill is Compute into the caller's memory.
+func (b *Bank) Fill(bands vec.Matrix, total, samples []float32) {
+	var previous float32
 	sums := b.energies[b.Bands*vec.Lanes:]
 	for first := 0; first < bands.Rows; first += vec.Lanes {
 		if first > 0 {

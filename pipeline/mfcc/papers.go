@@ -18,7 +18,7 @@ func paperFrames(samples []float32, window, bands int, preemphasis float32, colu
 	count := len(samples) / paperHop
 	energies, total, frames := vec.NewMatrix(count, bands), make([]float32, count), vec.NewMatrix(count, columns)
 	if count > 0 {
-		bank.Fill(energies, total, samples, 0)
+		bank.Fill(energies, total, samples)
 		Cepstra(frames.Columns(0, paperCepstra), energies, DCT(bands, 1, paperCepstra))
 	}
 	return frames, total
