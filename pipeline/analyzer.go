@@ -58,7 +58,7 @@ func Analyze(ctx context.Context, model *speakers.Model, source Source, settings
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
-	if model.Neural() && model.Network() == nil {
+	if model.LacksNetwork() {
 		return nil, speakers.ErrNoNetwork
 	}
 	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}

@@ -181,7 +181,7 @@ func TestFailuresComeBack(t *testing.T) {
 	if _, err := pipeline.Analyze(stopped, speakers.Default(), play(minutes), pipeline.Settings{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled analysis gives %v", err)
 	}
-	bare, _ := speakers.Default().WithNetwork(nil)
+	bare, _ := speakers.Default().WithNetworks(speakers.Networks{})
 	if _, err := pipeline.Analyze(t.Context(), bare, play(), pipeline.Settings{}); !errors.Is(err, speakers.ErrNoNetwork) {
 		t.Errorf("a neural model without its network gives %v", err)
 	}

@@ -101,7 +101,7 @@ func (d *divider) label(ctx context.Context, speech []bool, whole bool) ([]int, 
 		return labels, nil
 	}
 	probes := segment.Probes(w, labels)
-	if err := window.embed(ctx, d.model.Network(), probes); err != nil || len(probes) == 0 || d.settings.method() != segment.Auto {
+	if err := window.embed(ctx, d.model.Networks().Embedder, probes); err != nil || len(probes) == 0 || d.settings.method() != segment.Auto {
 		return labels, err
 	}
 	w.Embeddings = window.Embeddings

@@ -40,8 +40,8 @@ type Model struct {
 	id        [idSize]byte
 	views     [Views]view
 	printSize int
-	neural    bool
-	network   Embedder
+	tier      tier
+	networks  Networks
 }
 
 const idSize = 8
@@ -101,7 +101,7 @@ func New(parts Parts) (*Model, error) {
 
 // Load reads what Bytes or indexd train wrote.
 func Load(data []byte) (*Model, error) {
-	data, neural := bytes.CutSuffix(data, []byte(neuralMark))
+	data, t := cutTierMark(data)
 	if !bytes.HasPrefix(data, []byte(signature)) || len(data) < len(signature)+sha256.Size {
 		return nil, errors.New("not a model that this version of indexd can read")
 	}
@@ -140,8 +140,8 @@ func Load(data []byte) (*Model, error) {
 			m.views[i].cohort = append(m.views[i].cohort, m.views[i].in(voice))
 		}
 	}
-	if neural {
-		return m.WithNetwork(nil)
+	if t != builtInTier {
+		return m.onTier(t)
 	}
 	return m, nil
 }

@@ -17,7 +17,7 @@ func cohortVoice(i int) Voiceprint {
 }
 
 func TestTheBuiltInModelKeepsItsLimits(t *testing.T) {
-	neural, err := Default().WithNetwork(nil)
+	neural, err := Default().WithNetworks(Networks{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func TestTheBuiltInModelKeepsItsLimits(t *testing.T) {
 }
 
 func TestEachTierLoadsAsItself(t *testing.T) {
-	neural, _ := Default().WithNetwork(nil)
+	neural, _ := Default().WithNetworks(Networks{})
 	for _, model := range []*Model{Default(), neural} {
 		loaded, err := Load(model.Bytes())
 		if err != nil || loaded.ID() != model.ID() || loaded.Neural() != model.Neural() {
@@ -48,7 +48,7 @@ func TestADamagedModelIsRefused(t *testing.T) {
 }
 
 func TestInvariant8TwoKindsOfVoiceprintAreNeverCompared(t *testing.T) {
-	neural, _ := Default().WithNetwork(nil)
+	neural, _ := Default().WithNetworks(Networks{})
 	own, foreign := cohortVoice(0), neural.newVoiceprint()
 	if own.Model() != Default().ID() || foreign.Model() == own.Model() {
 		t.Fatalf("the voiceprints name models %s and %s", own.Model(), foreign.Model())

@@ -3,21 +3,21 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"indexd/internal/config"
 	"indexd/internal/network"
 )
 
 type modelsCommand struct {
-	Get modelsGetCommand `cmd:"" help:"Download the speaker network (28 MB) into the data folder."`
+	Get modelsGetCommand `cmd:"" help:"Download the speaker and segmentation networks (34 MB) into the data folder."`
 }
 
 type modelsGetCommand struct {
-	From string `type:"path" placeholder:"PATH" help:"Copy the network from this file or folder instead."`
-	Hub  string `placeholder:"URL" env:"HF_ENDPOINT" help:"Download from this mirror of Hugging Face."`
+	From []string `type:"path" sep:"none" placeholder:"PATH" help:"Copy the networks in this file or folder, and download only what is still missing. May be repeated."`
+	Hub  string   `placeholder:"URL" env:"HF_ENDPOINT" help:"Download from this mirror of Hugging Face."`
 }
 
 func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) error {
@@ -27,25 +27,44 @@ func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) err
 	}
 	dir, off := settings.NetworkFolder()
 	fmt.Fprintln(os.Stderr, network.Credit)
-	if err := c.install(ctx, dir); err != nil {
-		return err
+	for _, from := range c.From {
+		if err := network.Copy(from, dir); err != nil {
+			return err
+		}
 	}
-	installed, err := network.Open(dir)
+	failed := c.download(ctx, dir)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	embedder, err := network.OpenEmbedder(dir)
+	if errors.Is(err, network.ErrNoRuntime) {
+		return errors.Join(failed, fmt.Errorf("the speaker network is in %s, but cannot run yet: %w", dir, err))
+	}
 	if err != nil {
-		return fmt.Errorf("the speaker network is in %s, but cannot run yet: %w", dir, err)
+		return cmp.Or(failed, err)
 	}
-	installed.Close()
-	fmt.Println("The speaker network is ready:", filepath.Join(dir, network.FileName))
+	embedder.Close()
+	fmt.Println("The speaker network is ready:", network.Speaker.Path(dir))
+	switch segmenter, err := network.OpenSegmenter(dir); {
+	case err == nil:
+		segmenter.Close()
+		fmt.Println("The segmentation network is ready:", network.Segmentation.Path(dir))
+	case len(c.From) == 0:
+		return cmp.Or(failed, err)
+	default:
+		// A script on a machine without internet gives the speaker network alone, and expects success.
+		fmt.Fprintf(os.Stderr, "Warning: %v\n%s\n", cmp.Or(failed, err), withoutSegmentation)
+	}
 	if off {
-		fmt.Fprintln(os.Stderr, "It is not used while the settings say \"network: off\".")
+		fmt.Fprintln(os.Stderr, "The networks are not used while the settings say \"network: off\".")
 	}
 	return nil
 }
 
-func (c *modelsGetCommand) install(ctx context.Context, dir string) error {
-	if c.From != "" {
-		return network.Copy(c.From, dir)
-	}
+const withoutSegmentation = "indexd works without the segmentation network. But when two people talk at once, " +
+	"only one of them gets the turn, and more short interjections are missed."
+
+func (c *modelsGetCommand) download(ctx context.Context, dir string) error {
 	progress := newProgress()
 	defer progress.clear()
 	return network.Download(ctx, cmp.Or(c.Hub, network.Hub), dir, func(done, total int) {

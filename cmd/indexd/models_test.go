@@ -33,14 +33,14 @@ func TestModelsGetRefusesAWrongDownload(t *testing.T) {
 	if err == nil || !strings.Contains(output, "SHA-256") || !strings.Contains(output, "--from") {
 		t.Errorf("%v: %s", err, output)
 	}
-	if _, err := os.Stat(filepath.Join(data, "models", network.FileName)); err == nil {
+	if _, err := os.Stat(network.Speaker.Path(filepath.Join(data, "models"))); err == nil {
 		t.Error("the wrong file was kept")
 	}
 }
 
 func TestModelsGetCopiesFromAFolderAndThenDownloadsNothing(t *testing.T) {
 	data := filepath.Join(t.TempDir(), "new")
-	installed := filepath.Join(data, "models", network.FileName)
+	installed := network.Speaker.Path(filepath.Join(data, "models"))
 	for _, args := range [][]string{{"--from", networktest.Dir(t)}, nil} {
 		output, err := modelsGet(t, data, args...)
 		if err != nil || !strings.Contains(output, installed) || !strings.Contains(output, "Apache License 2.0") {

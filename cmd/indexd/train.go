@@ -34,7 +34,7 @@ func (c *trainCommand) Run(ctx context.Context, settings *config.Config) error {
 	defer progress.clear()
 	options := train.Options{Seed: c.Seed, Effort: c.Effort, Progress: progress.show}
 	if dir, off := settings.NetworkFolder(); !off {
-		switch installed, err := network.Open(dir); {
+		switch installed, err := network.OpenEmbedder(dir); {
 		case errors.Is(err, network.ErrNotInstalled):
 			fmt.Fprintln(os.Stderr, "The speaker network is not installed, so the model will have no neural tier.")
 		case err != nil:

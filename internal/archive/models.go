@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"indexd/internal/catalog"
+	"indexd/internal/network"
 	"indexd/speakers"
 )
 
@@ -20,7 +21,8 @@ import (
 type models struct {
 	dir       string
 	load      func([]byte) (*speakers.Model, error)
-	network   networkSource
+	embedder  networkSource[network.Embedder]
+	segmenter networkSource[network.Segmenter]
 	noNetwork bool
 
 	mu     sync.Mutex
@@ -36,9 +38,12 @@ func storedChoice(tx *catalog.Tx) modelChoice {
 }
 
 func newModels(options Options) *models {
+	networkDir := cmp.Or(options.NetworkDir, NetworkFolder(options.Data))
 	m := &models{
 		dir: filepath.Join(options.Data, modelsDir), load: options.LoadModel, loaded: map[string]*speakers.Model{},
-		network: networkSource{dir: cmp.Or(options.NetworkDir, NetworkFolder(options.Data))}, noNetwork: options.NoNetwork,
+		embedder:  networkSource[network.Embedder]{dir: networkDir, file: network.Speaker, load: network.OpenEmbedder},
+		segmenter: networkSource[network.Segmenter]{dir: networkDir, file: network.Segmentation, load: network.OpenSegmenter},
+		noNetwork: options.NoNetwork,
 	}
 	if m.load == nil {
 		m.load = speakers.Load

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -14,52 +15,72 @@ import (
 )
 
 const (
-	topicNetwork = "the speaker network"
+	topicNetwork   = "the speaker network"
+	topicSegmenter = "the segmentation network"
 	// networkRetry is how long a network that would not load is left alone, unless its file changes.
 	networkRetry = 20 * time.Second
 )
 
-// NetworkFolder is where a data folder keeps the speaker network.
+// NetworkFolder is where a data folder keeps the networks.
 func NetworkFolder(data string) string { return filepath.Join(data, "models") }
 
-// networkSource loads the network when it is first needed.
-type networkSource struct {
-	dir string
+// networkSource loads a network when it is first needed, and keeps it.
+type networkSource[N any] struct {
+	dir  string
+	file network.File
+	load func(dir string) (*N, error)
 
 	mu      sync.Mutex
-	network *network.Network
+	network *N
 	// err came of trying this version of the file at that time.
 	err     error
 	version catalog.Stamp
 	tried   time.Time
 }
 
-func (s *networkSource) open() (*network.Network, error) {
+func (s *networkSource[N]) open() (*N, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.network == nil {
-		if version, _ := s.stamp(); version != s.version || time.Since(s.tried) > networkRetry {
-			s.network, s.err = network.Open(s.dir)
+		// A file that is missing has the zero stamp.
+		if version, _ := stampOf(s.file.Path(s.dir)); version != s.version || time.Since(s.tried) > networkRetry {
+			s.network, s.err = s.load(s.dir)
 			s.version, s.tried = version, time.Now()
 		}
 	}
 	return s.network, s.err
 }
 
-func (s *networkSource) stamp() (catalog.Stamp, error) {
-	return stampOf(filepath.Join(s.dir, network.FileName))
+func (s *networkSource[N]) installed() bool {
+	_, err := os.Stat(s.file.Path(s.dir))
+	return err == nil
 }
 
-// able gives a model that can make voiceprints, which a neural one does only with its network.
+// networks returns those that run. The error says why the speaker network does not, or else the other.
+func (m *models) networks() (networks speakers.Networks, err error) {
+	embedder, err := m.embedder.open()
+	if err != nil {
+		return networks, err
+	}
+	networks.Embedder = embedder
+	segmenter, err := m.segmenter.open()
+	if err == nil {
+		networks.Segmenter = segmenter
+	}
+	return networks, err
+}
+
+// able gives a model that can make voiceprints, which a neural one does only with its networks.
 func (m *models) able(model *speakers.Model) (*speakers.Model, error) {
-	if !model.Neural() || model.Network() != nil {
+	if !model.LacksNetwork() {
 		return model, nil
 	}
-	loaded, err := m.network.open()
-	if err != nil {
-		return nil, refuse(ErrOffline, "the archive uses the speaker network, so work waits for it: %v (or set network: off, to go back to the built-in model)", err)
+	networks, missing := m.networks()
+	model, err := model.WithNetworks(networks)
+	if err == nil && model.LacksNetwork() {
+		return nil, refuse(ErrOffline, "the archive uses a network that cannot run, so work waits for it: %v (or set network: off, to go back to the built-in model)", missing)
 	}
-	return model.WithNetwork(loaded)
+	return model, err
 }
 
 func (m *models) currentAble() (*speakers.Model, error) {
@@ -70,33 +91,51 @@ func (m *models) currentAble() (*speakers.Model, error) {
 	return m.able(model)
 }
 
-// wanted is the model that should be current: the base model's neural tier if the network runs.
-// An archive on that tier gets an error if it does not, and never the base model instead.
+// wanted is the model that should be current: the base model's tier for the networks that run.
+// An archive that uses a network that does not run gets an error, and never a lower tier instead.
 func (m *models) wanted() (*speakers.Model, error) {
 	choice := m.chosen()
 	base, err := m.get(choice.base)
 	if err != nil || m.noNetwork || base.Neural() {
 		return base, err
 	}
-	loaded, err := m.network.open()
+	networks, missing := m.networks()
+	if missing != nil && choice.neural != "" {
+		if _, err := m.currentAble(); err != nil {
+			return nil, err
+		}
+	}
 	switch {
-	case err == nil:
-		return base.WithNetwork(loaded)
-	case choice.neural != "":
-		return m.currentAble()
-	case errors.Is(err, network.ErrNotInstalled):
+	case networks.Embedder != nil:
+		return base.WithNetworks(networks)
+	case errors.Is(missing, network.ErrNotInstalled):
 		return base, nil
 	}
-	return nil, err
+	return nil, missing
 }
 
-// followNetwork takes the network up once it is there, or gives it up if the options say so.
+// segmenterArrived tells whether an archive that uses only the speaker network can now use both.
+// It reports a segmentation network that is installed and does not run, which stops no work.
+func (a *Archive) segmenterArrived(ctx context.Context) bool {
+	if current, err := a.models.current(); err != nil || current.UsesSegmenter() {
+		return false
+	}
+	_, err := a.models.segmenter.open()
+	if errors.Is(err, network.ErrNotInstalled) {
+		a.note(ctx, topicSegmenter, nil)
+	} else {
+		a.note(ctx, topicSegmenter, err)
+	}
+	return err == nil
+}
+
+// followNetwork takes each network up once it is there, or gives them up if the options say so.
 func (a *Archive) followNetwork(ctx context.Context) (err error) {
 	a.switching.Lock()
 	defer a.switching.Unlock()
 	defer func() { a.note(ctx, topicNetwork, err) }()
 	choice := a.models.chosen()
-	if choice.neural != "" && choice == a.followed {
+	if choice.neural != "" && choice == a.followed && !a.segmenterArrived(ctx) {
 		return nil
 	}
 	model, err := a.models.wanted()
@@ -116,25 +155,26 @@ func (a *Archive) followNetwork(ctx context.Context) (err error) {
 	return nil
 }
 
-// networkState does not load the network.
+// networkState does not load the networks.
 func (a *Archive) networkState(model *speakers.Model) string {
-	_, missing := a.models.network.stamp()
+	installed := a.models.embedder.installed()
 	neural := model != nil && model.Neural()
+	lacking := neural && (!installed || model.UsesSegmenter() && !a.models.segmenter.installed())
 	switch {
 	case a.options.NoNetwork:
 		return NetworkOff
-	case a.board.has(topicNetwork), neural && missing != nil && !a.options.Daemon:
+	case a.board.has(topicNetwork), lacking && !a.options.Daemon:
 		return NetworkUnavailable
 	case neural:
 		return NetworkActive
-	case missing == nil:
+	case installed:
 		return NetworkReady
 	}
 	return NetworkAbsent
 }
 
-// CurrentModel is the model with which an archive of these options would analyse, with its network
-// if it has one. It takes no lock and makes nothing.
+// CurrentModel is the model with which an archive of these options would analyse, with the networks
+// that it uses. It takes no lock and makes nothing.
 func CurrentModel(ctx context.Context, options Options) (*speakers.Model, error) {
 	m := newModels(options)
 	if err := peek(ctx, options.Data, func(tx *catalog.Tx) error { m.choice = storedChoice(tx); return nil }); err != nil {

@@ -50,11 +50,11 @@ func loadModel(file, networkDir string) (*speakers.Model, error) {
 	if networkDir == "" {
 		return model, nil
 	}
-	embedder, err := network.Open(networkDir)
+	networks, err := network.Open(networkDir)
 	if err != nil {
 		return nil, err
 	}
-	return model.WithNetwork(embedder)
+	return model.WithNetworks(networks.Networks)
 }
 
 // voice is a voice of a recording or, with no recording, an enrolled sample.

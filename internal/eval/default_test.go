@@ -71,12 +71,12 @@ func TestTheDefaultHasNotGotWorse(t *testing.T) {
 }
 
 func withNetwork(t *testing.T, model *speakers.Model) *speakers.Model {
-	embedder, err := network.Open(networktest.Dir(t))
+	networks, err := network.Open(networktest.Dir(t))
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(embedder.Close)
-	neural, err := model.WithNetwork(embedder)
+	t.Cleanup(networks.Close)
+	neural, err := model.WithNetworks(networks.Networks)
 	if err != nil {
 		t.Fatal(err)
 	}

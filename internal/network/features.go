@@ -35,13 +35,9 @@ var kaldiBanks = sync.Pool{New: func() any {
 	})
 }}
 
-// features is the network's input: filter banks less their mean, repeated to fill whole steps.
+// features is the speaker network's input: filter banks less their mean, repeated to fill whole steps.
 func features(samples []float32) vec.Matrix {
-	gain := 1.0
-	if power := variance(samples); power > 0 {
-		gain = level / math.Sqrt(power)
-	}
-	heard := filterBanks(samples, float32(gain))
+	heard := filterBanks(samples, float32(gainToLevel(samples)))
 	steps := max(1, (heard.Rows-spareFrames+stepFrames-1)/stepFrames)
 	input := vec.NewMatrix(steps*stepFrames, bands)
 	heard = heard.Slice(0, min(heard.Rows, input.Rows))
@@ -72,6 +68,13 @@ func filterBanks(samples []float32, gain float32) vec.Matrix {
 	defer kaldiBanks.Put(bank)
 	energies, _ := bank.Compute(frames.Data)
 	return energies
+}
+
+func gainToLevel(samples []float32) float64 {
+	if power := variance(samples); power > 0 {
+		return level / math.Sqrt(power)
+	}
+	return 1
 }
 
 func mean(samples []float32) float64 {

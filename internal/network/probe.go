@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
+	"indexd/internal/onnx"
 	"indexd/internal/vec"
 	"indexd/pipeline/mfcc"
+	"indexd/speakers"
 )
 
 // probeAnswer is the probe's embedding by kaldi-native-fbank and the network in PyTorch.
@@ -18,14 +21,14 @@ var probeAnswer []byte
 // minProbeCosine allows for rounding, which differs between processors, runtimes and exports.
 const minProbeCosine = 0.9999
 
-// answerProbe recognises the network by what it computes, since two exports of it differ in their bytes.
+// probeEmbedder recognises the speaker network by what it computes, since two exports of it differ in their bytes.
 // Cohort and calibration hold for this network only, and another one would give wrong names.
-func (n *Network) answerProbe() error {
+func probeEmbedder(session *onnx.Session) error {
 	var want [Dim]float32
 	if err := json.Unmarshal(probeAnswer, &want); err != nil {
 		return err
 	}
-	got, err := n.Embed(probe())
+	got, err := (&Embedder{session}).Embed(probe())
 	if err != nil {
 		return err
 	}
@@ -34,6 +37,31 @@ func (n *Network) answerProbe() error {
 		return nil
 	}
 	return fmt.Errorf("its answer to a test signal has a cosine of %.4f with the right one", cosine)
+}
+
+// segmenterAnswer is each class's mean log probability over the repeated probe, by the published file
+// in Python's onnxruntime.
+var segmenterAnswer = [speakers.SegmenterClasses]float32{-4.8662, -5.2994, -4.4251, -0.8319, -5.2447, -4.2964, -1.5104}
+
+// segmenterTolerance allows for rounding, as minProbeCosine does.
+const segmenterTolerance = 0.02
+
+// probeSegmenter recognises the segmentation network by what it computes.
+func probeSegmenter(session *onnx.Session) error {
+	signal := probe()
+	frames, err := (&Segmenter{session}).Segment(slices.Repeat(signal, speakers.SegmenterSamples/len(signal)))
+	if err != nil {
+		return err
+	}
+	difference := segmenterAnswer
+	for i := range frames.Rows {
+		vec.AddScaled(difference[:], -1/float32(frames.Rows), frames.Row(i))
+	}
+	distance := math.Sqrt(float64(vec.Dot(difference[:], difference[:])))
+	if distance <= segmenterTolerance {
+		return nil
+	}
+	return fmt.Errorf("its answer to a test signal is %.3f away from the right one", distance)
 }
 
 // probe is two seconds of a vowel-like buzz, whose pitch, formant and loudness move, over a little noise.

@@ -1,4 +1,4 @@
-// Package networktest finds the real speaker network for tests.
+// Package networktest finds the real networks for tests.
 package networktest
 
 import (
@@ -6,12 +6,12 @@ import (
 	"testing"
 )
 
-// Dir is the folder that holds the network. Without one, the test is skipped.
+// Dir is the folder that holds both networks. Without one, the test is skipped.
 func Dir(t testing.TB) string {
 	t.Helper()
 	dir := os.Getenv("INDEXD_TEST_NETWORK")
 	if dir == "" {
-		t.Skip(`needs the speaker network: run eval "$(.ci/test-network)"`)
+		t.Skip(`needs the networks: run eval "$(.ci/test-network)"`)
 	}
 	return dir
 }

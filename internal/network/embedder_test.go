@@ -17,18 +17,18 @@ import (
 	"indexd/pipeline/mfcc"
 )
 
-func realModel(t *testing.T) []byte {
+func realModel(t *testing.T, f File) []byte {
 	t.Helper()
-	model, err := os.ReadFile(filepath.Join(networktest.Dir(t), FileName))
+	model, err := os.ReadFile(f.Path(networktest.Dir(t)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return model
 }
 
-func open(t testing.TB) *Network {
+func open(t testing.TB) *Embedder {
 	t.Helper()
-	network, err := Open(networktest.Dir(t))
+	network, err := OpenEmbedder(networktest.Dir(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func open(t testing.TB) *Network {
 	return network
 }
 
-func embed(t testing.TB, network *Network, samples []float32) []float32 {
+func embed(t testing.TB, network *Embedder, samples []float32) []float32 {
 	t.Helper()
 	embedding, err := network.Embed(samples)
 	if err != nil {
@@ -51,7 +51,7 @@ func embed(t testing.TB, network *Network, samples []float32) []float32 {
 func buzz(seconds int) []float32 { return slices.Repeat(probe(), seconds/2+1)[:seconds*mfcc.Rate] }
 
 func TestOpenRefusesAnyOtherFile(t *testing.T) {
-	model := realModel(t)
+	model := realModel(t, Speaker)
 	otherWeights := bytes.Clone(model)
 	clear(otherWeights[len(model)/2:][:4096])
 	for want, file := range map[string][]byte{
@@ -61,8 +61,8 @@ func TestOpenRefusesAnyOtherFile(t *testing.T) {
 		"cosine":    otherWeights,
 		"28 MB":     make([]byte, maxFileSize+1),
 	} {
-		_, err := Open(folderWith(t, file))
-		if !errors.Is(err, ErrWrongFile) || !strings.Contains(err.Error(), FileName) || !strings.Contains(err.Error(), want) {
+		_, err := Open(folderWith(t, Speaker, file))
+		if !errors.Is(err, ErrWrongFile) || !strings.Contains(err.Error(), Speaker.name) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

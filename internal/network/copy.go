@@ -1,0 +1,102 @@
+package network
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// searchDepth is how many levels of folders Copy looks into. It reaches a network from the top of
+// Hugging Face's cache: hub/models--NAME/snapshots/REVISION/onnx/model.onnx.
+const searchDepth = 5
+
+// Copy installs in dir the network in a file, or the networks in a folder and the folders below it.
+// It recognises them by their content, so their names do not matter. It fails if it finds neither.
+func Copy(from, dir string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return copyFolder(from, dir)
+	}
+	// The sizes are so far apart that a file can only be meant for the nearer one.
+	f := Speaker
+	if info.Size() < int64(Speaker.size+Segmentation.size)/2 {
+		f = Segmentation
+	}
+	return f.copy(from, dir)
+}
+
+func (f File) copy(path, dir string) error {
+	model, err := f.readChecked(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return f.save(model, dir)
+}
+
+func copyFolder(from, dir string) error {
+	var found bool
+	var refusal error
+	paths := filesBelow(from)
+	for _, f := range files {
+		for _, path := range paths {
+			if !f.resembles(path) {
+				continue
+			}
+			err := f.copy(path, dir)
+			if err == nil {
+				found = true
+				break
+			}
+			if !errors.Is(err, ErrWrongFile) && !errors.Is(err, ErrNoRuntime) {
+				return err
+			}
+			refusal = cmp.Or(refusal, err)
+		}
+	}
+	if found {
+		return nil
+	}
+	return cmp.Or(refusal, fmt.Errorf("%s holds neither the speaker network nor the segmentation network", from))
+}
+
+// filesBelow leaves out the folders that cannot be read.
+func filesBelow(folder string) (paths []string) {
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, entry.IsDir() && strings.Count(name, "/") >= searchDepth:
+			return fs.SkipDir
+		case !entry.IsDir():
+			paths = append(paths, filepath.Join(folder, name))
+		}
+		return nil
+	})
+	return paths
+}
+
+// resembles tells cheaply whether a file is worth trying: it has the network's name, or it is
+// within a tenth of the network's size and starts as ONNX files do.
+func (f File) resembles(path string) bool {
+	if filepath.Base(path) == f.name {
+		return true
+	}
+	info, err := os.Stat(path)
+	if size := int64(f.size); err != nil || info.Size() < size-size/10 || info.Size() > size+size/10 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const versionField = 0x08
+	var first [1]byte
+	_, err = file.Read(first[:])
+	return err == nil && first[0] == versionField
+}

@@ -1,0 +1,66 @@
+package network
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"indexd/internal/onnx"
+	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
+)
+
+const (
+	// Dim is the length of an embedding.
+	Dim = 192
+	// MinSamples is the least that Embed takes: a quarter of a second.
+	MinSamples = mfcc.Rate / 4
+
+	// maxSamples is the most that the network hears at once, which bounds its memory.
+	maxSamples = 20 * mfcc.Rate
+)
+
+var errNotNumbers = errors.New("the speech holds samples that are not numbers")
+
+// Embedder is the speaker network, 3D-Speaker's CAM++ (Wang et al., 2023). It is safe for concurrent
+// use. Each call of Embed uses one core.
+type Embedder struct {
+	session *onnx.Session
+}
+
+// OpenEmbedder loads the speaker network from dir.
+func OpenEmbedder(dir string) (*Embedder, error) {
+	session, err := Speaker.open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Embedder{session}, nil
+}
+
+// Close frees the network.
+func (n *Embedder) Close() { n.session.Close() }
+
+// Embed describes the voice in 16 kHz speech by a vector of length 1, so that the dot product of two
+// is their cosine. The speech's level does not matter. The network works in steps of two seconds, so
+// multiples of that waste nothing; more than 20 seconds are heard in equal pieces and averaged.
+func (n *Embedder) Embed(samples []float32) ([]float32, error) {
+	if len(samples) < MinSamples {
+		return nil, fmt.Errorf("an embedding needs %d samples of speech, not %d", MinSamples, len(samples))
+	}
+	if offset := mean(samples); math.IsNaN(offset) || math.IsInf(offset, 0) {
+		return nil, errNotNumbers
+	}
+	sum := make([]float32, Dim)
+	embedding := onnx.Tensor{Name: "embedding", Shape: []int64{1, Dim}, Data: make([]float32, Dim)}
+	pieces := (len(samples) + maxSamples - 1) / maxSamples
+	for piece := range pieces {
+		frames := features(samples[len(samples)*piece/pieces : len(samples)*(piece+1)/pieces])
+		input := onnx.Tensor{Name: "x", Shape: []int64{1, int64(frames.Rows), bands}, Data: frames.Data}
+		if err := n.session.Run(input, embedding); err != nil {
+			return nil, fmt.Errorf("running the speaker network: %w", err)
+		}
+		vec.AddScaled(sum, 1, embedding.Data)
+	}
+	vec.Scale(sum, float32(1/math.Sqrt(float64(vec.Dot(sum, sum)))))
+	return sum, nil
+}

@@ -1,0 +1,51 @@
+package network
+
+import (
+	"fmt"
+	"math"
+
+	"indexd/internal/onnx"
+	"indexd/internal/vec"
+	"indexd/speakers"
+)
+
+// Segmenter is the segmentation network, pyannote's segmentation 3.0 (Plaquet and Bredin, 2023).
+// It is safe for concurrent use. Each call of Segment uses one core.
+type Segmenter struct {
+	session *onnx.Session
+}
+
+// OpenSegmenter loads the segmentation network from dir.
+func OpenSegmenter(dir string) (*Segmenter, error) {
+	session, err := Segmentation.open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Segmenter{session}, nil
+}
+
+// Close frees the network.
+func (n *Segmenter) Close() { n.session.Close() }
+
+// Segment implements speakers.Segmenter.
+func (n *Segmenter) Segment(samples []float32) (vec.Matrix, error) {
+	if len(samples) != speakers.SegmenterSamples {
+		return vec.Matrix{}, fmt.Errorf("the segmentation network takes %d samples, not %d", speakers.SegmenterSamples, len(samples))
+	}
+	offset := mean(samples)
+	if math.IsNaN(offset) || math.IsInf(offset, 0) {
+		return vec.Matrix{}, errNotNumbers
+	}
+	// The network normalises its input itself, but not fully when that is below about -40 dBFS.
+	gain := gainToLevel(samples)
+	input := onnx.Tensor{Name: "input_values", Shape: []int64{1, 1, speakers.SegmenterSamples}, Data: make([]float32, len(samples))}
+	for i, sample := range samples {
+		input.Data[i] = float32((float64(sample) - offset) * gain)
+	}
+	frames := vec.NewMatrix(speakers.SegmenterFrames, speakers.SegmenterClasses)
+	output := onnx.Tensor{Name: "logits", Shape: []int64{1, speakers.SegmenterFrames, speakers.SegmenterClasses}, Data: frames.Data}
+	if err := n.session.Run(input, output); err != nil {
+		return vec.Matrix{}, fmt.Errorf("running the segmentation network: %w", err)
+	}
+	return frames, nil
+}
