@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -25,6 +26,8 @@ type site struct {
 	*testing.T
 	data, watched, config string
 	env                   []string
+	// binary is the program to run, if it is not the one built from this source.
+	binary string
 }
 
 func newSite(t *testing.T) *site {
@@ -43,7 +46,7 @@ func siteIn(t *testing.T, root string) *site {
 }
 
 func (s *site) command(args ...string) *exec.Cmd {
-	command := exec.CommandContext(s.Context(), testkit.Binary(s), args...)
+	command := exec.CommandContext(s.Context(), cmp.Or(s.binary, testkit.Binary(s)), args...)
 	command.Env = slices.Concat(os.Environ(), []string{"INDEXD_DATA=" + s.data, "INDEXD_CONFIG=" + s.config}, s.env)
 	return command
 }

@@ -58,7 +58,7 @@ func (c *recordingsShow) Run(s *session) error {
 		table(s, "VOICE LABEL SURE TALK TURNS", recording.Lanes, "Nobody speaks.", func(lane archive.Lane) []any {
 			sure := ""
 			if lane.Speaker != nil {
-				sure = sureness(lane.Confidence, lane.Confirmed)
+				sure = sureness(lane.Confidence, lane.Confirmed, recording.OlderModel)
 			} else if lane.Suggested != nil {
 				sure = export.Sureness(lane.Confidence) + " " + lane.Suggested.Name + "?"
 			}

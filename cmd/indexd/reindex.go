@@ -27,7 +27,7 @@ func (c *reindexCommand) Run(s *session) error {
 	if err := s.post("/reindex", api.Reindex{Wait: !c.Background}, &result); err != nil || result.Run == nil {
 		return err
 	}
-	// A run is done even if it could not read a folder.
+	// A run is done even if it could not read a folder, or had to leave recordings with an older model.
 	var status archive.Status
 	if err := s.get("/status", nil, &status); err != nil {
 		return err
@@ -35,6 +35,7 @@ func (c *reindexCommand) Run(s *session) error {
 	for _, folder := range status.Folders {
 		s.noteEach("warning", folder.Problems)
 	}
+	s.noteEach("warning", status.Problems)
 	if err := s.show(c.jsonFlag, result.Run, func() { runTable(s, *result.Run) }); err != nil || result.Run.Error == "" {
 		return err
 	}

@@ -24,7 +24,7 @@ func (c *searchCommand) Run(s *session) error {
 		}
 		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, none, func(hit archive.Hit) []any {
 			return []any{
-				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), sureness(hit.Confidence, hit.Confirmed),
+				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), sureness(hit.Confidence, hit.Confirmed, hit.OlderModel),
 				hit.RecordingID, someSpans(hit.Turns, spanOf), fileOf(hit.Airing),
 			}
 		})
@@ -32,9 +32,12 @@ func (c *searchCommand) Run(s *session) error {
 	})
 }
 
-func sureness(confidence float64, confirmed bool) string {
-	if confirmed {
+func sureness(confidence float64, confirmed, olderModel bool) string {
+	switch {
+	case confirmed:
 		return "confirmed"
+	case olderModel:
+		return export.Sureness(confidence) + " (older model)"
 	}
 	return export.Sureness(confidence)
 }

@@ -135,6 +135,10 @@ func (a *Archive) upkeep(ctx context.Context) {
 			a.note(ctx, "resuming files", a.write(ctx, func(tx *catalog.Tx) { tx.ResumeJobs(time.Now().UnixMilli()) }))
 			a.queue.due.raise()
 			a.note(ctx, taskSamples, a.completeSamples(ctx))
+			// A sample that has just been fetched may be what some recordings were waiting for.
+			if a.board.has(topicUpgrade) {
+				a.requestReindex(triggerModel)
+			}
 		}
 		hadFFmpeg = haveFFmpeg
 		a.note(ctx, "keeping the schedule", a.look(ctx, func(tx *catalog.Tx) {

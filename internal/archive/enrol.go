@@ -65,8 +65,7 @@ func (a *Archive) enrollAll(ctx context.Context, enrolments []*enrolling) error 
 		prepared prepared
 		err      error
 	}
-	// If the archive needs the network and it is missing, each clip is refused with the reason.
-	_ = a.followNetwork(ctx)
+	a.prepareLibrary(ctx)
 	var tasks []task
 	for _, e := range enrolments {
 		speaker, err := read(ctx, a, func(tx *catalog.Tx) (catalog.Speaker, error) { return resolve(tx, e.Who) })

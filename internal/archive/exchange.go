@@ -103,6 +103,7 @@ func (a *Archive) ImportLibrary(ctx context.Context, file io.ReaderAt, size int6
 	if err != nil {
 		return nil, refuse(ErrInvalid, "this is not a speaker library that indexd can read: %v", err)
 	}
+	a.prepareLibrary(ctx)
 	defer a.board.finish(taskImporting)
 	defer a.relabelDue.raise()
 	imported := &Imported{Warnings: []string{}}

@@ -32,7 +32,7 @@ func (a *Archive) Recording(ctx context.Context, id int64) (*Recording, error) {
 		}
 		outline, refs := tx.Outline(id), a.namesAt(tx).refs
 		recording := &Recording{
-			ID: id, Duration: span.Seconds(row.Duration), Damage: row.Damage,
+			ID: id, Duration: span.Seconds(row.Duration), Damage: row.Damage, OlderModel: row.Model != a.models.currentID(),
 			Airings:   mapped(tx.Airings(id), func(airing catalog.Airing) Airing { return showAiring(airing, row.Duration) }),
 			Lanes:     lanes(tx.Voices(id), sharesOf(tx, id), refs),
 			Music:     spanList(outline.Music),

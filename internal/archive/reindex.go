@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -203,41 +202,6 @@ func (a *Archive) rebuildSpeakers(tx *catalog.Tx) (changed int, err error) {
 		}
 	}
 	return changed, nil
-}
-
-// queueOutdated queues the best file of each recording that another model, or other settings, analysed.
-func (a *Archive) queueOutdated(ctx context.Context) (queued int, err error) {
-	model, err := a.models.current()
-	if err != nil {
-		return 0, err
-	}
-	if err := a.eachBatch(ctx, a.catalog.Write, func(tx *catalog.Tx, recordings []catalog.Recording) error {
-		for _, recording := range recordings {
-			if a.queueIfOutdated(tx, recording, model.ID()) {
-				queued++
-			}
-		}
-		return nil
-	}); err != nil {
-		return queued, err
-	}
-	return queued, a.write(ctx, func(tx *catalog.Tx) { catalog.QueuedModel.Set(tx, model.ID()) })
-}
-
-func (a *Archive) queueIfOutdated(tx *catalog.Tx, recording catalog.Recording, model string) bool {
-	files := slices.DeleteFunc(presentFiles(tx, recording), func(file catalog.File) bool {
-		_, watched := a.folders.of(file.Path)
-		return !watched
-	})
-	if len(files) == 0 {
-		return false
-	}
-	f, _ := a.folders.of(files[0].Path)
-	if _, queued := tx.JobAt(files[0].Path); queued || recording.Model == model && recording.Settings == encode(f.Settings) {
-		return false
-	}
-	tx.AddJob(files[0].Path, files[0].Stamp, catalog.Again)
-	return true
 }
 
 // closeOpenRun notes that the last process died in the middle of a run.

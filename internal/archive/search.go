@@ -85,20 +85,22 @@ func (a *Archive) yieldHits(ctx context.Context, p plan, entries []index.Entry, 
 
 // hits fills entries in from the catalog, and leaves out those that have just ceased to be.
 func (a *Archive) hits(ctx context.Context, p plan, entries []index.Entry) ([]Hit, error) {
-	hits := make([]Hit, 0, len(entries))
+	hits, model := make([]Hit, 0, len(entries)), a.models.currentID()
 	err := a.look(ctx, func(tx *catalog.Tx) {
 		for _, entry := range entries {
-			airing, aired := airingWithID(tx, entry.Airing)
+			airing, aired := tx.Airing(entry.Airing)
 			speaker, known := p.names.refs[entry.Speaker]
 			turns := p.turns(tx, entry, p.window)
 			if !aired || !known || len(turns) == 0 {
 				continue
 			}
+			recording, _ := tx.Recording(airing.Recording)
 			entry = summed(entry, turns)
 			hits = append(hits, Hit{
-				Speaker: speaker.Name, SpeakerID: speaker.ID, Group: speaker.Group, Airing: airing,
+				Speaker: speaker.Name, SpeakerID: speaker.ID, Group: speaker.Group, Airing: showAiring(airing, recording.Duration),
 				Confidence: float64(entry.Confidence) / certain, Confirmed: entry.Confirmed == entry.Talk,
-				Seconds: span.Seconds(int64(entry.Talk)), ConfirmedSeconds: span.Seconds(int64(entry.Confirmed)), Turns: showTurns(turns),
+				OlderModel: recording.Model != model && entry.Confirmed < entry.Talk,
+				Seconds:    span.Seconds(int64(entry.Talk)), ConfirmedSeconds: span.Seconds(int64(entry.Confirmed)), Turns: showTurns(turns),
 			})
 		}
 	})

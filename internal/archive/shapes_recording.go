@@ -13,6 +13,8 @@ type Recording struct {
 	// Damage says what is wrong with a file that was indexed only as far as it goes.
 	Damage    string `json:"damage"`
 	AudioGone bool   `json:"audio_gone"`
+	// OlderModel is set until the current model has analysed the recording.
+	OlderModel bool `json:"older_model"`
 	// Airings is never empty. The earliest is first.
 	Airings []Airing `json:"airings"`
 	// Lanes are in the order in which they are first heard. Their turns never overlap.

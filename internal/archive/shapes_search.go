@@ -55,7 +55,9 @@ type Hit struct {
 	Confirmed        bool    `json:"confirmed"`
 	Seconds          float64 `json:"seconds"`
 	ConfirmedSeconds float64 `json:"confirmed_seconds"`
-	Turns            []Turn  `json:"turns"`
+	// OlderModel is set when an older model named some of the turns: those that are not confirmed.
+	OlderModel bool   `json:"older_model"`
+	Turns      []Turn `json:"turns"`
 }
 
 // Turn is a stretch of speech, in seconds from the start of the recording.

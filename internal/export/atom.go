@@ -87,9 +87,12 @@ func entryOf(hit archive.Hit, daemon string) atomEntry {
 	if hit.Aired != nil && !hit.AiredGuessed {
 		entry.Summary += ", aired " + *hit.Aired
 	}
-	if hit.Confirmed {
+	switch {
+	case hit.Confirmed:
 		entry.Summary += ". Confirmed."
-	} else {
+	case hit.OlderModel:
+		entry.Summary += ". Recognised automatically by an older model, " + Sureness(hit.Confidence) + " sure."
+	default:
 		entry.Summary += ". Recognised automatically, " + Sureness(hit.Confidence) + " sure."
 	}
 	var first archive.Turn

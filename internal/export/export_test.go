@@ -51,13 +51,14 @@ func written(t *testing.T, write func(io.Writer) error) string {
 }
 
 func TestSearchCSVHasARowForEachTurnAsExcelReadsIt(t *testing.T) {
-	guessed := hitOf("Zoë")
+	older, guessed := hitOf("Δήμητρα"), hitOf("Zoë")
+	older.OlderModel = true
 	guessed.AiredGuessed, guessed.Turns = true, guessed.Turns[:1]
-	got := written(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(hitOf("Δήμητρα"), guessed)) })
-	want := "\uFEFFspeaker,group,station,aired,aired_guessed,title,path,start,end,seconds,on_air,confidence,confirmed,speaker_id,recording_id\r\n" +
-		`Δήμητρα,,北京,2019-03-05T23:59:50+01:00,no,,"/radio/late, ""live"".mp2",8.34,29.84,21.50,2019-03-05 23:59:58,0.9312,no,3,7` + "\r\n" +
-		`Δήμητρα,,北京,2019-03-05T23:59:50+01:00,no,,"/radio/late, ""live"".mp2",40.00,50.00,10.00,2019-03-06 00:00:30,0.9312,yes,3,7` + "\r\n" +
-		`Zoë,,北京,2019-03-05T23:59:50+01:00,yes,,"/radio/late, ""live"".mp2",8.34,29.84,21.50,,0.9312,no,3,7` + "\r\n"
+	got := written(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(older, guessed)) })
+	want := "\uFEFFspeaker,group,station,aired,aired_guessed,title,path,start,end,seconds,on_air,confidence,confirmed,speaker_id,recording_id,older_model\r\n" +
+		`Δήμητρα,,北京,2019-03-05T23:59:50+01:00,no,,"/radio/late, ""live"".mp2",8.34,29.84,21.50,2019-03-05 23:59:58,0.9312,no,3,7,yes` + "\r\n" +
+		`Δήμητρα,,北京,2019-03-05T23:59:50+01:00,no,,"/radio/late, ""live"".mp2",40.00,50.00,10.00,2019-03-06 00:00:30,0.9312,yes,3,7,no` + "\r\n" +
+		`Zoë,,北京,2019-03-05T23:59:50+01:00,yes,,"/radio/late, ""live"".mp2",8.34,29.84,21.50,,0.9312,no,3,7,no` + "\r\n"
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -20,7 +20,7 @@ type Hits = iter.Seq2[archive.Hit, error]
 // SearchCSV writes a row for each turn.
 func SearchCSV(w io.Writer, hits Hits) error {
 	sheet, err := newSheet(w, "speaker", "group", "station", "aired", "aired_guessed", "title", "path",
-		"start", "end", "seconds", "on_air", "confidence", "confirmed", "speaker_id", "recording_id")
+		"start", "end", "seconds", "on_air", "confidence", "confirmed", "speaker_id", "recording_id", "older_model")
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,8 @@ func SearchCSV(w io.Writer, hits Hits) error {
 			err := sheet.Write(append(shared,
 				decimal(turn.Start, 2), decimal(turn.End, 2), decimal(turn.End-turn.Start, 2), onAir,
 				decimal(hit.Confidence, 4), yesNo(turn.Confirmed),
-				strconv.FormatInt(hit.SpeakerID, 10), strconv.FormatInt(hit.RecordingID, 10)))
+				strconv.FormatInt(hit.SpeakerID, 10), strconv.FormatInt(hit.RecordingID, 10),
+				yesNo(hit.OlderModel && !turn.Confirmed)))
 			if err != nil {
 				return err
 			}

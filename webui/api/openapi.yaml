@@ -296,6 +296,7 @@ components:
           type: array
         duration: {type: number}
         group: {type: string}
+        older_model: {type: boolean}
         path: {type: string}
         recording_id: {format: int64, type: integer}
         seconds: {type: number}
@@ -325,6 +326,7 @@ components:
       - confirmed
       - seconds
       - confirmed_seconds
+      - older_model
       - turns
       type: object
     Imported:
@@ -490,7 +492,18 @@ components:
         music:
           items: {$ref: '#/components/schemas/Span'}
           type: array
-      required: [id, duration, damage, audio_gone, airings, lanes, music, loudness, decisions]
+        older_model: {type: boolean}
+      required:
+      - id
+      - duration
+      - damage
+      - audio_gone
+      - older_model
+      - airings
+      - lanes
+      - music
+      - loudness
+      - decisions
       type: object
     RecordingList:
       properties:
