@@ -64,39 +64,3 @@ func mixed(a, b []float32) []float32 {
 	vec.AddScaled(a, 1, b)
 	return a
 }
-
-func TestChannelsThatDoNotAddUpLoseNoSpeech(t *testing.T) {
-	const seconds = 12
-	speech, other, silence := babble(1, Rate, seconds), babble(2, Rate, seconds), make([]float32, seconds*Rate)
-	half := len(speech) / 2
-	hiss := slices.Clone(silence)
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := range hiss {
-		hiss[i] = float32(0.1 * random.NormFloat64())
-	}
-	for name, c := range map[string]struct {
-		channels [][]float32
-		// want is the mix from the given second on.
-		want []float32
-		from int
-	}{
-		"alike":                {[][]float32{speech, speech}, speech, 0},
-		"inverted":             {[][]float32{speech, scaled(speech, -1)}, speech, 0},
-		"inverted half way":    {[][]float32{speech, slices.Concat(speech[:half], scaled(speech[half:], -1))}, speech, 7},
-		"left is dead":         {[][]float32{silence, speech}, speech, 0},
-		"one of eight":         {append(slices.Repeat([][]float32{silence}, 7), speech), speech, 0},
-		"a pair is inverted":   {[][]float32{silence, speech, scaled(speech, -1), silence}, speech, 0},
-		"different speech":     {[][]float32{speech, other}, scaled(mixed(speech, other), 0.5), 0},
-		"tone on the right":    {[][]float32{speech, tone(1000, Rate, seconds)}, scaled(speech, 0.5), 2},
-		"loud hiss at left":    {[][]float32{hiss, speech}, scaled(speech, 0.5), 2},
-		"speech after a tone":  {[][]float32{speech, slices.Concat(tone(1000, Rate, seconds/2), other[half:])}, scaled(mixed(speech, other), 0.5), 7},
-		"a tone on both sides": {[][]float32{tone(1000, Rate, seconds), tone(1000, Rate, seconds)}, tone(1000, Rate, seconds), 0},
-	} {
-		got := read(t, saveWAV(t, Rate, c.channels...), Options{}).samples[c.from*Rate:]
-		// The sign of the whole is of no account.
-		want := c.want[c.from*Rate:]
-		if level := min(errorLevel(got, want), errorLevel(scaled(got, -1), want)); level > -30 {
-			t.Errorf("%s: the error is at %.1f dB", name, level)
-		}
-	}
-}

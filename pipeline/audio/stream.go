@@ -42,7 +42,7 @@ type Stream struct {
 
 	raw       bytes.Buffer
 	planes    [][]float32
-	mixer     mixer
+	mixer     *mixer
 	resampler *resampler
 	hasher    *hasher
 
@@ -104,7 +104,7 @@ func newStream(ctx context.Context, track track, options Options, from int64) *S
 		ctx: ctx, track: track, channel: options.Channel,
 		seconds: max(0, track.seconds-options.Start),
 		skip:    first - from*Rate, left: math.MaxInt64,
-		resampler: newResampler(track.layout.rate), hasher: newHasher(track.layout.rate),
+		mixer: newMixer(track.layout.rate), resampler: newResampler(track.layout.rate), hasher: newHasher(track.layout.rate),
 	}
 	if options.End > 0 && options.End <= MaxSeconds {
 		s.left = int64(math.Round(options.End*Rate)) - first
@@ -209,7 +209,7 @@ func (s *Stream) advance(heard bool) {
 		return
 	}
 	before := len(s.ready)
-	s.ready = s.resampler.append(s.ready, s.mixer.mix(planes), err != nil)
+	s.ready = s.resampler.append(s.ready, s.mixer.mix(planes, err != nil), err != nil)
 	fresh := s.ready[before:]
 	if s.skip > 0 {
 		skipped := min(s.skip, int64(len(fresh)))
