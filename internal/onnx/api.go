@@ -95,7 +95,12 @@ func start(path string) (*api, error) {
 	base := getBase()
 	purego.RegisterFunc(&getAPI, base.getAPI)
 	purego.RegisterFunc(&getVersion, base.getVersionString)
-	table := getAPI(apiVersion)
+	// An old release would print a complaint of its own if it were asked for the API.
+	var table unsafe.Pointer
+	var minor int
+	if _, err := fmt.Sscanf(getVersion(), "1.%d", &minor); err != nil || minor >= apiVersion {
+		table = getAPI(apiVersion)
+	}
 	if table == nil {
 		return nil, fmt.Errorf("version %s is older than 1.%d", getVersion(), apiVersion)
 	}

@@ -3,10 +3,8 @@ package onnx
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 )
 
@@ -37,78 +35,46 @@ func load() (*api, error) {
 	return loaded.api, nil
 }
 
-// platform says what a system calls the library, and where it keeps it.
-type platform struct {
-	name string
-	// pattern also matches names that hold a version.
-	pattern string
-	folders []string
-	// loaderNames are left to the system's loader to find.
-	loaderNames []string
-}
-
-func thisPlatform() platform {
-	switch runtime.GOOS {
-	case "windows":
-		return platform{name: "onnxruntime.dll", pattern: "onnxruntime.dll", loaderNames: []string{"onnxruntime.dll"}}
-	case "darwin":
-		// Given a bare name, this loader would also try the working directory.
-		return platform{
-			name: "libonnxruntime.dylib", pattern: "libonnxruntime.*dylib",
-			folders: []string{"/opt/homebrew/lib", "/usr/local/lib"},
-		}
-	default:
-		return platform{
-			name: "libonnxruntime.so", pattern: "libonnxruntime.so*",
-			folders: []string{"/usr/lib/indexd"}, loaderNames: []string{"libonnxruntime.so.1", "libonnxruntime.so"},
-		}
-	}
-}
-
-func (p platform) libraryIn(folder string) (path string, found bool) {
-	names, _ := fs.Glob(os.DirFS(folder), p.pattern) // only a malformed pattern fails
-	if len(names) == 0 {
-		return "", false
-	}
-	return filepath.Join(folder, names[0]), true
-}
-
 func find(setting string) (*api, error) {
 	system := thisPlatform()
 	if setting != "" {
-		path, err := filepath.Abs(setting)
-		if err != nil {
-			return nil, err
-		}
-		if inside, found := system.libraryIn(path); found {
-			path = inside
-		}
-		return startFrom(path, "from "+LibraryVariable)
+		return system.startSetting(setting)
 	}
-	home, err := programFolder()
+	folder, err := programFolder()
 	if err != nil {
 		return nil, err
 	}
-	for _, folder := range append([]string{home, filepath.Join(home, "..", "lib", "indexd")}, system.folders...) {
-		if path, found := system.libraryIn(folder); found {
-			return startFrom(path, "the first one found")
-		}
-	}
-	for _, name := range system.loaderNames {
-		if a, err := start(name); err == nil {
-			return a, nil
-		}
-	}
-	return nil, fmt.Errorf("put %s, version 1.%d or later, in %s, or set %s to its path",
-		system.name, apiVersion, home, LibraryVariable)
+	return system.startFirst(system.libraries(folder))
 }
 
-func startFrom(path, why string) (*api, error) {
+func (p platform) startSetting(setting string) (*api, error) {
+	path, err := filepath.Abs(setting)
+	if err != nil {
+		return nil, err
+	}
+	if inside := matches(path, p.pattern); len(inside) > 0 {
+		path = inside[0]
+	}
 	a, err := start(path)
 	if err != nil {
-		return nil, fmt.Errorf("loading %s (%s): %w", path, why, err)
+		return nil, fmt.Errorf("loading %s (from %s): %w", path, LibraryVariable, err)
 	}
 	return a, nil
+}
+
+// startFirst skips the libraries that are too old or do not load. If none is left, it names the first of those.
+func (p platform) startFirst(libraries []string) (*api, error) {
+	var skipped string
+	for _, path := range libraries {
+		a, err := start(path)
+		if err == nil {
+			return a, nil
+		}
+		if skipped == "" && filepath.IsAbs(path) {
+			skipped = fmt.Sprintf(" (%s was skipped: %v)", path, err)
+		}
+	}
+	return nil, fmt.Errorf("install it with `%s`%s", p.command, skipped)
 }
 
 func programFolder() (string, error) {
