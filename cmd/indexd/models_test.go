@@ -52,3 +52,25 @@ func TestModelsGetCopiesFromAFolderAndThenDownloadsNothing(t *testing.T) {
 		t.Errorf("without the runtime: %v: %s", err, output)
 	}
 }
+
+func TestModelsGetSaysWhichNetworkIsStillMissing(t *testing.T) {
+	speaker, segmentation := network.Speaker.Path(networktest.Dir(t)), network.Segmentation.Path(networktest.Dir(t))
+	for name, c := range map[string]struct {
+		args     []string
+		succeeds bool
+		want     string
+	}{
+		"both":                     {[]string{"--from", speaker, "--from", segmentation}, true, "The segmentation network is ready"},
+		"the speaker network":      {[]string{"--from", speaker}, true, withoutSegmentation},
+		"the segmentation network": {[]string{"--from", segmentation}, false, "speaker-recongition-models"},
+	} {
+		data := t.TempDir()
+		output, err := modelsGet(t, data, c.args...)
+		if (err == nil) != c.succeeds || !strings.Contains(output, c.want) || !strings.Contains(output, "MIT License") {
+			t.Errorf("given %s: %v: %s", name, err, output)
+		}
+		if output, err := modelsGet(t, data); (err == nil) != (name == "both") {
+			t.Errorf("again after %s, without --from: %v: %s", name, err, output)
+		}
+	}
+}

@@ -24,12 +24,11 @@ func Copy(from, dir string) error {
 	if info.IsDir() {
 		return copyFolder(from, dir)
 	}
-	// The sizes are so far apart that a file can only be meant for the nearer one.
-	f := Speaker
-	if info.Size() < int64(Speaker.size+Segmentation.size)/2 {
-		f = Segmentation
+	// The two sizes are far apart, so a file that is not near the small one is tried as the other.
+	if Segmentation.resembles(from) {
+		return Segmentation.copy(from, dir)
 	}
-	return f.copy(from, dir)
+	return Speaker.copy(from, dir)
 }
 
 func (f File) copy(path, dir string) error {

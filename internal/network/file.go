@@ -70,7 +70,7 @@ var (
 	// ErrNotInstalled is wrapped when a folder does not hold a network.
 	ErrNotInstalled = errors.New("not installed")
 	// ErrWrongFile is wrapped for a file that is damaged, or holds another network.
-	ErrWrongFile = errors.New("damaged, or another network")
+	ErrWrongFile = errors.New("a damaged or wrong file")
 	// ErrNoRuntime is wrapped when the network is there, but ONNX Runtime is not.
 	ErrNoRuntime = onnx.ErrNoRuntime
 )
@@ -121,7 +121,7 @@ func (f File) load(model []byte) (*onnx.Session, error) {
 }
 
 func (f File) wrong(reason error) error {
-	return fmt.Errorf("it is not %s, but %w (%w)", f.title, ErrWrongFile, reason)
+	return fmt.Errorf("%w for %s (%w)", ErrWrongFile, f.title, reason)
 }
 
 // readChecked returns the content of the published file, or of any other that computes the same.
