@@ -3,10 +3,14 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats-server/v2/server"
+
 	"indexd/internal/archive"
+	"indexd/internal/network"
 	"indexd/internal/network/networktest"
 	"indexd/internal/testkit"
 )
@@ -63,4 +67,34 @@ func TestTheNetworkIsTakenUpWhileSearchAndDecisionsHold(t *testing.T) {
 		return now.Model == builtIn && now.Outdated == 0
 	})
 	holds("after going back")
+}
+
+func TestAWorkerFollowsItsDaemonFromTierToTier(t *testing.T) {
+	published := networktest.Dir(t)
+	c := newCluster(t, server.Options{})
+	cut(t, "programmes/news-01", 30, 50, filepath.Join(c.watched, "a.wav"))
+	d, machine := c.daemon(), newSite(t)
+	install := func(s *site, file network.File) {
+		d.must(network.Copy(file.Path(published), archive.NetworkFolder(s.data)))
+	}
+	var seen []string
+	analysedAgain := func(tier string) {
+		d.await("the file is analysed with "+tier, func() bool {
+			status := fetch[archive.Status](d, "/status")
+			if slices.Contains(seen, status.Model) || status.Outdated > 0 || status.Recordings != (archive.Counts{Indexed: 1}) {
+				return false
+			}
+			seen = append(seen, status.Model)
+			return true
+		})
+	}
+	install(machine, network.Speaker)
+	machine.start("worker", "--nats", c.url, c.watched)
+	analysedAgain("the built-in model")
+	install(c.site, network.Speaker)
+	analysedAgain("the speaker network")
+	install(c.site, network.Segmentation)
+	d.awaitProblem("indexd models get")
+	install(machine, network.Segmentation)
+	analysedAgain("both networks")
 }

@@ -53,12 +53,19 @@ func (c *workerCommand) Run(ctx context.Context, settings *config.Config) error 
 	if err != nil {
 		return err
 	}
-	model, err := settings.LoadModel(ctx)
+	options, err := settings.Archive()
+	if err != nil {
+		return err
+	}
+	model, findTier, err := archive.WorkerModels(ctx, options)
 	if err != nil {
 		return err
 	}
 	slog.SetDefault(settings.Log.Logger(os.Stderr))
-	worker := &remote.Worker{Folders: folders, Model: model, Version: buildVersion(), Slots: cmp.Or(settings.Workers, runtime.GOMAXPROCS(0))}
+	worker := &remote.Worker{
+		Folders: folders, Model: model, FindModel: findTier,
+		Version: buildVersion(), Slots: cmp.Or(settings.Workers, runtime.GOMAXPROCS(0)),
+	}
 	return worker.Run(ctx, broker)
 }
 

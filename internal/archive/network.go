@@ -176,16 +176,40 @@ func (a *Archive) networkState(model *speakers.Model) string {
 // CurrentModel is the model with which an archive of these options would analyse, with the networks
 // that it uses. It takes no lock and makes nothing.
 func CurrentModel(ctx context.Context, options Options) (*speakers.Model, error) {
+	model, _, err := WorkerModels(ctx, options)
+	return model, err
+}
+
+// WorkerModels gives CurrentModel, and a function that finds any tier of that model by its ID. The
+// function returns nil unless the tier's networks run here, and sees networks that are installed later.
+func WorkerModels(ctx context.Context, options Options) (current *speakers.Model, findTier func(id string) *speakers.Model, err error) {
 	m := newModels(options)
 	if err := peek(ctx, options.Data, func(tx *catalog.Tx) error { m.choice = storedChoice(tx); return nil }); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if options.Model != nil {
 		m.choice.base, m.loaded[options.Model.ID()] = options.Model.ID(), options.Model
 	}
-	model, err := m.wanted()
-	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), refuse(ErrOffline, "%v", err))
+	if current, err = m.wanted(); err != nil {
+		return nil, nil, cmp.Or[error](ctx.Err(), refuse(ErrOffline, "%v", err))
 	}
-	return m.able(model)
+	current, err = m.able(current)
+	return current, m.findTier, err
+}
+
+func (m *models) findTier(id string) *speakers.Model {
+	base, err := m.get(m.chosen().base)
+	if err == nil && base.ID() == id && !base.LacksNetwork() {
+		return base
+	}
+	if err != nil || m.noNetwork {
+		return nil
+	}
+	all, _ := m.networks() // A tier whose network is missing is not found.
+	for _, networks := range []speakers.Networks{all, {Embedder: all.Embedder}} {
+		if model, err := base.WithNetworks(networks); err == nil && model.ID() == id && !model.LacksNetwork() {
+			return model
+		}
+	}
+	return nil
 }

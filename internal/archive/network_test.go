@@ -48,3 +48,39 @@ func TestTheNetworkIsTakenUpWhileRunningAndNeverSilentlyDropped(t *testing.T) {
 	testkit.Eventually(t, "the built-in model is back", func() bool { return r.status().Model == builtIn })
 	settled(NetworkOff, 2)
 }
+
+func TestTheSegmentationNetworkJoinsLaterAndIsNeverSilentlyDropped(t *testing.T) {
+	source := networktest.Dir(t)
+	r := newRig(t, withRealReader, asDaemon)
+	dir := NetworkFolder(r.options.Data)
+	runs := func(what string, segmenter bool, files int) string {
+		t.Helper()
+		model := must(CurrentModel(r.ctx, r.options))
+		testkit.Eventually(t, what, func() bool {
+			s := r.status()
+			return s.Model == model.ID() && s.Network == NetworkActive && s.Outdated == 0 && !s.RelabelPending && s.Recordings == Counts{Indexed: files}
+		})
+		equal(t, what, []any{model.UsesSegmenter(), len(r.heardIn("Ada"))}, []any{segmenter, files})
+		return model.ID()
+	}
+	check(network.Copy(network.Speaker.Path(source), dir))
+	r.enrol(ada)
+	r.putAudio("a.wav", take(t, ada, 2), take(t, ben, 2))
+	speakerOnly := runs("the speaker network works alone", false, 1)
+
+	testkit.Write(t, network.Segmentation.Path(dir), []byte("damaged"))
+	r.putAudio("b.wav", take(t, ada, 3), take(t, dev, 3))
+	testkit.Eventually(t, "the damage is reported", func() bool { return r.board.has(topicSegmenter) })
+	equal(t, "the model", runs("a damaged file stops no work", false, 2), speakerOnly)
+
+	check(network.Copy(source, dir))
+	both := runs("both networks are used", true, 2)
+	equal(t, "problems", len(r.status().Problems), 0)
+
+	check(os.Remove(network.Segmentation.Path(dir)))
+	r.restart()
+	testkit.Eventually(t, "the network is missed", func() bool { return r.status().Network == NetworkUnavailable })
+	mentions(t, r.status().Problems, "the segmentation network is not installed")
+	_, err := CurrentModel(r.ctx, r.options)
+	equal(t, "meanwhile", []any{r.status().Model, errors.Is(err, ErrOffline)}, []any{both, true})
+}

@@ -21,7 +21,7 @@ func (c *Config) Watch(paths ...string) {
 	}
 }
 
-// LoadModel gives the model that the archive analyses with, and its network if it has one.
+// LoadModel gives the model that the archive analyses with, and the networks that it uses.
 func (c *Config) LoadModel(ctx context.Context) (*speakers.Model, error) {
 	options, err := c.Archive()
 	if err != nil {
@@ -39,7 +39,7 @@ func (c *Config) CheckOutput(ctx context.Context, path string) error {
 	return archive.CheckOutput(ctx, options, path)
 }
 
-// NetworkFolder is where the speaker network is looked for, unless it is switched off.
+// NetworkFolder is where the networks are looked for, unless they are switched off.
 func (c *Config) NetworkFolder() (folder string, off bool) {
 	if c.Network == "" || c.Network == networkOff {
 		return archive.NetworkFolder(c.Data), c.Network == networkOff

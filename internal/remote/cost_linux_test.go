@@ -206,7 +206,8 @@ func answerAtOnce(ctx context.Context, b *testing.B, url, folder string, slots i
 	settings.URL = url
 	w := &Worker{
 		Folders: Folders{folder: folder}, Model: speakers.Default(), Slots: slots, name: "instant", broker: must(connect(settings, "instant")),
-		Version: strings.Fields(string(testkit.Run(b, testkit.Binary(b), "--version")))[1],
+		FindModel: func(string) *speakers.Model { return nil },
+		Version:   strings.Fields(string(testkit.Run(b, testkit.Binary(b), "--version")))[1],
 	}
 	w.timeout.Store(int64(settings.Timeout))
 	context.AfterFunc(ctx, w.conn.Close)

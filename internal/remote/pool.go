@@ -164,12 +164,12 @@ func (p *Pool) onHello(message *nats.Msg) {
 		p.members[h.Name] = &member{hello: h, seen: time.Now()}
 		raise(p.joined)
 	default:
-		if h.FFmpeg != m.FFmpeg || !slices.Equal(h.Folders, m.Folders) {
+		if h.Model != m.Model || h.FFmpeg != m.FFmpeg || !slices.Equal(h.Folders, m.Folders) {
 			raise(p.joined)
 		}
 		m.hello, m.seen = h, time.Now()
 	}
-	_ = message.Respond(encode(welcome{p.timeout, p.refusal(h)})) // It asks again.
+	_ = message.Respond(encode(welcome{p.timeout, p.refusal(h), p.model})) // It asks again.
 }
 
 // refusal is why a worker gets no job, or empty.
@@ -178,7 +178,7 @@ func (p *Pool) refusal(h hello) string {
 	case h.Version != p.version:
 		return fmt.Sprintf("the worker is version %s and the daemon %s; install the same on both", h.Version, p.version)
 	case h.Model != p.model:
-		return fmt.Sprintf("the worker has the model %s and the daemon %s; give both the same model setting, and the network (`indexd models get`) to both or neither", h.Model, p.model)
+		return fmt.Sprintf("the worker has the model %s and the daemon %s; give both the same model setting, and give the worker the networks that the daemon uses (`indexd models get`)", h.Model, p.model)
 	case len(h.Folders) == 0:
 		return h.Problem
 	}

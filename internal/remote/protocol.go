@@ -47,6 +47,8 @@ type hello struct {
 type welcome struct {
 	Timeout time.Duration
 	Refusal string
+	// Model is the daemon's.
+	Model string
 }
 
 // report is what a worker says about a ticket: that it has taken it, how far it is, or a result.

@@ -29,13 +29,17 @@ const retryDelay = 500 * time.Millisecond
 // Worker takes jobs from a daemon's Pool. It writes nothing to disk.
 type Worker struct {
 	Folders Folders
-	Model   *speakers.Model
-	Version string
+	// Model is the one that it starts with. It changes to the daemon's if FindModel does not return nil for that ID.
+	Model     *speakers.Model
+	FindModel func(id string) *speakers.Model
+	Version   string
 	// Slots is the number of files that it reads at once.
 	Slots int
 
 	broker
 	name string
+	// followed is the daemon's model, once that has differed from Model.
+	followed atomic.Pointer[speakers.Model]
 	// timeout is the daemon's, and admitted is set while the daemon accepts this worker.
 	timeout  atomic.Int64
 	admitted atomic.Bool
@@ -62,6 +66,22 @@ func (w *Worker) Run(ctx context.Context, settings config.NATS) (err error) {
 	return nil
 }
 
+func (w *Worker) model() *speakers.Model { return cmp.Or(w.followed.Load(), w.Model) }
+
+// follow reports whether the worker has changed to the model with this ID.
+func (w *Worker) follow(id string) bool {
+	if id == w.model().ID() {
+		return false
+	}
+	model := w.FindModel(id)
+	if model == nil {
+		return false
+	}
+	w.followed.Store(model)
+	slog.Info("the model has changed", "model", id)
+	return true
+}
+
 func (w *Worker) patience() time.Duration { return time.Duration(w.timeout.Load()) }
 
 func (w *Worker) beat() time.Duration { return w.patience() / beatsPerTimeout }
@@ -69,7 +89,7 @@ func (w *Worker) beat() time.Duration { return w.patience() / beatsPerTimeout }
 func (w *Worker) keepInTouch(ctx context.Context) {
 	var logged standing
 	for delay := time.Duration(0); sleep(ctx, delay); {
-		h := hello{Name: w.name, Version: w.Version, Model: w.Model.ID(), Slots: w.Slots, FFmpeg: audio.HaveFFmpeg()}
+		h := hello{Name: w.name, Version: w.Version, Model: w.model().ID(), Slots: w.Slots, FFmpeg: audio.HaveFFmpeg()}
 		h.Folders, h.Problem = w.Folders.online()
 		answer, err := ask[welcome](ctx, w.broker, "hello", encode(h), w.beat())
 		switch {
@@ -77,6 +97,9 @@ func (w *Worker) keepInTouch(ctx context.Context) {
 			return
 		case err != nil:
 			delay, err = retryDelay, cmp.Or(w.away(), fmt.Errorf("no daemon answers on the queue %s at %s", w.queue, w.servers))
+		case w.follow(answer.Model):
+			delay = 0
+			continue
 		default:
 			w.timeout.Store(int64(answer.Timeout))
 			if delay = w.beat(); answer.Refusal != "" {
@@ -127,7 +150,7 @@ func (w *Worker) hold(ctx context.Context, ticket jetstream.Msg) verdict {
 	if r.First = false; first.Verdict != carryOn {
 		return first.Verdict
 	}
-	reader, ended := archive.NewReader(w.Model), make(chan verdict, 1)
+	reader, ended := archive.NewReader(w.model()), make(chan verdict, 1)
 	// It is not waited for, since a dead share can hold it.
 	go func(r report, next order) {
 		defer reader.Close()
