@@ -5,7 +5,7 @@ FROM ${GO_IMAGE} AS build
 RUN apt-get update && apt-get install -y --no-install-recommends python3-pip
 WORKDIR /src
 COPY packaging/onnxruntime packaging/
-RUN packaging/onnxruntime "$(go env GOARCH)" /out/usr/lib/indexd
+RUN packaging/onnxruntime "linux/$(go env GOARCH)" /out/usr/lib/indexd
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
@@ -19,7 +19,7 @@ FROM ${BASE_IMAGE}
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates ffmpeg \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /data --shell /usr/sbin/nologin indexd \
-    && install -d -m 700 -o indexd -g indexd /data \
+    && install -d -m 700 -o indexd -g indexd /data /data/models \
     && mkdir /archive
 COPY --from=build /out/ /
 USER 10001:10001

@@ -3,6 +3,7 @@
 #   export ARCHIVE=/srv/recordings NATS_PASSWORD=$(openssl rand -hex 16)
 #   docker compose -f configs/compose.yaml up --build -d
 #   docker compose -f configs/compose.yaml exec daemon indexd password
+#   docker compose -f configs/compose.yaml exec daemon indexd models get
 name: indexd
 
 x-indexd: &indexd
@@ -30,16 +31,17 @@ services:
     <<: *indexd
     command: [serve, /archive]
     ports: ["127.0.0.1:7433:7433"]
-    volumes: [*archive, "data:/data"]
+    volumes: [*archive, "data:/data", "networks:/data/models"]
 
   worker:
     <<: *indexd
     command: [worker, /archive]
-    volumes: [*archive]
+    volumes: [*archive, "networks:/data/models:ro"]
     read_only: true
     deploy:
       replicas: 2
 
 volumes:
   data:
+  networks:
   broker:

@@ -23,7 +23,7 @@
 # A model that `indexd train` made, in place of the built-in one.
 #model: /var/lib/indexd/ours.model
 
-# The folder of the speaker network, which is used once `indexd models get` has put it there. The
+# The folder of the networks, which are used once `indexd models get` has put them there. The
 # default is models in the data folder. "off" goes back to the built-in model alone.
 #network: /usr/local/share/indexd
 
