@@ -48,8 +48,10 @@ func TestModelsGetCopiesFromAFolderAndThenDownloadsNothing(t *testing.T) {
 		}
 	}
 	t.Setenv("INDEXD_ONNXRUNTIME", filepath.Join(data, "gone"))
-	if output, err := modelsGet(t, data, "--from", installed); err == nil || !strings.Contains(output, "ONNX Runtime is not available") {
-		t.Errorf("without the runtime: %v: %s", err, output)
+	for _, from := range []string{installed, networktest.Dir(t)} {
+		if output, err := modelsGet(t, t.TempDir(), "--from", from); err == nil || !strings.Contains(output, "ONNX Runtime is not available") {
+			t.Errorf("from %s, without the runtime: %v: %s", from, err, output)
+		}
 	}
 }
 

@@ -40,29 +40,35 @@ func (f File) copy(path, dir string) error {
 }
 
 func copyFolder(from, dir string) error {
-	var found bool
-	var refusal error
-	paths := filesBelow(from)
+	paths, found := filesBelow(from), false
+	var refusal, failure error
 	for _, f := range files {
-		for _, path := range paths {
-			if !f.resembles(path) {
-				continue
-			}
-			err := f.copy(path, dir)
-			if err == nil {
-				found = true
-				break
-			}
-			if !errors.Is(err, ErrWrongFile) && !errors.Is(err, ErrNoRuntime) {
-				return err
-			}
-			refusal = cmp.Or(refusal, err)
+		switch copied, err := f.copyFirst(paths, dir); {
+		case copied:
+			found = true
+		case errors.Is(err, ErrWrongFile):
+			refusal = err
+		default:
+			failure = cmp.Or(failure, err)
 		}
 	}
-	if found {
-		return nil
+	if found || failure != nil {
+		return failure
 	}
 	return cmp.Or(refusal, fmt.Errorf("%s holds neither the speaker network nor the segmentation network", from))
+}
+
+// copyFirst installs the first of the files that is this network. If none is, the error is about the
+// last one that resembled it.
+func (f File) copyFirst(paths []string, dir string) (copied bool, err error) {
+	for _, path := range paths {
+		if f.resembles(path) {
+			if err = f.copy(path, dir); err == nil {
+				return true, nil
+			}
+		}
+	}
+	return false, err
 }
 
 // filesBelow leaves out the folders that cannot be read.
