@@ -75,7 +75,7 @@ type commandLine struct {
 	Password passwordCommand `cmd:"" group:"run" help:"Print the password of the pages, or the API's token."`
 
 	Eval   evalCommand   `cmd:"" group:"model" help:"Measure accuracy against reference annotations."`
-	Models modelsCommand `cmd:"" group:"model" help:"Get the speaker network."`
+	Models modelsCommand `cmd:"" group:"model" help:"Get the speaker and segmentation networks."`
 	Train  trainCommand  `cmd:"" group:"model" help:"Make a model from labelled audio."`
 }
 

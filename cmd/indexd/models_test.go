@@ -64,7 +64,7 @@ func TestModelsGetSaysWhichNetworkIsStillMissing(t *testing.T) {
 	}{
 		"both":                     {[]string{"--from", speaker, "--from", segmentation}, true, "The segmentation network is ready"},
 		"the speaker network":      {[]string{"--from", speaker}, true, withoutSegmentation},
-		"the segmentation network": {[]string{"--from", segmentation}, false, "speaker-recongition-models"},
+		"the segmentation network": {[]string{"--from", segmentation}, false, "sherpa-onnx/releases"},
 	} {
 		data := t.TempDir()
 		output, err := modelsGet(t, data, c.args...)

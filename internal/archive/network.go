@@ -100,12 +100,9 @@ func (m *models) wanted() (*speakers.Model, error) {
 		return base, err
 	}
 	networks, missing := m.networks()
-	if missing != nil && choice.neural != "" {
-		if _, err := m.currentAble(); err != nil {
-			return nil, err
-		}
-	}
 	switch {
+	case choice.neural != "" && (networks.Embedder == nil || missing != nil && m.usesSegmenter()):
+		return m.currentAble()
 	case networks.Embedder != nil:
 		return base.WithNetworks(networks)
 	case errors.Is(missing, network.ErrNotInstalled):
@@ -114,10 +111,15 @@ func (m *models) wanted() (*speakers.Model, error) {
 	return nil, missing
 }
 
+func (m *models) usesSegmenter() bool {
+	current, err := m.current()
+	return err == nil && current.UsesSegmenter()
+}
+
 // segmenterArrived tells whether an archive that uses only the speaker network can now use both.
 // It reports a segmentation network that is installed and does not run, which stops no work.
 func (a *Archive) segmenterArrived(ctx context.Context) bool {
-	if current, err := a.models.current(); err != nil || current.UsesSegmenter() {
+	if a.models.usesSegmenter() {
 		return false
 	}
 	_, err := a.models.segmenter.open()
