@@ -98,7 +98,7 @@ func (p *recordingPage) listTurns() error {
 			}
 		}
 	}
-	slices.SortFunc(turns, func(a, b turnRow) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(turns, func(a, b turnRow) int { return cmp.Compare(a.Start, b.Start) })
 	shown, err := p.At.page(turnsPerPage)
 	if p.Window.Cued && !p.At.Has("offset") {
 		cued := slices.IndexFunc(turns, func(turn turnRow) bool { return turn.End > p.Window.Moment })
@@ -160,14 +160,20 @@ func (l laneRow) SpeakerID() int64 {
 }
 
 // Key tells the lane from the others when the page is drawn again.
-func (l laneRow) Key() string { return "lane-" + seconds(l.Turns[0].Start) }
+func (l laneRow) Key() string { return fmt.Sprintf("lane-%d-%s", l.VoiceID, seconds(l.Turns[0].Start)) }
+
+// TurnTarget is what a correction of one of the lane's turns is about, before the span is added.
+func (l laneRow) TurnTarget() archive.Correction {
+	return archive.Correction{RecordingID: l.recordingID, VoiceID: l.VoiceID}
+}
 
 // Target is what a correction of the lane is about.
 func (l laneRow) Target() archive.Correction {
-	if l.Part || l.VoiceID == 0 {
-		return archive.Correction{RecordingID: l.recordingID, Spans: spansOf(l.Turns)}
+	target := l.TurnTarget()
+	if l.Part {
+		target.Spans = spansOf(l.Turns)
 	}
-	return archive.Correction{VoiceID: l.VoiceID}
+	return target
 }
 
 // Proposed is the name that waits for a person's yes or no, if there is one.

@@ -51,7 +51,7 @@ func TestADayLongLogOpensOnOneHour(t *testing.T) {
 	if want := (pipeline.Span{Start: 23 * 3600, End: 24 * 3600}); page.Window.Span != want || len(page.Voices) != 13 {
 		t.Errorf("it shows %v with %d voices", page.Window.Span, len(page.Voices))
 	}
-	if !strings.Contains(html, `id="turn-84600"`) || !strings.Contains(html, "05:30:00") {
+	if !strings.Contains(html, `id="turn-1-84600"`) || !strings.Contains(html, "05:30:00") {
 		t.Error("the list lacks the linked turn, or its time on the air")
 	}
 	if hours := page.Hours(); len(hours) != 24 || hours[23] != (link{"05:00", "/recordings/1?from=82800&to=86400", true}) {

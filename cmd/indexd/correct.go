@@ -10,9 +10,9 @@ import (
 type correctCommand struct {
 	Action    string `arg:"" enum:"confirm,reject,assign,nobody,ignore" help:"One of ${enum}."`
 	Name      string `arg:"" optional:"" help:"The speaker. For confirm and reject, the present label or suggestion is the default."`
-	Voice     int64  `placeholder:"ID" xor:"speech" required:"" help:"A whole voice."`
+	Voice     int64  `placeholder:"ID" xor:"speech" required:"" help:"A whole voice, or with --span a part of it."`
 	Recording string `placeholder:"ID|FILE" xor:"speech" required:"" help:"A recording, with --span."`
-	Span      []span `placeholder:"FROM-TO" help:"Turns or any other spans of the recording, such as 1:30-2:05."`
+	Span      []span `placeholder:"FROM-TO" help:"Turns or any other spans of the recording, such as 1:30-2:05. Where two people talk at once, --voice says who is meant."`
 	whoFlags
 	jsonFlag
 }
@@ -29,11 +29,12 @@ func (*correctCommand) Help() string {
 Examples:
 
   indexd correct reject --voice 412
+  indexd correct nobody --voice 412 --span 4:07-4:09
   indexd correct assign "Ada Okafor" --recording news.wav --span 1:30-2:05`
 }
 
 func (c *correctCommand) Validate() error {
-	if (c.Recording != "") != (len(c.Span) > 0) {
+	if c.Recording != "" && len(c.Span) == 0 {
 		return errors.New("--recording and --span go together")
 	}
 	return nil

@@ -137,6 +137,9 @@ type heard struct {
 	// For a clip of a recording, spans are where the audio is from, and named is all that the clip stands for.
 	recording    catalog.Recording
 	spans, named span.Set
+	// overlapped is when two voices of the recording talk at once, which spans leave out.
+	overlapped span.Set
+	whose      catalog.Whose
 	// print is the stored one of a whole voice.
 	print speakers.Voiceprint
 }
@@ -179,12 +182,17 @@ func locate(tx *catalog.Tx, clip Clip, speaker int64) (h heard, err error) {
 		return h, err
 	}
 	airing, _ := firstAiring(tx, h.recording.ID)
-	h.name, h.spans = filepath.Base(airing.Path), h.named
-	if len(c.Spans) > 0 {
+	voices := tx.Voices(h.recording.ID)
+	h.name, h.overlapped = filepath.Base(airing.Path), overlappedTime(voices)
+	h.whose = whoseSpeech(tx, h.recording.ID, h.named, clip.VoiceID, speaker)
+	if clip.VoiceID == 0 {
+		if h.spans = h.named.Subtract(h.overlapped); len(h.spans) == 0 {
+			return h, refuse(ErrInvalid, "two people talk at once in all of that span of %s", h.name)
+		}
 		return h, nil
 	}
 	own := h.named
-	for other, given := range rulingsOf(tx, h.recording.ID).given {
+	for other, given := range rulingsOf(tx, h.recording.ID, voices)[clip.VoiceID].given {
 		if other != speaker {
 			own = own.Subtract(given)
 		}
@@ -194,8 +202,8 @@ func locate(tx *catalog.Tx, clip Clip, speaker int64) (h heard, err error) {
 	} else {
 		h.named = own
 	}
-	if h.spans = bestTurns(h.named.Intersect(spanSet(cut))); len(h.spans) == 0 {
-		return h, refuse(ErrInvalid, "voice %d does not speak in that span of %s", clip.VoiceID, h.name)
+	if h.spans = bestTurns(h.named.Intersect(spanSet(cut)).Subtract(h.overlapped)); len(h.spans) == 0 {
+		return h, refuse(ErrInvalid, "voice %d does not speak alone in that span of %s", clip.VoiceID, h.name)
 	}
 	return h, nil
 }

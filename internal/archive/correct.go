@@ -26,6 +26,7 @@ func (a *Archive) Correct(ctx context.Context, c Correction) (*Decision, error) 
 		if d.Speaker, err = subject(tx, c, d); err != nil {
 			return nil, err
 		}
+		d.Whose = whoseSpeech(tx, d.Recording, spans, c.VoiceID, d.Speaker)
 		if d, err = a.decide(tx, d); err != nil {
 			return nil, err
 		}
@@ -82,7 +83,7 @@ func subject(tx *catalog.Tx, c Correction, d catalog.Decision) (int64, error) {
 	case c.Action == Nobody || c.Action == Ignore:
 		return 0, nil
 	case c.Action != Assign && c.SpeakerID == 0 && c.Name == "":
-		if speaker := presentName(tx, d.Recording, d.Spans, len(c.Spans) == 0); speaker != 0 {
+		if speaker := presentName(tx, c, d); speaker != 0 {
 			return speaker, nil
 		}
 		return 0, refuse(ErrConflict, "there is no name here to %s", c.Action)
@@ -97,22 +98,24 @@ func subject(tx *catalog.Tx, c Correction, d catalog.Decision) (int64, error) {
 	return putSpeaker(tx, speaker), nil
 }
 
-// presentName is the speaker who has most of some spans. A suggestion counts too, for a whole
-// voice or where there is no name.
-func presentName(tx *catalog.Tx, recording int64, spans span.Set, wholeVoice bool) (speaker int64) {
+// presentName is the speaker who has most of the speech that a correction means. A suggestion
+// counts too, for a whole voice or where there is no name.
+func presentName(tx *catalog.Tx, c Correction, d catalog.Decision) (speaker int64) {
+	whose := whoseSpeech(tx, d.Recording, d.Spans, c.VoiceID, 0)
 	var most int64
 	consider := func(id int64, turns catalog.Turns) {
-		if length := turns.Spans().Intersect(spans).Length(); length > most && id != index.Unnamed {
+		meant := turns.Spans().Subtract(whose.Own).Union(turns.Of(whose.Voice).Spans())
+		if length := meant.Intersect(d.Spans).Length(); length > most && id != index.Unnamed {
 			speaker, most = id, length
 		}
 	}
-	for _, appearance := range tx.Appearances(recording) {
+	for _, appearance := range tx.Appearances(d.Recording) {
 		consider(appearance.Speaker, appearance.Turns)
 	}
-	unnamed, suggest := tx.Appearance(recording, index.Unnamed).Spans(), wholeVoice || speaker == 0
-	for _, voice := range tx.Voices(recording) {
+	unnamed, suggest := tx.Appearance(d.Recording, index.Unnamed), len(c.Spans) == 0 || speaker == 0
+	for _, voice := range tx.Voices(d.Recording) {
 		if suggest && voice.Outcome == speakers.Suggested {
-			consider(voice.Speaker, voice.Turns.Within(unnamed))
+			consider(voice.Speaker, unnamed.Of(voice.ID))
 		}
 	}
 	if _, found := tx.Speaker(speaker); !found {
@@ -133,6 +136,10 @@ func (a *Archive) decide(tx *catalog.Tx, d catalog.Decision) (catalog.Decision, 
 // than a tenth is not their speaker, and brings back those of which that no longer holds.
 func (a *Archive) reviewSamples(tx *catalog.Tx, recording int64) error {
 	decisions := tx.Decisions(recording)
+	// Naming one of two people who talk at once says nothing about a sample of the other.
+	for i, d := range decisions {
+		decisions[i].Spans = d.Spans.Subtract(d.Own.Intersect(d.Others))
+	}
 	for _, sample := range tx.SamplesFrom(recording) {
 		wrong := sample.Spans.Intersect(barred(decisions, sample.Speaker))
 		if withdrawn := 10*wrong.Length() > sample.Spans.Length(); withdrawn != sample.Withdrawn {

@@ -140,7 +140,9 @@ func (a *Archive) addSample(ctx context.Context, e *enrolling, p prepared) error
 			if _, err := listedRecording(tx, p.recording.ID); err != nil {
 				return err
 			}
-			d, err := a.decide(tx, catalog.Decision{Recording: p.recording.ID, Analysis: p.recording.Analysis, Action: Assign, Speaker: speaker.ID, Spans: p.named})
+			d, err := a.decide(tx, catalog.Decision{
+				Recording: p.recording.ID, Analysis: p.recording.Analysis, Action: Assign, Speaker: speaker.ID, Spans: p.named, Whose: p.whose,
+			})
 			if err != nil {
 				return err
 			}

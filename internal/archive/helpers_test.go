@@ -264,10 +264,14 @@ func (r *rig) correct(action, file string, start, end float64, name string) *Dec
 // score makes a speaker a candidate for a lane's voice, as scoring would.
 func (r *rig) score(file string, lane int, name string, score float64) {
 	recording := r.recording(file)
+	r.scoreVoice(catalog.Voice{ID: recording.Lanes[lane].VoiceID, Recording: recording.ID}, name, score)
+}
+
+func (r *rig) scoreVoice(voice catalog.Voice, name string, score float64) {
 	must(change(r.ctx, r.Archive, func(tx *catalog.Tx) (bool, error) {
 		speaker := must(resolve(tx, Who{Name: name}))
-		tx.AddCandidate(recording.Lanes[lane].VoiceID, speakers.Candidate{Speaker: putSpeaker(tx, speaker), Score: score})
-		return relabel(tx, recording.ID), nil
+		tx.AddCandidate(voice.ID, speakers.Candidate{Speaker: putSpeaker(tx, speaker), Score: score})
+		return relabel(tx, voice.Recording), nil
 	}))
 }
 

@@ -191,13 +191,13 @@ func (l *Library) Lanes(analysis *pipeline.Analysis) ([]Lane, error) {
 	voices := make([]catalog.Voice, len(candidates))
 	for i, voice := range analysis.Voices {
 		voices[i] = catalog.Voice{ID: int64(i + 1), Turns: turnRows(voice)}
-		voices[i].Standing = rulings{}.judge(voices[i], candidates[i], len(l.speakers))
 	}
+	judge(voices, candidates, nil, len(l.speakers))
 	refs := map[int64]SpeakerRef{}
 	for _, speaker := range l.speakers {
 		refs[speaker.ID] = speaker.SpeakerRef
 	}
-	return lanes(voices, rulings{}.appearances(voices), refs), nil
+	return lanes(voices, appearances(voices, nil), refs), nil
 }
 
 // EachSample visits the audio of every sample in a data folder, as a WAV file, without taking the lock.

@@ -29,7 +29,11 @@ type word struct {
 	action    string
 	speaker   int64
 	spans     span.Set
+	// person is the scripted voice that it was said of, or anyone for bare spans.
+	person int
 }
+
+const anyone = -1
 
 // world is an archive, and what a person believes that they have told it.
 type world struct {
@@ -43,9 +47,15 @@ type world struct {
 
 func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) {
 	scripts := []script{cast(t, "one", 2, ada, ben, cleo), cast(t, "two", 3, ben, ada, dev), cast(t, "three", 4, cleo, dev, ada)}
-	for _, s := range scripts {
+	for n, s := range scripts {
 		for i, voice := range s.Voices {
-			s.Voices[i] = says(voice.Print, voice.Turns[0].Start, voice.Turns[0].Start+12, voice.Turns[0].Start+13, voice.Turns[0].End)
+			start := voice.Turns[0].Start
+			times := []float64{start, start + 12, start + 13, start + 20}
+			// In all but the first recording, each later voice interjects in the one before, and starts early.
+			if n > 0 && i > 0 {
+				times = append([]float64{start - 21, start - 18, start - 8}, times[1:]...)
+			}
+			s.Voices[i] = says(voice.Print, times...)
 		}
 	}
 	clips := mapped([]int{ada, ben, cleo, dev}, func(person int) Clip { return clipOf(t, take(t, person, 0)) })
@@ -107,36 +117,50 @@ func (w *world) meet(speaker int64) {
 func (w *world) enrolClip(t *rapid.T, clip Clip) *Enrolled {
 	enrolled, err := w.Enroll(w.ctx, Enrolment{w.drawWho(t), []Clip{clip}})
 	if err != nil && clip.VoiceID != 0 {
-		t.Skip("part of the voice is someone else's, and a script has no audio to cut")
+		t.Skip("the voice is never alone, or part of it is someone else's and a script has no audio to cut")
 	}
 	w.meet(must(enrolled, err).Speaker.ID)
 	return enrolled
 }
 
-func (w *world) drawVoice(t *rapid.T, recording *Recording) (id int64, turns span.Set) {
-	var voices []catalog.Voice
-	check(w.look(w.ctx, func(tx *catalog.Tx) { voices = tx.Voices(recording.ID) }))
+// drawVoice returns a voice, and a word on all of it.
+func (w *world) drawVoice(t *rapid.T, recording int) (int64, word) {
+	voices, people := w.voicesOf(recording)
 	voice := voices[rapid.IntRange(0, len(voices)-1).Draw(t, "voice")]
-	return voice.ID, voice.Turns.Spans()
+	return voice.ID, word{recording: recording, spans: voice.Turns.Spans(), person: people[voice.ID]}
+}
+
+// voicesOf lists a recording's voices, and says which scripted voice each is.
+func (w *world) voicesOf(recording int) (voices []catalog.Voice, people map[int64]int) {
+	id, people := must(w.FindRecording(w.ctx, w.file(w.paths[recording]))), map[int64]int{}
+	check(w.look(w.ctx, func(tx *catalog.Tx) {
+		voices = tx.Voices(id)
+		for _, voice := range voices {
+			print := tx.Voiceprint(voice.ID)
+			people[voice.ID] = slices.IndexFunc(w.scripts[recording].Voices, func(v scriptedVoice) bool { return slices.Equal(v.Print, print) })
+		}
+	}))
+	return voices, people
 }
 
 func (w *world) enrolVoice(t *rapid.T) {
-	i, recording := w.drawRecording(t)
-	voice, turns := w.drawVoice(t, recording)
+	i, _ := w.drawRecording(t)
+	voice, said := w.drawVoice(t, i)
 	enrolled := w.enrolClip(t, Clip{VoiceID: voice})
-	w.words = append(w.words, word{enrolled.Decisions[0], i, Assign, enrolled.Speaker.ID, turns})
+	said.id, said.action, said.speaker = enrolled.Decisions[0], Assign, enrolled.Speaker.ID
+	w.words = append(w.words, said)
 }
 
 func (w *world) correctSomething(t *rapid.T) {
 	i, recording := w.drawRecording(t)
 	c := Correction{Action: rapid.SampledFrom([]string{Assign, Confirm, Reject, Nobody, Ignore}).Draw(t, "action"), RecordingID: recording.ID}
-	var spans span.Set
+	said := word{recording: i, person: anyone}
 	if rapid.Bool().Draw(t, "whole voice") {
-		c.VoiceID, spans = w.drawVoice(t, recording)
+		c.VoiceID, said = w.drawVoice(t, i)
 	} else {
 		start := float64(rapid.IntRange(0, 60).Draw(t, "start"))
 		c.Spans = []pipeline.Span{{Start: start, End: start + float64(rapid.IntRange(1, 15).Draw(t, "length"))}}
-		spans = spanSet(c.Spans)
+		said.spans = spanSet(c.Spans)
 	}
 	switch c.Action {
 	case Assign:
@@ -149,7 +173,8 @@ func (w *world) correctSomething(t *rapid.T) {
 		c.SpeakerID = decision.Speaker.ID
 		w.meet(c.SpeakerID)
 	}
-	w.words = append(w.words, word{decision.ID, i, c.Action, c.SpeakerID, spans})
+	said.id, said.action, said.speaker = decision.ID, c.Action, c.SpeakerID
+	w.words = append(w.words, said)
 }
 
 func (w *world) undo(t *rapid.T) {
@@ -220,30 +245,85 @@ func (w *world) decisionsHold(t *rapid.T) {
 	hits := w.search(Query{}).Hits
 	equal(t, "counts", w.status().Recordings, Counts{Indexed: len(w.paths)})
 	for i, path := range w.paths {
+		_, people := w.voicesOf(i)
 		for moment := int64(100); moment < 75_000; moment += 500 {
-			var speaker int64
-			var confirmed bool
+			heard := map[int64]Turn{}
 			for _, hit := range hits {
 				for _, turn := range hit.Turns {
 					if hit.Path == w.file(path) && span.Millis(turn.Start) <= moment && moment < span.Millis(turn.End) {
-						equal(t, "speakers heard at once", speaker, 0)
-						speaker, confirmed = hit.SpeakerID, turn.Confirmed
+						equal(t, "an earlier turn of the speaker at this moment", heard[hit.SpeakerID], Turn{})
+						heard[hit.SpeakerID] = turn
 					}
 				}
 			}
-			if complaint := w.objection(i, moment, speaker, confirmed); complaint != "" {
-				t.Fatalf("%s at %d ms has speaker %d (confirmed: %v), but %s", path, moment, speaker, confirmed, complaint)
+			if complaint := w.complaint(i, moment, heard, people); complaint != "" {
+				t.Fatalf("%s at %d ms has %+v, but %s", path, moment, heard, complaint)
 			}
 		}
 	}
 }
 
-func (w *world) objection(recording int, moment, speaker int64, confirmed bool) string {
-	rejected := map[int64]bool{}
-	for _, d := range slices.Backward(w.words) {
-		if d.recording != recording || d.action == Ignore || len(d.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0 {
-			continue
+// complaint holds the speakers who are heard at a moment against the words on each person who talks then.
+func (w *world) complaint(recording int, moment int64, heard map[int64]Turn, people map[int64]int) string {
+	words := slices.DeleteFunc(slices.Clone(w.words), func(d word) bool {
+		return d.recording != recording || d.action == Ignore || len(d.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0
+	})
+	talking, sure := w.scripts[recording].talkingAt(moment)
+	if recording > 0 && !sure {
+		return ""
+	}
+	if len(talking) < 2 {
+		if len(heard) > 1 {
+			return "only one person talks"
 		}
+		for speaker, turn := range heard {
+			return objection(words, speaker, turn.Confirmed)
+		}
+		return objection(words, 0, false)
+	}
+	// Bare spans may mean either person.
+	if slices.ContainsFunc(words, func(d word) bool { return d.person == anyone }) {
+		return ""
+	}
+	for _, person := range talking {
+		own := slices.DeleteFunc(slices.Clone(words), func(d word) bool { return d.person != person })
+		complaint := objection(own, 0, false)
+		for speaker, turn := range heard {
+			if people[turn.VoiceID] == person {
+				complaint = objection(own, speaker, turn.Confirmed)
+				break
+			}
+			// Where both were given one name, only one of them has the turn.
+			if turn.Confirmed && objection(own, speaker, true) == "" {
+				complaint = ""
+			}
+		}
+		if complaint != "" {
+			return fmt.Sprint("for person ", person, " ", complaint)
+		}
+	}
+	return ""
+}
+
+// talkingAt lists who talks at a moment. That is sure unless an analysis may move a boundary past it.
+func (s script) talkingAt(moment int64) (people []int, sure bool) {
+	sure = true
+	for person, voice := range s.Voices {
+		switch spanSet(voice.Turns).Within(span.Span{Start: moment - 1000, End: moment + 1}).Length() {
+		case 0:
+		case 1001:
+			people = append(people, person)
+		default:
+			sure = false
+		}
+	}
+	return people, sure
+}
+
+// objection holds a speaker, or 0 for nobody, against the words on some speech.
+func objection(words []word, speaker int64, confirmed bool) string {
+	rejected := map[int64]bool{}
+	for _, d := range slices.Backward(words) {
 		switch {
 		case d.action == Reject && d.speaker == speaker:
 			return "they were rejected"

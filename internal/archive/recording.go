@@ -83,7 +83,7 @@ func lanes(voices []catalog.Voice, shares map[int64]catalog.Turns, refs map[int6
 	unknown := 0
 	for i := range list {
 		lane := &list[i]
-		if lane.Part = parts[lane.VoiceID] > 1 || lane.VoiceID == 0; lane.Speaker != nil {
+		if lane.Part = parts[lane.VoiceID] > 1 || lane.VoiceID == noVoice; lane.Speaker != nil {
 			lane.Label = lane.Speaker.Name
 		} else {
 			unknown++

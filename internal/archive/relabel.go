@@ -188,8 +188,12 @@ func unsettled(tx *catalog.Tx, voices map[int64]bool) []int64 {
 	recordings, enrolled := map[int64]bool{}, int(catalog.Enrolled.Get(tx))
 	for id := range voices {
 		voice, found := tx.Voice(id)
-		if found && !recordings[voice.Recording] &&
-			(speakers.Decide(tx.Candidates(id), enrolled) != voice.Verdict || len(tx.Decisions(voice.Recording)) > 0) {
+		if !found || recordings[voice.Recording] {
+			continue
+		}
+		// Another score may also change which of two voices that talk at once keeps a name.
+		if speakers.Decide(tx.Candidates(id), enrolled) != voice.Verdict || len(tx.Decisions(voice.Recording)) > 0 ||
+			voice.Outcome == speakers.Labelled && tx.HasSuggestion(voice.Recording, voice.Speaker) {
 			recordings[voice.Recording] = true
 		}
 	}

@@ -32,12 +32,16 @@ func voiceClip(tx *catalog.Tx, voice catalog.Voice, refs map[int64]SpeakerRef) (
 	if !listed || len(voice.Turns) == 0 {
 		return VoiceClip{}, false
 	}
-	listen := slices.MaxFunc(voice.Turns, func(a, b catalog.Turn) int { return cmp.Compare(a.Length(), b.Length()) })
+	alone := voice.Turns.Within(voice.Turns.Spans().Subtract(overlappedTime(tx.Voices(voice.Recording))))
+	if len(alone) == 0 {
+		alone = voice.Turns
+	}
+	listen := slices.MaxFunc(alone, func(a, b catalog.Turn) int { return cmp.Compare(a.Length(), b.Length()) })
 	listen.End = min(listen.End, listen.Start+longestListen)
 	clip := VoiceClip{VoiceID: voice.ID, Airing: airing, Seconds: span.Seconds(voice.Talk), Listen: showTurn(listen), Turns: showTurns(voice.Turns)}
 	if !voice.Unknown {
 		for _, appearance := range tx.Appearances(voice.Recording) {
-			if appearance.Speaker != index.Unnamed && mostly(voice.Turns.Spans(), appearance.Turns.Spans()) {
+			if appearance.Speaker != index.Unnamed && mostly(voice.Turns.Spans(), appearance.Turns.Of(voice.ID).Spans()) {
 				clip.Speaker = refTo(refs, appearance.Speaker)
 			}
 		}
@@ -98,8 +102,8 @@ func showRecurring(tx *catalog.Tx, chain catalog.Recurring) RecurringVoice {
 	heardIn := map[int64]bool{}
 	for _, voice := range tx.UnnamedIn(chain.Chain, 4*clipsPerVoice) {
 		if voice.Ignored {
-			for _, d := range tx.Decisions(voice.Recording) {
-				if d.Action == Ignore && len(d.Spans.Intersect(voice.Turns.Spans())) > 0 && !slices.Contains(shown.IgnoredBy, d.ID) {
+			for _, d := range rulingsOf(tx, voice.Recording, tx.Voices(voice.Recording))[voice.ID].decisions {
+				if d.Action == Ignore && !slices.Contains(shown.IgnoredBy, d.ID) {
 					shown.IgnoredBy = append(shown.IgnoredBy, d.ID)
 				}
 			}

@@ -135,7 +135,7 @@ func (p *prepared) keepMainVoice(ctx context.Context) error {
 			p.warn("it holds more than one voice: the main one (%.0f s) is used, and %.0f s of others are left out", voice.Seconds(), voice.OtherSeconds)
 		}
 		// A span of a recording is named only where the main voice speaks.
-		if voice.OtherSeconds > 0 && slices.Equal(p.spans, p.named) && p.print == nil {
+		if voice.OtherSeconds > 0 && slices.Equal(p.spans, p.named.Subtract(p.overlapped)) && p.print == nil {
 			p.named = p.spans.Select(turns)
 		}
 		turns = turns.Head(longestSample)

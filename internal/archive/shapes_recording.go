@@ -17,7 +17,8 @@ type Recording struct {
 	OlderModel bool `json:"older_model"`
 	// Airings is never empty. The earliest is first.
 	Airings []Airing `json:"airings"`
-	// Lanes are in the order in which they are first heard. Their turns never overlap.
+	// Lanes are in the order in which they are first heard. The turns of two lanes overlap where
+	// two people talk at once.
 	Lanes []Lane          `json:"lanes"`
 	Music []pipeline.Span `json:"music"`
 	// Loudness has a value per second: decibels above -96 dBFS. In JSON it is base64.
@@ -38,7 +39,7 @@ type Lane struct {
 	// Suggested is a close call for an unknown voice. Confidence is then the suggestion's.
 	Suggested *SpeakerRef `json:"suggested"`
 	Ignored   bool        `json:"ignored"`
-	// Part is set when the voice has other lanes too. Correct such a lane by its turns, as Spans.
+	// Part is set when the voice has other lanes too. Correct such a lane by its VoiceID and its turns, as Spans.
 	Part    bool    `json:"part"`
 	Seconds float64 `json:"seconds"`
 	Turns   []Turn  `json:"turns"`
@@ -70,7 +71,8 @@ const (
 	Ignore = "ignore"
 )
 
-// Correction is a person's word on a whole voice, or else on spans of a recording.
+// Correction is a person's word on a whole voice, or on spans. Where two people talk at once it
+// means one of them: the voice, if one is given with the spans.
 type Correction struct {
 	Action      string          `json:"action"`
 	VoiceID     int64           `json:"voice_id,omitempty"`

@@ -159,7 +159,7 @@ type VoiceClip struct {
 	// Speaker is the voice's present name, if it has one.
 	Speaker *SpeakerRef `json:"speaker"`
 	Seconds float64     `json:"seconds"`
-	// Listen is the voice's longest turn, cut to half a minute.
+	// Listen is the longest stretch in which the voice speaks alone, cut to half a minute.
 	Listen Turn   `json:"listen"`
 	Turns  []Turn `json:"turns"`
 }

@@ -40,20 +40,18 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 	return open(ctx, path, (*Catalog).migrate)
 }
 
-// OpenToRead opens a catalog that another process may be writing. One that has no tables yet
-// does not exist.
+// OpenToRead opens a catalog that another process may be writing, and does not migrate it. So use
+// it only for the settings, the speakers and the samples, which every version stores alike. One
+// that has no tables yet does not exist.
 func OpenToRead(ctx context.Context, path string) (*Catalog, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
-	return open(ctx, path, func(_ *Catalog, _ context.Context, version int, steps []string) error {
-		switch version {
-		case 0:
+	return open(ctx, path, func(_ *Catalog, _ context.Context, version int, _ []string) error {
+		if version == 0 {
 			return os.ErrNotExist
-		case len(steps):
-			return nil
 		}
-		return errors.New("is of an older version: run indexd check to upgrade it")
+		return nil
 	})
 }
 

@@ -23,10 +23,21 @@ type Decision struct {
 	Speaker  int64
 	Spans    span.Set
 	Made     int64
+	Whose
+}
+
+// Whose says whose speech a decision means. It is empty unless two people talked at once in the
+// decision's spans, by the analysis that it was made on.
+type Whose struct {
+	// Voice is the one that is meant, in that analysis, and Own is all its turns.
+	Voice int64
+	Own   span.Set
+	// Others are the turns of other voices that overlap the speech that is meant.
+	Others span.Set
 }
 
 func (d *Decision) fields() []any {
-	return []any{&d.ID, &d.Recording, &d.Analysis, &d.Action, &d.Speaker, (*spans)(&d.Spans), &d.Made}
+	return []any{&d.ID, &d.Recording, &d.Analysis, &d.Action, &d.Speaker, (*spans)(&d.Spans), &d.Made, &d.Voice, (*spans)(&d.Own), (*spans)(&d.Others)}
 }
 
 // Decision finds one by its ID.
@@ -46,8 +57,8 @@ func (tx *Tx) LatestDecisions(offset, limit int) []Decision {
 
 // PutDecision adds a decision if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutDecision(d Decision) (id int64) {
-	return tx.number("INSERT OR REPLACE INTO decisions VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?) RETURNING id",
-		d.ID, d.Recording, d.Analysis, d.Action, d.Speaker, spans(d.Spans), d.Made)
+	return tx.number("INSERT OR REPLACE INTO decisions VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+		d.ID, d.Recording, d.Analysis, d.Action, d.Speaker, spans(d.Spans), d.Made, d.Voice, spans(d.Own), spans(d.Others))
 }
 
 // DeleteDecision forgets a decision.

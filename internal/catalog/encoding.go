@@ -4,7 +4,7 @@ import (
 	"database/sql/driver"
 	"encoding/binary"
 	"errors"
-	"sort"
+	"slices"
 	"strings"
 
 	"indexd/internal/span"
@@ -21,7 +21,7 @@ type Turn struct {
 	Confidence int64
 }
 
-// Turns are in order, and do not overlap.
+// Turns are in the order of their starts. Only those of the speech with no name may overlap.
 type Turns []Turn
 
 // Spans is the time that the turns cover.
@@ -32,16 +32,14 @@ func (turns Turns) Spans() (set span.Set) {
 	return set
 }
 
+// Of picks the turns of one voice from those of an appearance.
+func (turns Turns) Of(voice int64) Turns {
+	return slices.DeleteFunc(slices.Clone(turns), func(turn Turn) bool { return turn.Voice != voice })
+}
+
 // Within cuts the turns to a set.
 func (turns Turns) Within(set span.Set) (kept Turns) {
-	if len(set) == 0 {
-		return nil
-	}
-	first := sort.Search(len(turns), func(i int) bool { return turns[i].End > set[0].Start })
-	for _, turn := range turns[first:] {
-		if turn.Start >= set[len(set)-1].End {
-			break
-		}
+	for _, turn := range turns {
 		for _, part := range set.Within(turn.Span) {
 			turn.Span = part
 			kept = append(kept, turn)

@@ -48,6 +48,11 @@ func (tx *Tx) SetStanding(voice int64, s Standing) {
 		int(s.Outcome), s.Speaker, s.Confidence, s.Review, s.Unknown, s.Ignored, voice)
 }
 
+// HasSuggestion reports that a speaker is suggested for some voice of a recording.
+func (tx *Tx) HasSuggestion(recording, speaker int64) bool {
+	return tx.number("SELECT 1 FROM voices WHERE recording = ? AND speaker = ? AND outcome = ? LIMIT 1", recording, speaker, int(speakers.Suggested)) != 0
+}
+
 // CloseCalls lists the review queue.
 func (tx *Tx) CloseCalls(offset, limit int) (list []Voice, total int) {
 	list = all[Voice](tx, selectVoices+"WHERE review > 0 ORDER BY review DESC, id LIMIT ? OFFSET ?", limit, offset)

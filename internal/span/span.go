@@ -82,6 +82,18 @@ func (set Set) Intersect(other Set) Set {
 	return parts
 }
 
+// Touching is those of the set's spans, uncut, that share some time with other.
+func (set Set) Touching(other Set) Set {
+	var touching Set
+	for _, s := range other {
+		first := sort.Search(len(set), func(i int) bool { return set[i].End > s.Start })
+		for i := first; i < len(set) && set[i].Start < s.End; i++ {
+			touching = touching.Append(set[i])
+		}
+	}
+	return touching
+}
+
 // Subtract is what lies in the set and not in other.
 func (set Set) Subtract(other Set) Set {
 	var rest Set

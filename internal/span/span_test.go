@@ -40,9 +40,12 @@ func TestSetsAgreeWithCountingEachMillisecond(t *testing.T) {
 			"union":     {a.Union(b), func(_ int64, inA, inB bool) bool { return inA || inB }},
 			"intersect": {a.Intersect(b), func(_ int64, inA, inB bool) bool { return inA && inB }},
 			"subtract":  {a.Subtract(b), func(_ int64, inA, inB bool) bool { return inA && !inB }},
-			"overlaps":  {Overlaps(first), func(m int64, _, _ bool) bool { return covers(first, m) > 1 }},
-			"head":      {a.Head(7), func(m int64, inA, _ bool) bool { return inA && place(m) < 7 }},
-			"select":    {a.Select(b), func(m int64, inA, _ bool) bool { return inA && covers(b, place(m)) > 0 }},
+			"touching": {a.Touching(b), func(m int64, _, _ bool) bool {
+				return slices.ContainsFunc(a, func(s Span) bool { return covers([]Span{s}, m) > 0 && len(b.Within(s)) > 0 })
+			}},
+			"overlaps": {Overlaps(first), func(m int64, _, _ bool) bool { return covers(first, m) > 1 }},
+			"head":     {a.Head(7), func(m int64, inA, _ bool) bool { return inA && place(m) < 7 }},
+			"select":   {a.Select(b), func(m int64, inA, _ bool) bool { return inA && covers(b, place(m)) > 0 }},
 		} {
 			var want Set
 			for m := range int64(horizon) {

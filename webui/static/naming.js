@@ -31,7 +31,7 @@ function open(opener) {
   // A sample is one voice or one span, not a scattered part of a voice.
   fields.enrol.closest("label").hidden = Boolean(target.spans);
   fields.enrol.checked = "enrol" in opener.dataset && !target.spans;
-  form.querySelector("[value=ignore]").hidden = !target.voice_id;
+  form.querySelector("[value=ignore]").hidden = Boolean(target.spans) || span !== undefined;
 }
 
 /** @param {HTMLFormElement} form @param {string} action */
@@ -42,7 +42,8 @@ async function save(form, action) {
   const correction = { ...target, ...(span && { spans: [span] }), action };
   if (action !== "assign") return outcomes.decision(await call("POST /decisions", correction));
   if (!fields.enrol.checked) return outcomes.decision(await about(form, (who) => call("POST /decisions", { ...correction, ...who })));
-  const clip = { voice_id: target.voice_id, recording_id: target.recording_id, ...span };
+  // With its voice, the clip of one turn would name the whole voice.
+  const clip = span ? { recording_id: target.recording_id, ...span } : { voice_id: target.voice_id };
   return outcomes.enrolment(await about(form, (who) => call("POST /enroll", { ...who, clips: [clip] })));
 }
 
