@@ -19,7 +19,7 @@ import (
 type daemon struct {
 	t             *testing.T
 	url           string
-	config        string
+	config, data  string
 	radio, others string
 }
 
@@ -27,6 +27,7 @@ func startDaemon(t *testing.T, settings string) *daemon {
 	t.Helper()
 	dir := t.TempDir()
 	d := &daemon{t: t, config: filepath.Join(dir, "indexd.yaml"), radio: filepath.Join(dir, "radio"), others: filepath.Join(dir, "others")}
+	d.data = filepath.Join(dir, "data")
 	testkit.Write(t, filepath.Join(d.radio, "notes.txt"), nil)
 	testkit.Write(t, filepath.Join(d.others, "notes.txt"), nil)
 	testkit.Write(t, d.config, []byte(settings+`

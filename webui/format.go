@@ -42,6 +42,8 @@ func length(seconds float64) string {
 
 func number(n int) string { return humanize.Comma(int64(n)) }
 
+func megabytes(bytes int) int { return (bytes + 500_000) / 1_000_000 }
+
 // count is a number with a noun whose plural takes an s.
 func count(n int, noun string) string {
 	if n != 1 {

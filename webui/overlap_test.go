@@ -61,9 +61,11 @@ func TestPeopleWhoTalkAtOnceAreShownCorrectedAndExportedApart(t *testing.T) {
 	name("#lanes", "Name unknown-1", "Ben")
 	name("#turn-2-50", "Correct the turn", "Cleo")
 
-	b.click("#turn-2-8", "Play the turn")
+	b.open("/recordings/1?t=8.5")
 	b.until(`document.querySelector("#turn-1-0.heard") && document.querySelector("#turn-2-8.heard")`)
 	b.audit("overlap")
+	b.click("#lanes", "Play all turns of Ben")
+	b.until(`document.querySelector("audio").src.endsWith("start=20&end=45")`)
 
 	for path, lines := range map[string][]string{
 		"/recordings/1?format=rttm":     {"0.000 22.000 <NA> <NA> Ada", "8.000 1.000 <NA> <NA> Ben", "50.000 1.000 <NA> <NA> Ada", "50.000 1.000 <NA> <NA> Cleo"},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -119,6 +120,9 @@ func (p *process) expect(path, part string) string {
 func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	s := newSite(t)
 	voices, scratch := writeVoices(t, t.TempDir()), t.TempDir()
+	hub := httptest.NewServer(http.NotFoundHandler())
+	defer hub.Close()
+	s.env = []string{"HF_ENDPOINT=" + hub.URL}
 	d := s.serve()
 	lists := func() {
 		for _, path := range strings.Fields("search totals choices speakers recordings decisions review recurring status failures reindex") {
@@ -182,6 +186,8 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	change[any](d, "POST /pause", api.Pause{Paused: new(false)})
 	change[any](d, "POST /retry", nil)
 	change[any](d, "POST /check", nil)
+	change[any](d, "POST /networks", nil)
+	d.await("the download fails", func() bool { return strings.Contains(fetch[archive.Status](d, "/status").Download.Error, "404") })
 	d.must(os.Remove(hit.Path))
 	d.awaitFiles(archive.Counts{Indexed: 2, Failed: 1, Missing: 1})
 	change[any](d, "DELETE "+recording, nil)

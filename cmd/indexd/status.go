@@ -21,7 +21,7 @@ func (c *statusCommand) Run(s *session, settings *config.Config) error {
 		line("Audio", "%s", clock(status.AudioSeconds))
 		line("Speakers", "%d", status.Speakers)
 		line("Model", "%s; %s to analyse again", status.Model, count(status.Outdated, "recording"))
-		line("Network", "%s", status.Network)
+		line("Network", "%s", describeNetworks(status))
 		line("Queue", "%s", describeQueue(status.Queue))
 		line("Re-index", "%s", describeReindex(status.Reindex))
 		for _, worker := range status.Workers {
@@ -43,6 +43,13 @@ func (c *statusCommand) Run(s *session, settings *config.Config) error {
 			line("Problem", "%s", problem)
 		}
 	})
+}
+
+func describeNetworks(status archive.Status) string {
+	if (status.Network == archive.NetworkActive || status.Network == archive.NetworkReady) && !status.SegmentationNetwork {
+		return status.Network + "; the segmentation network is missing, and `indexd models get` fetches it"
+	}
+	return status.Network
 }
 
 func describeQueue(queue archive.Queue) string {

@@ -170,6 +170,17 @@ func (w releasedWork) expectDaemonCatchesUp(oldModel string, withNetwork bool) {
 		}
 	}
 	w.expectCorrectionsHold(decisions)
+	if len(whileOffline) > 0 {
+		gone := fetch[archive.RecordingList](d, "/recordings?gone=true").Airings[0]
+		d.expect(at("recordings", gone.RecordingID), "An older model")
+	}
+	if marked := strings.Contains(w.run("search", "Dee"), "(older model)"); marked != (model != oldModel) {
+		w.Errorf("search marks Dee's hits as an older model's: %v", marked)
+	}
+	if model != oldModel {
+		d.expect("/?speaker=Dee", ">older model<")
+		d.expect("/api/v1/status", "no usable sample of Dee")
+	}
 
 	w.move(w.shelf+".away", w.shelf)
 	w.run("reindex")

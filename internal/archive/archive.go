@@ -54,10 +54,11 @@ type Archive struct {
 	switching sync.Mutex
 	followed  modelChoice
 
-	entries entries
-	queue   queue
-	board   board
-	linker  linker
+	entries  entries
+	queue    queue
+	board    board
+	linker   linker
+	download download
 
 	names     atomic.Pointer[names]
 	libraryMu sync.Mutex
@@ -83,7 +84,7 @@ func Open(ctx context.Context, options Options) (_ *Archive, err error) {
 		log:        cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 		relabelDue: newSignal(), linkDue: newSignal(), reindexDue: make(chan string, 1),
 	}
-	a.queue.due, a.board.listener = newSignal(), options.Progress
+	a.queue.due, a.download.due, a.board.listener = newSignal(), newSignal(), options.Progress
 	if err := a.checkOptions(); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,7 @@ func (a *Archive) Run(ctx context.Context) error {
 	loops.Go(func() { a.serve(ctx, taskLinking, a.linkDue, a.link) })
 	loops.Go(func() { a.upkeep(ctx) })
 	loops.Go(func() { a.runRemote(ctx) })
+	loops.Go(func() { a.serveDownloads(ctx) })
 	loops.Go(func() {
 		// New recordings are labelled only once every speaker has a voiceprint under the current model.
 		_ = a.followNetwork(ctx) // It notes its own trouble.

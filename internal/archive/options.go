@@ -44,6 +44,8 @@ type Options struct {
 	// when it appears. From then on work waits if it goes missing, unless NoNetwork goes back on purpose.
 	NetworkDir string
 	NoNetwork  bool
+	// Hub is where DownloadNetworks fetches from; empty means network.Hub.
+	Hub string
 	// LoadModel reads an older model that was kept; nil means speakers.Load.
 	LoadModel func(data []byte) (*speakers.Model, error)
 	// Workers is the number of files analysed at once; 0 means one per core.

@@ -11,6 +11,9 @@ type Status struct {
 	Model        string  `json:"model"`
 	// Network is one of the Network constants. Problems says why it is unavailable.
 	Network string `json:"network"`
+	// SegmentationNetwork is set when that network is installed too.
+	SegmentationNetwork bool     `json:"segmentation_network"`
+	Download            Download `json:"download"`
 	// Outdated counts the recordings that another model analysed.
 	Outdated int            `json:"outdated"`
 	Daemon   bool           `json:"daemon"`
@@ -37,6 +40,16 @@ const (
 	// NetworkUnavailable is installed or in use, and cannot run.
 	NetworkUnavailable = "unavailable"
 )
+
+// Download is the state of the latest download of the networks that the daemon was asked for.
+type Download struct {
+	Running bool `json:"running"`
+	// Done and Total are bytes. Total is 0 until the first have come.
+	Done  int `json:"done"`
+	Total int `json:"total"`
+	// Error says why it failed and what to do instead. It may have several lines.
+	Error string `json:"error"`
+}
 
 // Counts are numbers of files, so two copies of a recording count twice.
 type Counts struct {

@@ -24,7 +24,7 @@ func (a *Archive) Status(ctx context.Context) (*Status, error) {
 	} else {
 		s.Model = model.ID()
 	}
-	s.Network = a.networkState(model)
+	s.Network, s.SegmentationNetwork, s.Download = a.networkState(model), a.models.segmenter.installed(), a.download.show()
 	s.Reindex = ReindexStatus{Schedule: a.options.Schedule, Running: a.reindexing.Load() || len(a.reindexDue) > 0}
 	if a.schedule != nil && a.options.Daemon {
 		s.Reindex.Next = new(a.schedule.Next(time.Now()))

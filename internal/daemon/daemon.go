@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"path/filepath"
 	"runtime"
 	"time"
@@ -89,6 +90,7 @@ func openAsDaemon(ctx context.Context, settings *config.Config, remote archive.R
 		return nil, err
 	}
 	options.Daemon, options.Log, options.Remote = true, slog.Default(), remote
+	options.Hub = os.Getenv("HF_ENDPOINT")
 	for waited := false; ; waited = true {
 		// Open comes first, since it decides whether the folder may be made.
 		a, err := archive.Open(ctx, options)

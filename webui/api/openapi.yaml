@@ -202,6 +202,14 @@ components:
           type: array
       required: [decisions]
       type: object
+    Download:
+      properties:
+        done: {type: integer}
+        error: {type: string}
+        running: {type: boolean}
+        total: {type: integer}
+      required: [running, done, total, error]
+      type: object
     Enrolled:
       properties:
         created: {type: boolean}
@@ -681,6 +689,7 @@ components:
       properties:
         audio_seconds: {type: number}
         daemon: {type: boolean}
+        download: {$ref: '#/components/schemas/Download'}
         folders:
           items: {$ref: '#/components/schemas/FolderStatus'}
           type: array
@@ -694,6 +703,7 @@ components:
         recordings: {$ref: '#/components/schemas/Counts'}
         reindex: {$ref: '#/components/schemas/ReindexStatus'}
         relabel_pending: {type: boolean}
+        segmentation_network: {type: boolean}
         speakers: {type: integer}
         tasks:
           items: {$ref: '#/components/schemas/Task'}
@@ -707,6 +717,8 @@ components:
       - speakers
       - model
       - network
+      - segmentation_network
+      - download
       - outdated
       - daemon
       - folders
@@ -1091,6 +1103,12 @@ paths:
           description: The result.
         default: {$ref: '#/components/responses/Error'}
       summary: Import a library
+  /api/v1/networks:
+    post:
+      responses:
+        '204': {description: Done.}
+        default: {$ref: '#/components/responses/Error'}
+      summary: Start the download of the speaker and segmentation networks
   /api/v1/openapi.yaml:
     get:
       responses:

@@ -76,6 +76,7 @@ var routes = []route{
 	{"POST /retry", handle(inJSON, retry), "Queue one failed file again, or all", nil},
 	{"GET /reindex", handle(inQuery, reindexHistory), "List the runs of the re-index job", nil},
 	{"POST /reindex", handle(inJSON, reindex), "Run the re-index job", nil},
+	{"POST /networks", handle(inJSON, downloadNetworks), "Start the download of the speaker and segmentation networks", nil},
 	{"POST /settle", handle(inJSON, settle), "Wait until search reflects the library", nil},
 	{"POST /check", handle(inJSON, check), "Look for damage, and repair what can be derived again", nil},
 	{"GET /backup", handle(inQuery, backup), "Make a backup", []string{zipType}},

@@ -81,6 +81,10 @@ func reindex(c *call, in Reindex) (Reindexed, error) {
 	return Reindexed{run}, err
 }
 
+func downloadNetworks(c *call, _ none) (none, error) {
+	return none{}, c.archive.DownloadNetworks(c.ctx)
+}
+
 func settle(c *call, _ none) (none, error) { return none{}, c.archive.Settle(c.ctx) }
 
 func check(c *call, _ none) (*archive.CheckReport, error) { return c.archive.Check(c.ctx) }
