@@ -47,10 +47,8 @@ func (m *Mixture) score(frames vec.Matrix, each func(i int, powers, densities []
 		for i := range n {
 			row := powers.Row(i)
 			copy(row, frames.Row(first+i))
-			squares := row[dims:]
-			for d, x := range row[:len(squares)] {
-				squares[d] = x * x
-			}
+			copy(row[dims:], frames.Row(first+i))
+			vec.Multiply(row[dims:], frames.Row(first+i))
 		}
 		densities.Fill(m.constant)
 		vec.AddProduct(densities.Slice(0, n), powers.Slice(0, n), m.linear)
@@ -69,6 +67,14 @@ func (m *Mixture) LogLikelihoods(frames vec.Matrix) []float32 {
 	vec.Log(sums, 1)
 	vec.AddScaled(sums, 1, peaks)
 	return sums
+}
+
+// EachShares gives, for each frame, the share of it that each component accounts for.
+func (m *Mixture) EachShares(frames vec.Matrix, each func(frame int, shares []float32)) {
+	m.score(frames, func(i int, _, densities []float32, sum, _ float32) {
+		vec.Scale(densities, 1/sum)
+		each(i, densities)
+	})
 }
 
 // Stats are the frames that each component accounts for, and the sums of their x or [x, x²].

@@ -15,6 +15,15 @@ func dotVector(a, b *float32, n int) float32
 func addScaledVector(dst *float32, scale float32, x *float32, n int)
 
 //go:noescape
+func scaleVector(x *float32, factor float32, n int)
+
+//go:noescape
+func multiplyVector(dst, x *float32, n int)
+
+//go:noescape
+func addMultipliedVector(dst, a, b *float32, n int)
+
+//go:noescape
 func maxVector(x *float32, n int) float32
 
 //go:noescape
@@ -27,7 +36,10 @@ func expVector(x *float32, shift float32, n int) float32
 func logVector(x *float32, floor float32, n int)
 
 //go:noescape
-func widenVector(dst *float32, x *byte, n int)
+func dotWidenedVector(a *float32, b *byte, n int) float32
+
+//go:noescape
+func addWidenedVector(dst *float32, scale float32, x *byte, n int)
 
 //go:noescape
 func tileVector(dst *float32, dstStep int, a *float32, rowStep, depthStep int, b *float32, bStep, depth int)

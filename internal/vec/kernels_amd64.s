@@ -66,6 +66,101 @@ loop:
 	VZEROUPPER
 	RET
 
+TEXT ·scaleVector(SB), NOSPLIT, $0-24
+	MOVQ x+0(FP), DI
+	VBROADCASTSS factor+8(FP), Y0
+	MOVQ n+16(FP), CX
+	XORQ AX, AX
+loop:
+	VMULPS (DI)(AX*4), Y0, Y1
+	VMOVUPS Y1, (DI)(AX*4)
+	ADDQ $8, AX
+	CMPQ AX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+TEXT ·multiplyVector(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ x+8(FP), SI
+	MOVQ n+16(FP), CX
+	XORQ AX, AX
+loop:
+	VMOVUPS (DI)(AX*4), Y1
+	VMULPS (SI)(AX*4), Y1, Y1
+	VMOVUPS Y1, (DI)(AX*4)
+	ADDQ $8, AX
+	CMPQ AX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+TEXT ·addMultipliedVector(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI
+	MOVQ a+8(FP), SI
+	MOVQ b+16(FP), BX
+	MOVQ n+24(FP), CX
+	XORQ AX, AX
+loop:
+	VMOVUPS (DI)(AX*4), Y1
+	VMOVUPS (SI)(AX*4), Y0
+	VFMADD231PS (BX)(AX*4), Y0, Y1
+	VMOVUPS Y1, (DI)(AX*4)
+	ADDQ $8, AX
+	CMPQ AX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// WIDEN loads eight signed bytes as values.
+#define WIDEN(from, Y) VPMOVSXBD from, Y; VCVTDQ2PS Y, Y
+
+// The length is a multiple of 32 here.
+TEXT ·dotWidenedVector(SB), NOSPLIT, $0-28
+	MOVQ a+0(FP), DI
+	MOVQ b+8(FP), SI
+	MOVQ n+16(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ AX, AX
+loop:
+	WIDEN((SI)(AX*1), Y4)
+	WIDEN(8(SI)(AX*1), Y5)
+	WIDEN(16(SI)(AX*1), Y6)
+	WIDEN(24(SI)(AX*1), Y7)
+	VFMADD231PS (DI)(AX*4), Y4, Y0
+	VFMADD231PS 32(DI)(AX*4), Y5, Y1
+	VFMADD231PS 64(DI)(AX*4), Y6, Y2
+	VFMADD231PS 96(DI)(AX*4), Y7, Y3
+	ADDQ $32, AX
+	CMPQ AX, CX
+	JLT  loop
+	VADDPS Y1, Y0, Y0
+	VADDPS Y3, Y2, Y2
+	VADDPS Y2, Y0, Y0
+	FOLD(VADDPS)
+	VZEROUPPER
+	MOVSS X0, ret+24(FP)
+	RET
+
+TEXT ·addWidenedVector(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), DI
+	VBROADCASTSS scale+8(FP), Y0
+	MOVQ x+16(FP), SI
+	MOVQ n+24(FP), CX
+	XORQ AX, AX
+loop:
+	WIDEN((SI)(AX*1), Y1)
+	VFMADD213PS (DI)(AX*4), Y0, Y1
+	VMOVUPS Y1, (DI)(AX*4)
+	ADDQ $8, AX
+	CMPQ AX, CX
+	JLT  loop
+	VZEROUPPER
+	RET
+
 TEXT ·maxVector(SB), NOSPLIT, $0-20
 	MOVQ x+0(FP), SI
 	MOVQ n+8(FP), CX
@@ -183,21 +278,6 @@ loop:
 	ADDQ $32, SI
 	SUBQ $8, CX
 	JGT  loop
-	VZEROUPPER
-	RET
-
-TEXT ·widenVector(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), DI
-	MOVQ x+8(FP), SI
-	MOVQ n+16(FP), CX
-	XORQ AX, AX
-loop:
-	VPMOVSXBD (SI)(AX*1), Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVUPS Y0, (DI)(AX*4)
-	ADDQ $8, AX
-	CMPQ AX, CX
-	JLT  loop
 	VZEROUPPER
 	RET
 

@@ -11,6 +11,12 @@ func dotVector(a, b *float32, n int) float32 { panic(unreachable) }
 
 func addScaledVector(dst *float32, scale float32, x *float32, n int) { panic(unreachable) }
 
+func scaleVector(x *float32, factor float32, n int) { panic(unreachable) }
+
+func multiplyVector(dst, x *float32, n int) { panic(unreachable) }
+
+func addMultipliedVector(dst, a, b *float32, n int) { panic(unreachable) }
+
 func maxVector(x *float32, n int) float32 { panic(unreachable) }
 
 func rectifyVector(x *float32, n int) { panic(unreachable) }
@@ -19,7 +25,9 @@ func expVector(x *float32, shift float32, n int) float32 { panic(unreachable) }
 
 func logVector(x *float32, floor float32, n int) { panic(unreachable) }
 
-func widenVector(dst *float32, x *byte, n int) { panic(unreachable) }
+func dotWidenedVector(a *float32, b *byte, n int) float32 { panic(unreachable) }
+
+func addWidenedVector(dst *float32, scale float32, x *byte, n int) { panic(unreachable) }
 
 func tileVector(dst *float32, dstStep int, a *float32, rowStep, depthStep int, b *float32, bStep, depth int) {
 	panic(unreachable)

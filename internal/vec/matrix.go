@@ -36,7 +36,8 @@ func (m Matrix) Columns(from, to int) Matrix {
 // are left over from earlier use.
 func (m *Matrix) Resize(rows, cols int) {
 	if cap(m.Data) < rows*cols {
-		m.Data = make([]float32, rows*cols)
+		// The next shape is often a little larger.
+		m.Data = make([]float32, rows*cols, rows*cols*9/8)
 	}
 	*m = Matrix{rows, cols, cols, m.Data[:rows*cols]}
 }
@@ -56,7 +57,15 @@ func (m Matrix) Fill(row []float32) {
 // Transposed is a copy with rows and columns exchanged.
 func (m Matrix) Transposed() Matrix {
 	t := NewMatrix(m.Cols, m.Rows)
-	for i := range m.Rows {
+	// Four rows at a time make fewer scattered writes.
+	i := 0
+	for ; i+4 <= m.Rows; i += 4 {
+		a, b, c, d := m.Row(i), m.Row(i+1), m.Row(i+2), m.Row(i+3)
+		for j := range a {
+			*(*[4]float32)(t.Data[j*m.Rows+i:]) = [4]float32{a[j], b[j], c[j], d[j]}
+		}
+	}
+	for ; i < m.Rows; i++ {
 		for j, v := range m.Row(i) {
 			t.Data[j*m.Rows+i] = v
 		}

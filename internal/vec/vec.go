@@ -55,8 +55,48 @@ func addScaledPlain(dst []float32, scale float32, x []float32) {
 
 // Scale multiplies x by a factor.
 func Scale(x []float32, factor float32) {
+	n := whole(len(x))
+	if n > 0 {
+		scaleVector(&x[0], factor, n)
+	}
+	scalePlain(x[n:], factor)
+}
+
+func scalePlain(x []float32, factor float32) {
 	for i := range x {
 		x[i] *= factor
+	}
+}
+
+// Multiply multiplies the first len(x) values of dst by those of x.
+func Multiply(dst, x []float32) {
+	dst = dst[:len(x)]
+	n := whole(len(x))
+	if n > 0 {
+		multiplyVector(&dst[0], &x[0], n)
+	}
+	multiplyPlain(dst[n:], x[n:])
+}
+
+func multiplyPlain(dst, x []float32) {
+	for i, v := range x {
+		dst[i] *= v
+	}
+}
+
+// AddMultiplied adds a[i]·b[i] to the first len(a) values of dst.
+func AddMultiplied(dst, a, b []float32) {
+	dst, b = dst[:len(a)], b[:len(a)]
+	n := whole(len(a))
+	if n > 0 {
+		addMultipliedVector(&dst[0], &a[0], &b[0], n)
+	}
+	addMultipliedPlain(dst[n:], a[n:], b[n:])
+}
+
+func addMultipliedPlain(dst, a, b []float32) {
+	for i, v := range a {
+		dst[i] += v * b[i]
 	}
 }
 
@@ -172,16 +212,40 @@ func logPlain(x []float32, floor float32) {
 
 // Widen converts bytes, read as signed numbers, into the first len(x) values of dst.
 func Widen(dst []float32, x []byte) {
+	clear(dst[:len(x)])
+	AddWidened(dst, 1, x)
+}
+
+// AddWidened is AddScaled for signed bytes.
+func AddWidened(dst []float32, scale float32, x []byte) {
 	dst = dst[:len(x)]
 	n := whole(len(x))
 	if n > 0 {
-		widenVector(&dst[0], &x[0], n)
+		addWidenedVector(&dst[0], scale, &x[0], n)
 	}
-	widenPlain(dst[n:], x[n:])
+	addWidenedPlain(dst[n:], scale, x[n:])
 }
 
-func widenPlain(dst []float32, x []byte) {
+func addWidenedPlain(dst []float32, scale float32, x []byte) {
 	for i, v := range x {
-		dst[i] = float32(int8(v))
+		dst[i] += scale * float32(int8(v))
 	}
+}
+
+// DotWidened is the inner product of a and the first len(a) signed bytes of b.
+func DotWidened(a []float32, b []byte) float32 {
+	b = b[:len(a)]
+	n := whole(len(a)) &^ (4*width - 1)
+	sum := dotWidenedPlain(a[n:], b[n:])
+	if n > 0 {
+		sum += dotWidenedVector(&a[0], &b[0], n)
+	}
+	return sum
+}
+
+func dotWidenedPlain(a []float32, b []byte) (sum float32) {
+	for i, x := range a {
+		sum += x * float32(int8(b[i]))
+	}
+	return sum
 }

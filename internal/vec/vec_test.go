@@ -48,12 +48,16 @@ func TestKernelsMatchTheirPlainTwins(t *testing.T) {
 			t.Fatalf("Above gives %v, want %v", got, want)
 		}
 		for name, pair := range map[string][2]func([]float32){
-			"Dot":       {func(v []float32) { v[0] = Dot(v, x) }, func(v []float32) { v[0] = dotPlain(v, x) }},
-			"Max":       {func(v []float32) { v[0] = Max(v) }, func(v []float32) { v[0] = maxPlain(v) }},
-			"AddScaled": {func(v []float32) { AddScaled(v, 3, x) }, func(v []float32) { addScaledPlain(v, 3, x) }},
-			"Rectify":   {Rectify, rectifyPlain},
-			"Widen":     {func(v []float32) { Widen(v, bytes) }, func(v []float32) { widenPlain(v, bytes) }},
-			"Log":       {func(v []float32) { Log(v, 1e-9) }, func(v []float32) { logPlain(v, 1e-9) }},
+			"Dot":           {func(v []float32) { v[0] = Dot(v, x) }, func(v []float32) { v[0] = dotPlain(v, x) }},
+			"Max":           {func(v []float32) { v[0] = Max(v) }, func(v []float32) { v[0] = maxPlain(v) }},
+			"AddScaled":     {func(v []float32) { AddScaled(v, 3, x) }, func(v []float32) { addScaledPlain(v, 3, x) }},
+			"Scale":         {func(v []float32) { Scale(v, 3) }, func(v []float32) { scalePlain(v, 3) }},
+			"Multiply":      {func(v []float32) { Multiply(v, x) }, func(v []float32) { multiplyPlain(v, x) }},
+			"AddMultiplied": {func(v []float32) { AddMultiplied(v, v, x) }, func(v []float32) { addMultipliedPlain(v, v, x) }},
+			"Rectify":       {Rectify, rectifyPlain},
+			"AddWidened":    {func(v []float32) { AddWidened(v, 3, bytes) }, func(v []float32) { addWidenedPlain(v, 3, bytes) }},
+			"DotWidened":    {func(v []float32) { v[0] = DotWidened(v, bytes) / 128 }, func(v []float32) { v[0] = dotWidenedPlain(v, bytes) / 128 }},
+			"Log":           {func(v []float32) { Log(v, 1e-9) }, func(v []float32) { logPlain(v, 1e-9) }},
 			"Exp": {
 				func(v []float32) { Scale(v, 15); v[0] = Exp(v, 5) },
 				func(v []float32) { Scale(v, 15); v[0] = expPlain(v, 5) },
