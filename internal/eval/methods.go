@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -76,7 +77,27 @@ func (l *Library) Method(settings pipeline.Settings) Method {
 				return nil, err
 			}
 		}
+		keepSurer(voices)
 		return voices, nil
+	}
+}
+
+// keepSurer takes a name from a voice that talks at the same time as a surer one of that name.
+func keepSurer(voices []Voice) {
+	together := func(a, b Voice) bool {
+		return slices.ContainsFunc(a.Turns, func(x pipeline.Turn) bool {
+			return slices.ContainsFunc(b.Turns, func(y pipeline.Turn) bool { return x.Start < y.End && y.Start < x.End })
+		})
+	}
+	for i := range voices {
+		for j := range i {
+			if a, b := &voices[j], &voices[i]; a.Name != "" && a.Name == b.Name && together(*a, *b) {
+				if cmp.Or(cmp.Compare(a.Confidence, b.Confidence), cmp.Compare(a.score, b.score)) < 0 {
+					b = a
+				}
+				b.Name = ""
+			}
+		}
 	}
 }
 
@@ -114,6 +135,7 @@ func (l *Library) label(voice pipeline.Voice) (Voice, error) {
 	verdict := speakers.Decide(candidates, len(l.speakers))
 	if verdict.Outcome != speakers.Unknown {
 		labelled.Likeliest, labelled.Confidence = l.speakers[verdict.Speaker].name, verdict.Confidence
+		labelled.score = candidates[verdict.Speaker].Score
 	}
 	if verdict.Outcome == speakers.Labelled {
 		labelled.Name = labelled.Likeliest

@@ -49,16 +49,21 @@ func (t *nameTally) add(stretches []stretch) {
 			break
 		}
 		truth := slices.DeleteFunc(slices.Clone(s.speakers), func(name string) bool { return t.enrolled[name] == nil })
-		t.addFrames(s.frames(), truth, s.label.name)
 		for _, name := range truth {
 			spoke[name] += s.frames()
 		}
-		if name := s.label.name; name != "" {
-			countIn(claims, name, s.frames(), slices.Contains(truth, name))
+		var names []string
+		for _, h := range s.heard {
+			if name := h.label.name; name != "" {
+				names = append(names, name)
+				countIn(claims, name, s.frames(), slices.Contains(truth, name))
+			}
+			if h.voice.Likeliest != "" {
+				countIn(guesses, h.voice, s.frames(), slices.Contains(truth, h.voice.Likeliest))
+			}
 		}
-		if s.voice != nil && s.voice.Likeliest != "" {
-			countIn(guesses, s.voice, s.frames(), slices.Contains(truth, s.voice.Likeliest))
-		}
+		slices.Sort(names)
+		t.addFrames(s.frames(), truth, names)
 	}
 	for _, claim := range claims {
 		t.precision[lengthBand(claim.whole)].count(1, isHit(claim))
@@ -76,20 +81,24 @@ func (t *nameTally) add(stretches []stretch) {
 	}
 }
 
-// addFrames counts frames in which the enrolled speakers truth speak and the output says name.
-func (t *nameTally) addFrames(frames int, truth []string, name string) {
-	right := slices.Contains(truth, name)
-	t.accuracy.count(frames, len(truth) == 0 && name == "" || len(truth) == 1 && right)
+// addFrames counts frames in which the enrolled speakers truth speak and the output says names.
+// Both are sorted.
+func (t *nameTally) addFrames(frames int, truth, names []string) {
+	t.accuracy.count(frames, slices.Equal(truth, names))
 	for _, speaker := range truth {
-		t.enrolled[speaker].missed.count(frames, speaker != name)
-		t.named.missed.count(frames, speaker != name)
+		missed := !slices.Contains(names, speaker)
+		t.enrolled[speaker].missed.count(frames, missed)
+		t.named.missed.count(frames, missed)
 	}
 	if len(truth) == 0 {
-		t.world.missed.count(frames, name != "")
-	} else if name == "" {
+		t.world.missed.count(frames, len(names) > 0)
+	} else if len(names) == 0 {
 		t.world.falseFrames += frames
 	}
-	if name != "" && !right {
+	for _, name := range names {
+		if slices.Contains(truth, name) {
+			continue
+		}
 		t.named.falseFrames += frames
 		if speaker := t.enrolled[name]; speaker != nil {
 			speaker.falseFrames += frames

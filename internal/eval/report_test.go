@@ -97,7 +97,7 @@ func TestTextHasEveryTable(t *testing.T) {
 	}
 }
 
-// The random recordings have overlaps, tiny turns, wrong names, and output past the reference's end.
+// The random recordings have overlaps on both sides, tiny turns, wrong names, and output past the reference's end.
 func TestAgreesWithTheIndependentScorer(t *testing.T) {
 	script := testkit.Shared(t, "tools", "score")
 	for seed := range uint64(6) {
@@ -124,7 +124,7 @@ func TestAgreesWithTheIndependentScorer(t *testing.T) {
 				if random.IntN(3) == 0 {
 					speaker = random.IntN(len(names))
 				}
-				start := max(heard, math.Round(100*(at+draw(2)-1))/100)
+				start := max(0, heard-float64(random.IntN(2)), math.Round(100*(at+draw(2)-1))/100)
 				heard = start + math.Round(100*length)/100
 				voices[speaker].Name = rttm.Name(names[speaker])
 				voices[speaker].Turns = append(voices[speaker].Turns, turns(start, heard)...)

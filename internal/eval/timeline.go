@@ -28,6 +28,8 @@ type Voice struct {
 	Confidence float64
 	Female     bool
 	Turns      []pipeline.Turn
+	// score is that of the likeliest speaker.
+	score float64
 }
 
 // interval is the frames from start up to, but not including, end.
@@ -50,7 +52,12 @@ type stretch struct {
 	inCollar bool
 	// annotated is false after the reference's last turn or region.
 	annotated bool
-	// voice and turn are nil where the method heard nobody.
+	// heard has an entry for each label that the method gave to the stretch.
+	heard []heard
+}
+
+// heard is a turn that a method found.
+type heard struct {
 	voice *Voice
 	turn  *pipeline.Turn
 	// label tells voices apart, except those that were given one name.
@@ -99,7 +106,11 @@ func timeline(reference *Reference, voices []Voice) []stretch {
 		}
 		for j := range voice.Turns {
 			turn := &voice.Turns[j]
-			layers = append(layers, layer{frameInterval(turn.Span), func(s *stretch) { s.voice, s.turn, s.label = voice, turn, label }})
+			layers = append(layers, layer{frameInterval(turn.Span), func(s *stretch) {
+				if !slices.ContainsFunc(s.heard, func(h heard) bool { return h.label == label }) {
+					s.heard = append(s.heard, heard{voice, turn, label})
+				}
+			}})
 		}
 	}
 

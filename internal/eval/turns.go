@@ -15,7 +15,7 @@ func (t *turnTally) add(stretches []stretch) {
 	t.addDiarization(stretches)
 	t.addChanges(stretches)
 	for _, s := range stretches {
-		heard := s.voice != nil
+		heard := len(s.heard) > 0
 		switch {
 		case len(s.speakers) > 0:
 			t.speechLost.count(s.frames(), !heard)
@@ -30,19 +30,20 @@ func (t *turnTally) add(stretches []stretch) {
 
 func (t *turnTally) addRegion(s stretch) {
 	if s.region.Class == "music" {
-		t.musicAsSpeech.count(s.frames(), s.voice != nil)
+		t.musicAsSpeech.count(s.frames(), len(s.heard) > 0)
 	}
-	if s.region.Class != "speech" || s.voice == nil {
+	if s.region.Class != "speech" || len(s.heard) != 1 {
 		return
 	}
+	voice, turn := s.heard[0].voice, s.heard[0].turn
 	if s.region.Sex != "" {
-		t.gender.count(s.frames(), s.voice.Female != (s.region.Sex == "f"))
+		t.gender.count(s.frames(), voice.Female != (s.region.Sex == "f"))
 	}
 	if s.region.Band != "" {
-		t.bandwidth.count(s.frames(), s.turn.Narrow != (s.region.Band == "narrow"))
+		t.bandwidth.count(s.frames(), turn.Narrow != (s.region.Band == "narrow"))
 	}
 	if s.region.Condition != "" {
-		t.bed.count(s.frames(), s.turn.MusicBed != (s.region.Condition == "music"))
+		t.bed.count(s.frames(), turn.MusicBed != (s.region.Condition == "music"))
 	}
 }
 
@@ -56,15 +57,11 @@ func (t *turnTally) addDiarization(stretches []stretch) {
 			continue
 		}
 		t.der.whole += len(s.speakers) * s.frames()
-		t.der.part += len(s.speakers) * s.frames()
-		if s.voice == nil {
-			continue
-		}
-		if len(s.speakers) == 0 {
-			t.der.part += s.frames()
-		}
+		t.der.part += max(len(s.speakers), len(s.heard)) * s.frames()
 		for _, speaker := range s.speakers {
-			shared[[2]int{number(rows, speaker), number(columns, s.label)}] += s.frames()
+			for _, h := range s.heard {
+				shared[[2]int{number(rows, speaker), number(columns, h.label)}] += s.frames()
+			}
 		}
 	}
 	t.der.part -= heaviestPairing(len(rows), len(columns), shared)
@@ -80,7 +77,7 @@ func number[K comparable](numbers map[K]int, key K) int {
 
 // addChanges matches each reference change with the earliest output change that is near enough.
 func (t *turnTally) addChanges(stretches []stretch) {
-	found := changes(stretches, func(s stretch) (identity, bool) { return s.label, s.voice != nil })
+	found := changes(stretches, soleLabel)
 	for _, pause := range changes(stretches, soleSpeaker) {
 		match := slices.IndexFunc(found, func(gap interval) bool {
 			twiceMiddle := gap.start + gap.end
@@ -92,6 +89,13 @@ func (t *turnTally) addChanges(stretches []stretch) {
 		}
 	}
 	t.falseChanges += len(found)
+}
+
+func soleLabel(s stretch) (identity, bool) {
+	if len(s.heard) != 1 {
+		return identity{}, false
+	}
+	return s.heard[0].label, true
 }
 
 func soleSpeaker(s stretch) (identity, bool) {
