@@ -9,7 +9,8 @@ import "indexd/speakers"
 type Analysis struct {
 	Model    string  `json:"model"`
 	Duration float64 `json:"duration"`
-	// Voices are in the order in which they are first heard. Turns never overlap.
+	// Voices are in the order in which they are first heard. The turns of two voices overlap
+	// where the segmentation network hears both at once. One voice's turns never do.
 	Voices []Voice `json:"voices"`
 	// Music is where music plays and nobody speaks.
 	Music []Span `json:"music"`

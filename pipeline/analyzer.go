@@ -3,9 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -55,6 +53,11 @@ func WithSetup(ctx context.Context, setup func()) context.Context {
 
 // Analyze cuts the audio into turns and voices. It may run concurrently on one model.
 func Analyze(ctx context.Context, model *speakers.Model, source Source, settings Settings) (*Analysis, error) {
+	return analyze(ctx, source, &cast{model: model, settings: settings})
+}
+
+func analyze(ctx context.Context, source Source, cast *cast) (*Analysis, error) {
+	model, settings := cast.model, cast.settings
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
@@ -62,7 +65,6 @@ func Analyze(ctx context.Context, model *speakers.Model, source Source, settings
 		return nil, speakers.ErrNoNetwork
 	}
 	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
-	cast := cast{model: model, settings: settings}
 	divided, spare := make(chan division, windows), make(chan *passage, windows)
 	for range windows {
 		spare <- &passage{}
@@ -91,39 +93,4 @@ func Analyze(ctx context.Context, model *speakers.Model, source Source, settings
 	analysis := cast.analysis(float64(listener.total) / mfcc.Rate)
 	analysis.Loudness = listener.loudness
 	return analysis, nil
-}
-
-// MinSampleSpeech is the least speech, in seconds, that a sample must hold.
-const MinSampleSpeech = 5
-
-// ErrTooLittleSpeech is wrapped by Sample's refusal, which gives the amounts.
-var ErrTooLittleSpeech = errors.New("too little speech")
-
-// Sample is the main voice of a clip that is enrolled or searched for.
-type Sample struct {
-	Voice
-	// OtherSeconds is the talk time of other voices, which were left out.
-	OtherSeconds float64
-}
-
-// MainVoice finds the voice that speaks longest in a clip.
-func MainVoice(ctx context.Context, model *speakers.Model, source Source) (*Sample, error) {
-	analysis, err := Analyze(ctx, model, source, Settings{})
-	if err != nil {
-		return nil, err
-	}
-	sample := &Sample{}
-	voices := analysis.Voices
-	slices.SortStableFunc(voices, func(a, b Voice) int { return cmp.Compare(b.Seconds(), a.Seconds()) })
-	for i, voice := range voices {
-		if i == 0 {
-			sample.Voice = voice
-		} else {
-			sample.OtherSeconds += voice.Seconds()
-		}
-	}
-	if sample.Seconds() < MinSampleSpeech {
-		return nil, fmt.Errorf("%w: %.1f s from one person, and %d s are needed", ErrTooLittleSpeech, sample.Seconds(), MinSampleSpeech)
-	}
-	return sample, nil
 }

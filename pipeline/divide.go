@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 
 	"indexd/pipeline/segment"
 	"indexd/speakers"
@@ -21,7 +20,7 @@ const (
 // division is a window with a label for each block that it keeps.
 type division struct {
 	window *passage
-	labels []int
+	labelling
 	// music is set where it plays alone.
 	music []bool
 	// whole is set if the window is all of the recording.
@@ -47,7 +46,7 @@ func (d *divider) add(ctx context.Context, p passage) error {
 			return err
 		}
 		d.window, d.continued = <-d.spare, true
-		d.window.keep(0, result.window.slice(len(result.labels), result.window.blocks()))
+		d.window.keep(0, result.window.slice(len(result.first), result.window.blocks()))
 		d.divided <- result
 	}
 	d.window.keep(d.window.blocks(), p)
@@ -66,44 +65,23 @@ func (d *divider) finish(ctx context.Context) error {
 }
 
 func (d *divider) divide(ctx context.Context, last bool) (division, error) {
-	speech, whole := d.window.speech(), last && !d.continued
-	labels, err := d.label(ctx, speech, whole)
+	whole := last && !d.continued
+	l, err := d.label(ctx, whole)
 	if err != nil {
 		return division{}, err
 	}
+	kept := len(l.first)
 	if !last {
-		labels = labels[:len(labels)-leastLeftOver]
-		if runs := segment.Runs(labels); runs[len(runs)-1].From >= len(speech)-mostLeftOver {
-			labels = labels[:runs[len(runs)-1].From]
+		kept -= leastLeftOver
+		if runs := segment.Runs(l.first[:kept]); runs[len(runs)-1].From >= len(l.first)-mostLeftOver {
+			kept = runs[len(runs)-1].From
 		}
 	}
-	d.window.trim(labels)
-	music := d.window.music()[:len(labels)]
+	music := d.window.music()[:kept]
 	for block := range music {
-		music[block] = music[block] && !speech[block]
+		music[block] = music[block] && l.first[block] == segment.Nobody
 	}
-	return division{d.window, labels, music, whole}, nil
-}
-
-// label gives each block its speaker.
-func (d *divider) label(ctx context.Context, speech []bool, whole bool) ([]int, error) {
-	if !slices.Contains(speech, true) {
-		return slices.Repeat([]int{segment.Nobody}, len(speech)), nil
-	}
-	window := d.window
-	w := segment.Window{
-		Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches,
-		Speech: speech, Speakers: d.settings.Speakers, Threshold: d.settings.Threshold, Whole: whole,
-	}
-	method, _ := segment.ByName(d.settings.method())
-	labels := method(w)
-	if !d.model.Neural() {
-		return labels, nil
-	}
-	probes := segment.Probes(w, labels)
-	if err := window.embed(ctx, d.model.Networks().Embedder, probes); err != nil || len(probes) == 0 || d.settings.method() != segment.Auto {
-		return labels, err
-	}
-	w.Embeddings = window.Embeddings
-	return segment.Regroup(w, probes), nil
+	l = labelling{l.first[:kept], l.second[:kept], l.clean[:kept]}
+	d.window.trim(l.first)
+	return division{d.window, l, music, whole}, nil
 }

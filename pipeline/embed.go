@@ -2,26 +2,62 @@ package pipeline
 
 import (
 	"context"
+	"math"
 
 	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
 
-// embed has the network hear the probes, and gives each of their blocks the embedding.
-func (p *passage) embed(ctx context.Context, network speakers.Embedder, probes []segment.Run[int]) error {
-	for _, probe := range probes {
+// embed has the speaker network hear the probes, and gives each of their blocks the embedding.
+func (p *passage) embed(ctx context.Context, model *speakers.Model, probes []segment.Probe) error {
+	var samples []float32
+	for i, probe := range probes {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		embedding, err := network.Embed(p.slice(probe.From, probe.To).Samples)
+		samples = samples[:0]
+		for _, block := range probe.Blocks {
+			samples = append(samples, p.slice(block, block+1).Samples...)
+		}
+		if p.lacksTopBand(probe.Blocks) {
+			addHiss(samples, model.Hearing.Dither)
+		}
+		embedding, err := model.Networks().Embedder.Embed(samples)
 		if err != nil {
 			return err
 		}
-		if p.Embeddings.Rows == 0 {
+		if probes[i].Embedding = embedding; p.Embeddings.Rows == 0 {
 			p.Embeddings = vec.NewMatrix(p.blocks(), len(embedding))
 		}
-		p.Embeddings.Slice(probe.From, probe.To).Fill(embedding)
+		for _, block := range probe.Blocks {
+			copy(p.Embeddings.Row(block), embedding)
+		}
 	}
 	return nil
+}
+
+// lacksTopBand tells whether a codec or a line has left nothing in the highest band of some blocks.
+func (p *passage) lacksTopBand(blocks []int) bool {
+	// emptyDepth is a natural log: 60 dB.
+	const emptyDepth = 14
+	top, peak := float32(math.Inf(-1)), float32(math.Inf(-1))
+	for _, block := range blocks {
+		part := p.slice(block, block+1)
+		for frame, energy := range part.Energy {
+			top, peak = max(top, part.Bands.Row(frame)[mfcc.Bands-2]), max(peak, energy)
+		}
+	}
+	return top < peak-emptyDepth
+}
+
+// addHiss adds the same white noise each time, at a share of the samples' level.
+func addHiss(samples []float32, share float64) {
+	// Evenly spread values have a third of the power of their greatest.
+	gain, state := float32(math.Sqrt(3*float64(vec.Dot(samples, samples))/float64(len(samples)))*share), uint32(1)
+	for i := range samples {
+		state = state*1664525 + 1013904223
+		samples[i] += gain * float32(int32(state)) / (1 << 31)
+	}
 }

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"indexd/pipeline/segment"
@@ -23,10 +22,10 @@ type pair struct {
 
 // link adds a window's voices to the cast, and merges those that are one person, the surest first.
 func (c *cast) link(newcomers []*member, whole bool) {
+	c.members = append(c.members, newcomers...)
 	var pairs []pair
-	for _, m := range newcomers {
-		pairs = append(pairs, c.pairsWith(m, whole)...)
-		c.members = append(c.members, m)
+	for i := len(c.members) - len(newcomers); i < len(c.members); i++ {
+		pairs = append(pairs, c.pairsWith(c.members[i], c.members[:i], whole)...)
 	}
 	for len(pairs) > 0 {
 		best := slices.MaxFunc(pairs, func(x, y pair) int { return cmp.Compare(x.score, y.score) })
@@ -41,12 +40,12 @@ func (c *cast) link(newcomers []*member, whole bool) {
 		merged := func(m *member) bool { return m == best.a || m == best.b }
 		pairs = slices.DeleteFunc(pairs, func(p pair) bool { return merged(p.a) || merged(p.b) })
 		c.members = slices.DeleteFunc(c.members, merged)
-		m := c.merge(best.a, best.b)
-		pairs = append(pairs, c.pairsWith(m, whole)...)
+		m := c.merge(best.a, best.b, best.score < 0 && c.plainlyTwo(best.a, best.b))
+		pairs = append(pairs, c.pairsWith(m, c.members, whole)...)
 		c.members = append(c.members, m)
 	}
 	for _, m := range c.members[:max(0, len(c.members)-mostEvidence)] {
-		m.evidence = nil
+		c.finalPrint(m)
 	}
 }
 
@@ -59,43 +58,77 @@ func shortestWithNearest(pairs []pair) pair {
 	})
 }
 
-func (c *cast) pairsWith(m *member, whole bool) []pair {
+func (c *cast) pairsWith(m *member, others []*member, whole bool) []pair {
+	// Another method is measured on its own decisions.
+	if whole && c.settings.method() != segment.Auto && c.settings.Speakers == 0 {
+		return nil
+	}
 	var pairs []pair
-	for _, other := range c.members {
-		score := c.oneness(m, other)
-		if whole && c.settings.method() != segment.Auto {
-			// Another method is measured on its own decisions.
-			score = math.Inf(-1)
-		}
-		pairs = append(pairs, pair{other, m, score})
+	for _, other := range others {
+		pairs = append(pairs, pair{other, m, c.oneness(m, other)})
 	}
 	return pairs
 }
 
-// apartBlocks is the time after which a voice may be on another occasion.
-const apartBlocks = 120 * blocksPerSecond
+// nearBlocks is how far apart two voices may be heard and still be taken for one programme's.
+const nearBlocks = 180 * blocksPerSecond
 
-// oneness is positive if two voices are one person. For voices heard apart, as among the many
-// programmes of a day's log, it asks less likeness of sound but as much proof as between recordings.
+// oneness is the log odds that two voices are one person.
 func (c *cast) oneness(a, b *member) float64 {
-	const otherConditions = 4
-	alike := c.model.Alike(a.print, b.print)
-	if max(a.last-b.last, b.last-a.last) <= apartBlocks || alike < -otherConditions {
-		return alike
+	near := func(x, y *member) bool { return max(x.last-y.last, y.last-x.last) <= nearBlocks }
+	crowd := func() []speakers.Voiceprint {
+		return c.printsOf(func(m *member) bool { return m != a && m != b && (near(m, a) || near(m, b)) })
 	}
-	// The voiceprints are the model's own, so it cannot refuse them.
-	score, _ := c.model.Compare(a.print, b.print)
-	return min(alike+otherConditions, 2*(score-speakers.SamePersonScore))
+	return c.model.Alike(a.print, b.print, crowd, c.parting(a, b))
 }
 
-// merge joins the shorter voice to the longer.
-func (c *cast) merge(a, b *member) *member {
+func (c *cast) parting(a, b *member) speakers.Parting {
+	// In a clip to enrol, the segmenter counts for less than the person's word that it is one speaker.
+	if a.last <= c.blocks || b.last <= c.blocks || c.sample {
+		return speakers.Unparted
+	}
+	// Two voices converse if neither is a scrap, and in this window each follows the other in turns of some length.
+	const leastTalk, leastChanges, shortestTurn = 7 * blocksPerSecond, 3, 2 * blocksPerSecond
+	if min(a.blocks, b.blocks) < leastTalk {
+		return speakers.Parted
+	}
+	type start struct {
+		block int
+		voice *member
+	}
+	var starts []start
+	for _, m := range []*member{a, b} {
+		for _, turn := range m.turns {
+			if turn.from >= c.blocks && turn.to-turn.from >= shortestTurn {
+				starts = append(starts, start{turn.from, m})
+			}
+		}
+	}
+	slices.SortFunc(starts, func(x, y start) int { return cmp.Compare(x.block, y.block) })
+	if len(slices.CompactFunc(starts, func(x, y start) bool { return x.voice == y.voice })) > leastChanges {
+		return speakers.Conversing
+	}
+	return speakers.Parted
+}
+
+// plainlyTwo tells whether two voices are two people by their voiceprints alone.
+func (c *cast) plainlyTwo(a, b *member) bool {
+	const sure = -2
+	return c.model.Alike(a.print, b.print, func() []speakers.Voiceprint { return nil }, speakers.Unparted) < sure
+}
+
+// merge joins the shorter voice to the longer. A number of speakers that is given too low may force
+// that on two people.
+func (c *cast) merge(a, b *member, forced bool) *member {
 	if a.blocks < b.blocks {
 		a, b = b, a
 	}
 	if a.evidence != nil && b.evidence != nil && a.blocks < enoughBlocks {
 		a.evidence.Add(b.evidence)
 		a.print = c.model.Print(a.evidence)
+	}
+	if a.strangers += b.strangers; forced {
+		a.strangers += b.blocks - b.strangers
 	}
 	a.turns = append(a.turns, b.turns...)
 	a.female, a.blocks, a.last = a.female+b.female, a.blocks+b.blocks, max(a.last, b.last)

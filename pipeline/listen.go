@@ -76,11 +76,12 @@ type listener struct {
 
 // run hands on each passage, which lasts only for that call.
 func (l *listener) run(ctx context.Context, next func(context.Context, passage) error) error {
-	bank := mfcc.NewBank(mfcc.Standard())
+	bank := mfcc.NewBank(l.model.Hearing.Bank)
 	// A frame reaches this far beyond its own hundredth of a second on either side.
 	margin := (len(bank.Window) - bank.Hop) / 2
 	const pieceSamples = pieceBlocks * segment.BlockSamples
 	buffer, filled := make([]float32, pieceSamples+2*margin), margin
+	highPass := mfcc.HighPass(l.model.Hearing.HighPass)
 	var levels vec.Matrix
 	var p passage
 	for ended := false; filled > margin || !ended; {
@@ -102,11 +103,10 @@ func (l *listener) run(ctx context.Context, next func(context.Context, passage) 
 		p.Bands.Resize(samples/bank.Hop, bank.Bands)
 		p.Energy = slices.Grow(p.Energy[:0], p.Bands.Rows)[:p.Bands.Rows]
 		bank.Fill(p.Bands, p.Energy, buffer[:samples+2*margin])
-		levels.Resize(p.Bands.Rows, p.Bands.Cols)
-		mfcc.Level(levels, p.Bands, p.Energy)
-		p.classes, p.Sketches = l.model.ClassNetwork.Run(levels), l.model.VoiceNetwork.Run(levels)
+		p.classes, p.Sketches = l.model.Describe(p.Bands, p.Energy, &levels)
 		if l.keepSamples {
-			p.Samples = buffer[margin : margin+samples]
+			p.Samples = append(p.Samples[:0], buffer[margin:margin+samples]...)
+			highPass.Apply(p.Samples)
 		}
 		if err := next(ctx, p); err != nil {
 			return err

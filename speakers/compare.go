@@ -2,49 +2,34 @@ package speakers
 
 import (
 	"cmp"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 )
 
-// Terms are what a score is a weighted sum of: each view's normalised score, then a constant, and
-// last the voiceprints' reliability. With more speech, even the scores of people who merely sound
-// alike grow, so its weight is negative.
-type Terms [Views + 2]float64
-
-const constantTerm, reliabilityTerm = Views, Views + 1
-
-// A pair of voices is of one kind, by the band in which both were heard and by whether both have
-// the neural view.
-const (
-	wideKind = iota
-	narrowKind
-	neuralWideKind
-	neuralNarrowKind
-	Kinds
-)
-
-// kinds say how each kind is scored. internal/calibrate fits the weights, which make the sum a log
-// likelihood ratio.
+// kinds have the views by which each kind of pair is scored. The first view is a short one. Most
+// pairs are plainly two people, so if it scores under the gate, that score stands in for the long
+// views', which saves most of the time.
 var kinds = [Kinds]struct {
-	// The first view is a short one. Most pairs are plainly two people, so if it scores under
-	// the gate, that score stands in for the long views', which saves most of the time.
-	views   []int
-	gate    float64
-	weights Terms
+	views []int
+	gate  float64
 }{
-	wideKind:         {[]int{SketchView, WideView, NarrowView}, -3, Terms{0.62, 0.17, 0.61, 0, 5.02, -14.77}},
-	narrowKind:       {[]int{SketchView, NarrowView}, -6, Terms{0, 0.88, 0.02, 0, 3.46, -10.55}},
-	neuralWideKind:   {[]int{NeuralView, WideView}, -1, Terms{0.27, 0, 0, 1.48, 0.61, -12.21}},
-	neuralNarrowKind: {[]int{NeuralView, NarrowView}, -1, Terms{0, 0.85, 0, 1.13, -0.44, -8.69}},
+	WideKind:         {[]int{SketchView, WideView, NarrowView}, -3},
+	NarrowKind:       {[]int{SketchView, NarrowView}, -6},
+	NeuralWideKind:   {[]int{NeuralView, WideView}, -1},
+	NeuralNarrowKind: {[]int{NeuralView, NarrowView}, -1},
 }
 
 // Terms gives the kind and the terms of two of the model's voiceprints.
 func (m *Model) Terms(a, b Voiceprint) (kind int, terms Terms) {
 	if !m.views[WideView].inBoth(a, b) {
-		kind = narrowKind
+		kind = NarrowKind
 	}
-	if m.views[NeuralView].inBoth(a, b) {
-		kind += neuralWideKind
+	if neural := &m.views[NeuralView]; neural.inBoth(a, b) {
+		kind += NeuralWideKind
+		terms[NeuralLikenessTerm] = neural.likeness(a, b, 3)
+	} else {
+		terms[SketchLikenessTerm] = m.views[SketchView].likeness(a, b, 2)
 	}
 	views := kinds[kind].views
 	first := m.views[views[0]].score(a, b)
@@ -54,9 +39,18 @@ func (m *Model) Terms(a, b Voiceprint) (kind int, terms Terms) {
 		}
 	}
 	// Brevity counts in a voice's favour only so far.
-	terms[constantTerm], terms[reliabilityTerm] = 1, max(0.4, m.views[SketchView].reliability(a, b, 15))
+	terms[ConstantTerm], terms[ReliabilityTerm] = 1, max(0.4, m.views[SketchView].reliability(a, b, 15))
+	terms[BrevityTerm] = 1 / math.Sqrt(1+m.views[SketchView].shorter(a, b))
+	terms[ChannelTerm] = m.closeness(a, b)
 	return kind, terms
 }
+
+const (
+	// noScore is that of a voice that was never heard alone, and so can be compared with none.
+	noScore = -100
+	// mixedScore is the most for a voice that may be two people: enough for review, and not for a name.
+	mixedScore = 3
+)
 
 // Compare is the natural log of how much likelier two voiceprints are if they are one person's
 // than if they are two people's. It is symmetric, does not depend on who else is enrolled, takes
@@ -65,6 +59,14 @@ func (m *Model) Compare(a, b Voiceprint) (float64, error) {
 	if err := cmp.Or(m.check(a), m.check(b)); err != nil {
 		return 0, err
 	}
+	if !m.views[SketchView].inBoth(a, b) {
+		return noScore, nil
+	}
 	kind, terms := m.Terms(a, b)
-	return floats.Dot(kinds[kind].weights[:], terms[:]), nil
+	score := floats.Dot(m.Calibration.Naming[kind][:], terms[:])
+	// On its own channel, a blend of two people scores as well as either would.
+	if doubts := m.doubts(a, b); doubts&knownMixed != 0 || doubts&crowdedAndWorn != 0 && terms[ChannelTerm] > 0.5 {
+		return min(score, mixedScore), nil
+	}
+	return score, nil
 }

@@ -11,7 +11,7 @@ const (
 	CandidateScore = 2.0
 	// SamePersonScore is where two voices count as one person with no name to go by: for
 	// linking unknown voices, and for pointing out that a sample sounds like someone else.
-	SamePersonScore = 7.0
+	SamePersonScore = 5.0
 	// OtherPersonScore is the score under which a sample is unlike a speaker.
 	OtherPersonScore = 0.0
 )
@@ -20,6 +20,10 @@ const (
 	labelConfidence   = 0.6
 	suggestConfidence = 0.2
 	fewestPriorPeople = 32
+	// rivalPeople is the number of people that a second speaker with a good score stands for. If one
+	// scores well without being the voice, so do strangers who share that studio or accent. A voice
+	// of two people also scores well with several. Such a voice still goes up for review.
+	rivalPeople = 8
 )
 
 // Candidate is a speaker whom a voice may be.
@@ -68,18 +72,18 @@ func Decide(candidates []Candidate, enrolled int) Verdict {
 	if best.Score < CandidateScore {
 		return Verdict{}
 	}
-	total := float64(PriorPeople(enrolled)) * math.Exp(-best.Score)
+	world, rivals := float64(PriorPeople(enrolled))*math.Exp(-best.Score), 0.0
 	for _, c := range candidates {
-		if c.Score >= CandidateScore {
-			total += math.Exp(c.Score - best.Score)
+		if c.Speaker != best.Speaker && c.Score >= CandidateScore {
+			rivals += math.Exp(c.Score - best.Score)
 		}
 	}
 	// Rounding hides the order of the sum.
-	confidence := math.Round(1e4/total) / 1e4
-	switch {
+	share := func(rivals float64) float64 { return math.Round(1e4/(1+world+rivals)) / 1e4 }
+	switch confidence := share(rivalPeople * rivals); {
 	case confidence >= labelConfidence:
 		return Verdict{Labelled, best.Speaker, confidence}
-	case confidence >= suggestConfidence:
+	case share(rivals) >= suggestConfidence:
 		return Verdict{Suggested, best.Speaker, confidence}
 	}
 	return Verdict{}

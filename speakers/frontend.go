@@ -31,11 +31,16 @@ type FrontEnd struct {
 	// Root is the power to which energies are raised. Unlike a logarithm, it gives little
 	// weight to the valleys of a spectrum, which noise fills.
 	Root float32
+	// Floor, as a share of the voice's mean energy in a band, is added to every band. It covers what
+	// differs between a clean copy and a worn one: faint hiss, and the holes that a codec leaves.
+	Floor float32
+	// Static is for the speech of several people. It leaves the deltas out, and turns up speech whose
+	// peaks lie well under the mean energy, or a faint speaker would be lost under the floor.
+	Static bool
 }
 
 // transform is the cosine transform on the front end's scale. Its columns are padded for speed.
-func (f FrontEnd) transform() vec.Matrix {
-	bank := mfcc.Standard()
+func (f FrontEnd) transform(bank mfcc.Config) vec.Matrix {
 	edge := func(band int) float64 { return math.Log(f.Knee + bank.Hertz(float64(band)-0.5)) }
 	angle := func(band int) float64 { return math.Pi * (edge(band) - edge(f.From)) / (edge(f.To) - edge(f.From)) }
 	t := vec.NewMatrix(f.To-f.From, (f.Cepstra+vec.TileCols-1)/vec.TileCols*vec.TileCols)
@@ -52,16 +57,19 @@ func (f FrontEnd) transform() vec.Matrix {
 const (
 	// quietDepth is how far under the peak around it a frame may be, as a natural log: 33 dB.
 	quietDepth = 7.5
+	// faintDepth is how far under the mean energy the peaks of speech lie before it is turned up: 4 dB.
+	faintDepth = 1
 	// quietShare of the frames go however loud they are, since noise fills the pauses.
 	quietShare = 0.2
 	// depthStep is the spacing of the frames from which that share is judged.
 	depthStep = 17
-	// Of more than thinnedFrames, only every second or third is used: neighbours say much the same.
+	// Of more than thinnedFrames, a voiceprint uses only every second or third: neighbours say much the same.
 	thinnedFrames = 9500
 )
 
-// loudFrames lists, for each stretch, the frames that carry the voice.
-func loudFrames(stretches []Stretch) [][]int {
+// loudFrames lists, for each stretch, the frames that carry the voice. Of more than so many frames,
+// it takes every second or third.
+func loudFrames(stretches []Stretch, thinned int) [][]int {
 	depths := make([][]float32, len(stretches))
 	var some []float32
 	for i, s := range stretches {
@@ -73,7 +81,7 @@ func loudFrames(stretches []Stretch) [][]int {
 	}
 	slices.Sort(some)
 	deepest := max(1, min(quietDepth, some[int(float64(len(some))*(1-quietShare))]))
-	loud, step := make([][]int, len(stretches)), 1+len(some)*depthStep/thinnedFrames
+	loud, step := make([][]int, len(stretches)), 1+len(some)*depthStep/thinned
 	for i := range stretches {
 		loud[i] = make([]int, 0, len(depths[i]))
 		for frame, depth := range depths[i] {
@@ -85,17 +93,58 @@ func loudFrames(stretches []Stretch) [][]int {
 	return loud
 }
 
-// Features are those of the louder frames, normalised together, which takes out the microphone.
-// The stretches should therefore share their conditions.
+// Features are those of the louder frames of the standard filter bank, normalised together, which
+// takes out the microphone. The stretches should therefore share their conditions.
 func (f FrontEnd) Features(stretches []Stretch) vec.Matrix {
-	return f.features(new(scratch), stretches, loudFrames(stretches), f.transform())
+	loud, room := loudFrames(stretches, thinnedFrames), new(scratch)
+	return f.features(room, f.floored(&room.floored, stretches, loud), loud, f.transform(mfcc.Standard()))
 }
 
 // scratch is memory that features uses again, also for its result.
-type scratch struct{ roots, cepstra, deltas, features vec.Matrix }
+type scratch struct{ floored, roots, cepstra, deltas, features vec.Matrix }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
+// floored is the stretches with the floor added to their bands, which lie in dst.
+func (f FrontEnd) floored(dst *vec.Matrix, stretches []Stretch, loud [][]int) []Stretch {
+	if f.Floor == 0 {
+		return stretches
+	}
+	var energies []float32
+	rows := 0
+	for i, s := range stretches {
+		for _, frame := range loud[i] {
+			energies = append(energies, s.Energy[frame])
+		}
+		rows += s.Bands.Rows
+	}
+	mean := vec.Exp(energies, 0) / float32(len(energies))
+	floor := slices.Repeat([]float32{f.Floor * mean / mfcc.Bands}, 10*mfcc.Bands)
+	dst.Resize(rows, mfcc.Bands)
+	floored, first := make([]Stretch, len(stretches)), 0
+	for i, s := range stretches {
+		floored[i].Bands, first = dst.Slice(first, first+s.Bands.Rows), first+s.Bands.Rows
+		var peaks []float32
+		if f.Static {
+			peaks = mfcc.Peaks(s.Energy)
+		}
+		// A little at a time stays in the processor's cache.
+		for at := 0; at < len(s.Bands.Data); at += len(floor) {
+			part := floored[i].Bands.Data[at:min(at+len(floor), len(s.Bands.Data))]
+			copy(part, s.Bands.Data[at:])
+			var shift float32
+			if f.Static {
+				shift = min(0, peaks[at/mfcc.Bands]+faintDepth-float32(math.Log(float64(mean))))
+			}
+			vec.Exp(part, shift)
+			vec.AddScaled(part, 1, floor[:len(part)])
+			vec.Log(part, 1e-20)
+		}
+	}
+	return floored
+}
+
+// features takes stretches that have the floor already.
 func (f FrontEnd) features(room *scratch, stretches []Stretch, loud [][]int, transform vec.Matrix) vec.Matrix {
 	offset, count := make([]float32, f.To-f.From), 0
 	for i, s := range stretches {
@@ -106,7 +155,9 @@ func (f FrontEnd) features(room *scratch, stretches []Stretch, loud [][]int, tra
 	}
 	vec.Scale(offset, -f.Root/float32(count))
 
-	room.features.Resize(count, 2*f.Cepstra)
+	if room.features.Resize(count, f.Cepstra); !f.Static {
+		room.features.Resize(count, 2*f.Cepstra)
+	}
 	features, roots, cepstra, deltas := room.features, &room.roots, &room.cepstra, &room.deltas
 	row := 0
 	for i, s := range stretches {
@@ -117,9 +168,10 @@ func (f FrontEnd) features(room *scratch, stretches []Stretch, loud [][]int, tra
 		}
 		vec.Exp(roots.Data, 0)
 		cepstra.Resize(roots.Rows, transform.Cols)
-		deltas.Resize(roots.Rows, transform.Cols)
 		mfcc.Cepstra(*cepstra, *roots, transform)
-		mfcc.Deltas(*deltas, *cepstra)
+		if deltas.Resize(roots.Rows, transform.Cols); !f.Static {
+			mfcc.Deltas(*deltas, *cepstra)
+		}
 		for _, frame := range loud[i] {
 			copy(features.Row(row)[:f.Cepstra], cepstra.Row(frame))
 			copy(features.Row(row)[f.Cepstra:], deltas.Row(frame))

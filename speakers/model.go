@@ -20,11 +20,14 @@ import (
 
 // Parts are what training makes.
 type Parts struct {
-	// ClassNetwork gives the generic classes, and VoiceNetwork a sketch of the voice, for each
-	// block of mfcc.Level's output.
+	Hearing     Hearing
+	Calibration Calibration
+	// ClassNetwork gives the generic classes, and VoiceNetwork a sketch of the voice, for each block.
 	ClassNetwork, VoiceNetwork tdnn.Network
 	// Worlds are by WideView and NarrowView.
 	Worlds [2]*World
+	// TurnWorld is the small world model with which a recording is divided among its speakers.
+	TurnWorld *World
 	// Cohort are voices of the world, against which scores are normalised.
 	Cohort []Voiceprint
 	// Embeddings are the neural network's view of the cohort, if it was there at training.
@@ -40,8 +43,10 @@ type Model struct {
 	id        [idSize]byte
 	views     [Views]view
 	printSize int
-	tier      tier
-	networks  Networks
+	// A voiceprint has its notes between these two offsets.
+	notesFrom, notesTo int
+	tier               tier
+	networks           Networks
 }
 
 const idSize = 8
@@ -60,7 +65,7 @@ var Default = sync.OnceValue(func() *Model {
 
 // A model's file is the signature, the gob of its contents, its bulk, and the SHA-256 of all that.
 // The bulk is the worlds' directions and the cohort. It is used where it lies, for a quick start.
-const signature = "indexd model 1\n"
+const signature = "indexd model 2\n"
 
 // contents lists the classes, since the order of a map would change the file from run to run.
 type contents struct {
@@ -102,7 +107,8 @@ func New(parts Parts) (*Model, error) {
 // Load reads what Bytes or indexd train wrote.
 func Load(data []byte) (*Model, error) {
 	data, t := cutTierMark(data)
-	if !bytes.HasPrefix(data, []byte(signature)) || len(data) < len(signature)+sha256.Size {
+	format1 := bytes.HasPrefix(data, []byte(format1Signature))
+	if !format1 && !bytes.HasPrefix(data, []byte(signature)) || len(data) < len(signature)+sha256.Size {
 		return nil, errors.New("not a model that this version of indexd can read")
 	}
 	body, sum := data[:len(data)-sha256.Size], data[len(data)-sha256.Size:]
@@ -114,6 +120,9 @@ func Load(data []byte) (*Model, error) {
 	if err := gob.NewDecoder(bulk).Decode(&c); err != nil {
 		return nil, fmt.Errorf("the model is damaged: %w", err)
 	}
+	if format1 {
+		c.Parts.completeFormat1()
+	}
 	m := &Model{Parts: c.Parts, file: data, id: [idSize]byte(sum)}
 	prepared := func(stored *gmm.Mixture) *gmm.Mixture { return gmm.New(stored.Weights, stored.Means, stored.Variances) }
 	m.Classes = map[string]*gmm.Mixture{}
@@ -121,16 +130,21 @@ func Load(data []byte) (*Model, error) {
 		m.Classes[name] = prepared(c.Classes[i])
 	}
 	for band, stored := range m.Worlds {
-		m.Worlds[band] = NewWorld(stored.FrontEnd, prepared(stored.Mixture))
+		m.Worlds[band] = NewWorld(m.Hearing.Bank, stored.FrontEnd, prepared(stored.Mixture))
 		m.Worlds[band].Centre, m.Worlds[band].Damping = stored.Centre, stored.Damping
 		for i := range stored.Damping {
 			stored.Damping[i].Values = bulk.Next(len(stored.Centre))
 		}
 	}
+	m.TurnWorld = NewWorld(m.Hearing.Bank, m.TurnWorld.FrontEnd, prepared(m.TurnWorld.Mixture))
 	m.printSize = idSize
 	m.addView(WideView, twoBits{}, len(m.Worlds[WideView].Centre))
 	m.addView(NarrowView, twoBits{}, len(m.Worlds[NarrowView].Centre))
 	m.addView(SketchView, signedBytes{}, m.VoiceNetwork.Outputs())
+	if !format1 {
+		m.notesFrom, m.notesTo = m.printSize, m.printSize+notesSize
+		m.printSize = m.notesTo
+	}
 	if bulk.Len() != c.CohortSize*m.printSize {
 		return nil, errors.New("the model is damaged: its parts do not fit together")
 	}

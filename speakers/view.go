@@ -108,3 +108,13 @@ func (v *view) reliability(a, b Voiceprint, seconds float32) float64 {
 	x, y := float64(v.in(a).get(partSeconds)), float64(v.in(b).get(partSeconds))
 	return math.Sqrt(x / (x + float64(seconds)) * (y / (y + float64(seconds))))
 }
+
+// likeness is the cosine that two voices would have with endless speech.
+func (v *view) likeness(a, b Voiceprint, chanceSeconds float32) float64 {
+	return float64(v.cosine(v.in(a), v.in(b))) / v.reliability(a, b, chanceSeconds)
+}
+
+// shorter is the speech, in seconds, of the voiceprint that has less.
+func (v *view) shorter(a, b Voiceprint) float64 {
+	return float64(min(v.in(a).get(partSeconds), v.in(b).get(partSeconds)))
+}

@@ -24,6 +24,7 @@ type Evidence struct {
 	stats   [2]gmm.Stats
 	// vectors are the sums of the views that have no mixture.
 	vectors [Views][]float32
+	spectra spectra
 }
 
 // NewEvidence is that of no speech.
@@ -36,6 +37,7 @@ func (m *Model) NewEvidence() *Evidence {
 
 // Add pools other evidence of the same voice.
 func (e *Evidence) Add(other *Evidence) {
+	e.spectra.add(&other.spectra)
 	vec.AddScaled(e.seconds[:], 1, other.seconds[:])
 	for i, vector := range e.vectors {
 		vec.AddScaled(vector, 1, other.vectors[i])
@@ -62,8 +64,13 @@ func (m *Model) Hear(e *Evidence, stretches []Stretch, narrow bool) {
 		}
 	}
 	e.seconds[SketchView] += seconds
-	loud, room := loudFrames(stretches), scratches.Get().(*scratch)
+	loud, room := loudFrames(stretches, thinnedFrames), scratches.Get().(*scratch)
 	defer scratches.Put(room)
+	for i, s := range stretches {
+		e.spectra.hear(s, loud[i])
+	}
+	// Both bands have the same floor.
+	stretches = m.Worlds[WideView].FrontEnd.floored(&room.floored, stretches, loud)
 	for band, world := range m.Worlds {
 		// A wide voice is heard in both bands, or it could never be linked to a call.
 		if band == NarrowView || !narrow {
@@ -74,18 +81,23 @@ func (m *Model) Hear(e *Evidence, stretches []Stretch, narrow bool) {
 }
 
 // Print sums up evidence.
-func (m *Model) Print(e *Evidence) Voiceprint {
+func (m *Model) Print(e *Evidence) Voiceprint { return m.print(e, func(int, []float32) {}) }
+
+// print lets adjust change each view's vector before it is coded.
+func (m *Model) print(e *Evidence, adjust func(view int, vector []float32)) Voiceprint {
 	voiceprint := m.newVoiceprint()
 	for i := range m.views {
-		v := &m.views[i]
-		switch {
-		case e.seconds[i] == 0:
-		case i >= SketchView:
-			v.write(v.in(voiceprint), e.vectors[i], e.seconds[i])
-		default:
-			v.write(v.in(voiceprint), m.Worlds[i].damped(e.stats[i]), e.seconds[i])
+		if e.seconds[i] == 0 {
+			continue
 		}
+		v, vector := &m.views[i], slices.Clone(e.vectors[i])
+		if i < SketchView {
+			vector = m.Worlds[i].damped(e.stats[i])
+		}
+		adjust(i, vector)
+		v.write(v.in(voiceprint), vector, e.seconds[i])
 	}
+	m.setChannel(voiceprint, e.spectra.means())
 	return voiceprint
 }
 
@@ -94,6 +106,36 @@ func (m *Model) newVoiceprint() Voiceprint {
 	copy(voiceprint, m.id[:])
 	return voiceprint
 }
+
+// notesSize is the size of what a voiceprint says besides its views: a byte of doubts, and its channel.
+const notesSize = 1 + channelSize
+
+// The doubts that a voiceprint is of one person.
+const (
+	// knownMixed is set if two people were merged.
+	knownMixed = 1 << iota
+	// crowdedAndWorn is set if others share the voice's microphone, on a carrier that hides much of
+	// what tells them apart. The built-in segmenter then often takes two for one.
+	crowdedAndWorn
+)
+
+// notes are empty in format 1.
+func (m *Model) notes(voiceprint Voiceprint) []byte { return voiceprint[m.notesFrom:m.notesTo] }
+
+// doubts are those of two voiceprints together.
+func (m *Model) doubts(a, b Voiceprint) byte {
+	if m.notesFrom == m.notesTo {
+		return 0
+	}
+	return a[m.notesFrom] | b[m.notesFrom]
+}
+
+func (m *Model) doubt(voiceprint Voiceprint, doubt byte) {
+	copy(m.notes(voiceprint), []byte{m.doubts(voiceprint, voiceprint) | doubt})
+}
+
+// MarkMixed notes that a voiceprint is of more than one person, so that it gets no name and no links.
+func (m *Model) MarkMixed(voiceprint Voiceprint) { m.doubt(voiceprint, knownMixed) }
 
 func (m *Model) check(voiceprint Voiceprint) error {
 	if len(voiceprint) != m.printSize || [idSize]byte(voiceprint) != m.id {
@@ -140,6 +182,11 @@ func (m *Model) Combine(prints []Voiceprint) (Voiceprint, error) {
 			v.write(v.in(combined), sum, total)
 		}
 	}
+	mean := make([]float32, channelSize)
+	for _, voiceprint := range prints {
+		vec.AddWidened(mean, 1/float32(len(prints)), m.channel(voiceprint))
+	}
+	m.setChannel(combined, mean)
 	return combined, nil
 }
 

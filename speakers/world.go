@@ -5,6 +5,7 @@ import (
 
 	"indexd/internal/gmm"
 	"indexd/internal/vec"
+	"indexd/pipeline/mfcc"
 )
 
 // relevance is the number of frames at which a Gaussian's own mean and the world's weigh the same.
@@ -32,13 +33,21 @@ type Direction struct {
 }
 
 // NewWorld prepares a world model, which has no centre or damping yet.
-func NewWorld(front FrontEnd, mixture *gmm.Mixture) *World {
-	w := &World{FrontEnd: front, Mixture: mixture, transform: front.transform()}
+func NewWorld(bank mfcc.Config, front FrontEnd, mixture *gmm.Mixture) *World {
+	w := &World{FrontEnd: front, Mixture: mixture, transform: front.transform(bank)}
 	w.scales = make([]float32, len(mixture.Variances.Data))
 	for i, variance := range mixture.Variances.Data {
 		w.scales[i] = float32(math.Sqrt(float64(mixture.Weights[i/mixture.Means.Cols] / variance)))
 	}
 	return w
+}
+
+// LoudFeatures calls use with the features of the louder frames of some stretches, normalised
+// together, and with each stretch's list of those frames. They last only for that call.
+func (w *World) LoudFeatures(stretches []Stretch, use func(features vec.Matrix, frames [][]int)) {
+	loud, room := loudFrames(stretches, math.MaxInt), scratches.Get().(*scratch)
+	defer scratches.Put(room)
+	use(w.FrontEnd.features(room, w.FrontEnd.floored(&room.floored, stretches, loud), loud, w.transform), loud)
 }
 
 // Supervector is the adapted mixture as one unit vector. It is scaled so that the product of two
@@ -57,10 +66,8 @@ func (w *World) Supervector(stats gmm.Stats) []float32 {
 func (w *World) damped(stats gmm.Stats) []float32 {
 	vector := w.Supervector(stats)
 	vec.AddScaled(vector, -1, w.Centre)
-	direction := make([]float32, len(vector))
 	for _, d := range w.Damping {
-		vec.Widen(direction, d.Values)
-		vec.AddScaled(vector, -d.Weight*vec.Dot(vector, direction), direction)
+		vec.AddWidened(vector, -d.Weight*vec.DotWidened(vector, d.Values), d.Values)
 	}
 	return vector
 }

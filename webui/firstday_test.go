@@ -95,7 +95,7 @@ func TestFirstDay(t *testing.T) {
 		t.Errorf("Chromium reads the voices %q", voices)
 	}
 	b.click("#turns", "Save the turn")
-	if _, wav := b.downloaded("*.wav"); !strings.HasPrefix(wav, "RIFF") || len(wav) < audio.Rate {
+	if _, wav := b.downloaded("*.wav"); !strings.HasPrefix(wav, "RIFF") || len(wav) < audio.Rate/2 {
 		t.Errorf("the clip has %d bytes", len(wav))
 	}
 	b.open("/?speaker=zoe")

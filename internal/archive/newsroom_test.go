@@ -19,8 +19,10 @@ import (
 var newsroomResults sync.Map
 
 // newsroom watches links to the corpus's programmes, each of which is analysed once for all tests.
-func newsroom(t *testing.T) *rig {
-	programmes := testkit.WAV(t, "newsroom", "programmes")
+func newsroom(t *testing.T) *rig { return watching(t, "newsroom") }
+
+func watching(t *testing.T, set string) *rig {
+	programmes := testkit.WAV(t, set, "programmes")
 	r := newRig(t, intercept(func(ctx context.Context, job Job) (*JobResult, bool) {
 		key := fmt.Sprint(filepath.Base(job.Path), job.Depth)
 		result, done := newsroomResults.Load(key)
@@ -63,7 +65,13 @@ func TestInvariant4EnrollingAfterwardsAndOfflineEqualsEnrollingFirst(t *testing.
 }
 
 func TestLinkedVoicesAreOnePersonAndMostPairsAreFound(t *testing.T) {
-	r := newsroom(t)
+	for _, set := range []string{"newsroom", "studio"} {
+		t.Run(set, func(t *testing.T) { checkLinks(t, set) })
+	}
+}
+
+func checkLinks(t *testing.T, set string) {
+	r := watching(t, set)
 	r.scan()
 	type linked struct {
 		recording, chain int64
@@ -72,7 +80,7 @@ func TestLinkedVoicesAreOnePersonAndMostPairsAreFound(t *testing.T) {
 	var voices []linked
 	check(r.look(r.ctx, func(tx *catalog.Tx) {
 		for _, file := range tx.FilesAfter(0, 100) {
-			reference := must(readTurns(testkit.Corpus(t, "newsroom", "programmes", filepath.Base(stemOf(file.Path))+".rttm")))
+			reference := must(readTurns(testkit.Corpus(t, set, "programmes", filepath.Base(stemOf(file.Path))+".rttm")))
 			for _, voice := range tx.Voices(file.Recording) {
 				voices = append(voices, linked{file.Recording, tx.ChainOf(voice.ID), mainPerson(voice, reference)})
 			}

@@ -26,7 +26,7 @@ type options struct {
 	Parts   []string          `arg:"" optional:"" help:"Any of ${parts}. The default is all."`
 	Corpus  string            `type:"existingdir" env:"INDEXD_CORPUS" default:"../shared/corpus" help:"The speech corpus."`
 	Cache   string            `type:"path" default:"${cache}" help:"Folder for the generated inputs. It needs 16 GB."`
-	Network string            `type:"existingdir" env:"INDEXD_TEST_NETWORK" help:"Folder with the speaker network, to time the neural tier."`
+	Network string            `type:"existingdir" env:"INDEXD_TEST_NETWORK" help:"Folder with the networks, to time the neural tier."`
 	Peer    map[string]string `placeholder:"NAME=PROGRAM" help:"Another diarizer, which is run as PROGRAM WAV_DIR OUT_DIR."`
 	Small   bool              `help:"Use small inputs, to try the benchmark itself. No target is judged."`
 	Prepare bool              `help:"Only generate the inputs that the cache lacks."`

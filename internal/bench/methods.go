@@ -31,7 +31,7 @@ func (b *bench) methods() {
 	if b.Network != "" {
 		neural := b.temporary()
 		b.execute(b.indexd(), "--data", neural, "models", "get", "--from", b.Network)
-		u := measure("indexd with the speaker network", b.analyze(1, neural, recording.Audio))
+		u := measure("indexd with the networks", b.analyze(1, neural, recording.Audio))
 		expect(!bytes.Contains(u.output, []byte(speakers.Default().ID())), "the network was not used")
 	}
 	for _, name := range segment.Names() {

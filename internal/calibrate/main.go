@@ -1,10 +1,10 @@
-// Command calibrate fits the table in speakers/compare.go to a set of recordings, and says how
-// well such a fit names speakers whom it has not seen.
+// Command calibrate fits the weights of naming in internal/train/calibration.go to some sets of recordings,
+// and measures each set with weights that were fitted without it.
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -13,27 +13,35 @@ import (
 
 	"indexd/internal/eval"
 	"indexd/internal/network"
-	"indexd/pipeline"
-	"indexd/pipeline/audio"
 	"indexd/speakers"
 )
 
+const usage = `usage: calibrate [-model FILE] [-network DIR] GROUP=RECORDINGS,SAMPLES...
+
+Sets that hold the same people, such as worn copies, share a GROUP and are left out together.`
+
 func main() {
 	modelFile := flag.String("model", "", "a model `file`, instead of the built-in one")
-	networkDir := flag.String("network", "", "the speaker network's `folder`, to fit the neural tier")
+	networkDir := flag.String("network", "", "the networks' `folder`, to fit the neural tier")
 	flag.Parse()
-	if flag.NArg() != 2 {
-		log.Fatal("usage: calibrate [-model FILE] [-network DIR] REFERENCE_DIR ENROL_DIR")
+	if flag.NArg() == 0 {
+		log.Fatal(usage)
 	}
 	model, err := loadModel(*modelFile, *networkDir)
 	if err != nil {
 		log.Fatal(err)
 	}
-	voices, err := gather(context.Background(), model, flag.Arg(0), flag.Arg(1))
-	if err != nil {
+	var sets []*set
+	for _, argument := range flag.Args() {
+		s, err := readSet(argument)
+		if err != nil {
+			log.Fatal(err)
+		}
+		sets = append(sets, s)
+	}
+	if err := calibrate(context.Background(), model, sets); err != nil {
 		log.Fatal(err)
 	}
-	report(pairUp(model, voices), voices)
 }
 
 func loadModel(file, networkDir string) (*speakers.Model, error) {
@@ -50,73 +58,54 @@ func loadModel(file, networkDir string) (*speakers.Model, error) {
 	if networkDir == "" {
 		return model, nil
 	}
-	networks, err := network.Open(networkDir)
+	opened, err := network.Open(networkDir)
 	if err != nil {
 		return nil, err
 	}
-	return model.WithNetworks(networks.Networks)
+	memory := &remembering{Networks: opened.Networks}
+	return model.WithNetworks(speakers.Networks{Embedder: memory, Segmenter: memory})
 }
 
-// voice is a voice of a recording or, with no recording, an enrolled sample.
-type voice struct {
-	person, recording string
-	print             speakers.Voiceprint
-}
-
-func gather(ctx context.Context, model *speakers.Model, referenceDir, enrolDir string) ([]voice, error) {
-	references, err := eval.ReadSet(referenceDir)
-	if err != nil {
-		return nil, err
-	}
-	people, err := eval.ReadPeople(enrolDir)
-	if err != nil {
-		return nil, err
-	}
-	var voices []voice
-	for _, person := range people {
-		found, err := analyze(ctx, model, person.Files[0])
+func calibrate(ctx context.Context, model *speakers.Model, sets []*set) error {
+	var pairs []pair
+	for _, s := range sets {
+		more, err := s.pairs(ctx, model)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if len(found) > 0 {
-			longest := slices.MaxFunc(found, func(a, b pipeline.Voice) int { return cmp.Compare(a.Seconds(), b.Seconds()) })
-			voices = append(voices, voice{person: person.Name, print: longest.Print})
-		}
+		pairs = append(pairs, more...)
 	}
-	for _, reference := range references {
-		found, err := analyze(ctx, model, reference.Audio)
+	factors := factorsOf(model)
+	weights := fit(factors, pairs)
+	for _, f := range factors {
+		fmt.Printf("speakers.%s: %.2f,\n", f.name, weights[f.term])
+	}
+	fmt.Println("With each set's group left out of the fit: der, named_false, named_miss, hit_precision, hit_recall")
+	for _, s := range sets {
+		others := slices.DeleteFunc(slices.Clone(pairs), func(p pair) bool { return p.group == s.group })
+		if len(others) == 0 {
+			return errors.New("there is no other group to fit on")
+		}
+		fitted, weights := *model, fit(factors, others)
+		for kind, terms := range speakers.ByKind(weights, weights) {
+			if ofTier(model, kind) {
+				fitted.Calibration.Naming[kind] = terms
+			}
+		}
+		report, err := s.measure(ctx, &fitted)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for _, v := range found {
-			voices = append(voices, voice{mainSpeaker(reference, v), reference.Name, v.Print})
-		}
+		fmt.Println(s.name, figures(report))
 	}
-	return voices, nil
+	return nil
 }
 
-func analyze(ctx context.Context, model *speakers.Model, path string) ([]pipeline.Voice, error) {
-	stream, err := audio.Open(ctx, path, audio.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer stream.Close()
-	analysis, err := pipeline.Analyze(ctx, model, stream, pipeline.Settings{})
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return analysis.Voices, nil
-}
-
-func mainSpeaker(reference *eval.Reference, v pipeline.Voice) (main string) {
-	shared := map[string]float64{}
-	for _, truth := range reference.Turns {
-		for _, turn := range v.Turns {
-			shared[truth.Speaker] += max(0, min(turn.End, truth.End)-max(turn.Start, truth.Start))
-		}
-		if shared[truth.Speaker] > shared[main] {
-			main = truth.Speaker
+func figures(r *eval.Report) (values []float64) {
+	for _, value := range []*float64{r.DER, r.NamedFalse, r.NamedMiss, r.HitPrecision, r.HitRecall} {
+		if value != nil {
+			values = append(values, *value)
 		}
 	}
-	return main
+	return values
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
@@ -31,9 +30,7 @@ func cohortPrints(c *Corpus, model *speakers.Model, seed uint64) []speakers.Voic
 }
 
 func printOf(model *speakers.Model, take speakers.Stretch) speakers.Voiceprint {
-	levels := vec.NewMatrix(take.Bands.Rows, take.Bands.Cols)
-	mfcc.Level(levels, take.Bands, take.Energy)
-	take.Sketches = model.VoiceNetwork.Run(levels)
+	_, take.Sketches = model.Describe(take.Bands, take.Energy, new(vec.Matrix))
 	evidence := model.NewEvidence()
 	model.Hear(evidence, []speakers.Stretch{take}, false)
 	return model.Print(evidence)

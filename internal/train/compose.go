@@ -2,6 +2,7 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"indexd/internal/vec"
 	"indexd/pipeline/mfcc"
@@ -21,19 +22,42 @@ func (c *Corpus) varied(seed uint64, count int) *Corpus {
 		return all
 	}
 	more := &Corpus{Speech: c.Speech, Music: atSpeeds(c.Music), Noise: atSpeeds(c.Noise)}
+	more.hisses, more.rumbles = newSimulator(c, seed, 0).steadyNoises()
 	pieces, songs := make([]Clip, count), make([]Clip, count)
 	inParallel(count, func(i int) {
 		s := newSimulator(more, seed, uint64(i))
 		beat, key := int(s.logBetween(0.11, 0.35)*rate), s.between(0, 12)
 		pieces[i].Samples, songs[i].Samples = s.band(beat, key), s.song(beat, key)
-		if s.chance(0.5) {
-			mix(songs[i].Samples, pieces[i].Samples, s.between(-4, 12))
-		} else {
-			mix(songs[i].Samples, s.music(pieceSeconds*rate), s.between(-4, 12))
+		if s.chance(0.25) {
+			mix(songs[i].Samples, s.song(beat, key), s.between(0, 10))
 		}
 	})
 	more.Music, more.songs = append(more.Music, pieces...), songs
 	return more
+}
+
+// remix is music as no piece of the corpus has it: at any speed, layered, cut to a beat or distorted.
+func (s *simulator) remix(n int) []float32 {
+	x := s.excerpt(s.pick(s.corpus.Music), s.logBetween(0.7, 1.5), n)
+	if s.chance(0.25) {
+		// A sampler plays snippets of music or noise as notes.
+		source, beat := s.pick([][]Clip{s.corpus.Music, s.corpus.Music, s.corpus.Noise}[s.IntN(3)]), int(s.logBetween(0.09, 0.5)*rate)
+		from, fade, sampled := s.IntN(len(source.Samples)), float32(1-1/(s.logBetween(0.05, 1)*rate)), make([]float32, n)
+		for part := range slices.Chunk(sampled, beat) {
+			gain := float32(min(1, s.IntN(6)))
+			for i, v := range play(source.Samples, from, note(0, s.IntN(8))/note(0, 3), len(part)) {
+				part[i], gain = gain*v, gain*fade
+			}
+		}
+		mix(x, sampled, s.between(-20, 3))
+	}
+	if s.chance(0.15) {
+		s.clip(x)
+	}
+	if s.chance(0.3) {
+		mix(x, s.music(n), s.between(0, 12))
+	}
+	return x
 }
 
 // note is the frequency of a step of the major scale, in a key so many semitones above 55 Hz.
@@ -79,34 +103,51 @@ func (t *tone) sound(out []float32, pitch float64, strength func(harmonic int) f
 
 // band is a few instruments and perhaps drums.
 func (s *simulator) band(beat int, key float64) []float32 {
-	out := s.instrument(beat*(1+s.IntN(4)), key, s.IntN(7))
+	out := s.instrument(beat*(1+s.IntN(3)), key, s.IntN(14))
 	for range s.IntN(3) {
-		mix(out, s.instrument(beat*(1+s.IntN(8)), key, 7+s.IntN(20)), s.between(-6, 10))
+		mix(out, s.instrument(beat*(1+s.IntN(4)), key, 7+s.IntN(20)), s.between(-8, 10))
 	}
 	if s.chance(0.4) {
 		s.squash(out)
 	}
 	if s.chance(0.7) {
-		mix(out, s.drums(beat), s.between(-5, 12))
+		mix(out, s.drums(beat), s.between(-8, 12))
+	}
+	if s.chance(0.3) {
+		return out
 	}
 	return s.reverberate(out)
 }
 
+// instrument plays a tune. It may do what makes instruments sound like voices: slide between
+// notes, rest, vary its rhythm, and sweep a resonance as a mute or a synthesiser's filter does.
 func (s *simulator) instrument(noteLength int, key float64, lowest int) []float32 {
 	out := make([]float32, pieceSeconds*rate)
 	var timbre [81]float32
-	tilt, decay := s.between(0.4, 2.2), s.logBetween(0.1, 4)*rate
+	tilt, decay, attack := s.between(0.3, 2.2), s.logBetween(0.06, 4)*rate, s.logBetween(0.003, 0.15)*rate
 	for h := 1; h < len(timbre); h++ {
 		timbre[h] = float32(math.Exp(0.6*s.NormFloat64()) / math.Pow(float64(h), tilt))
 	}
+	slide, vibrato, rests := min(1, s.logBetween(0.2, 5)), max(0, s.between(-0.03, 0.025)), max(0, s.between(-0.3, 0.4))
+	resonance, centre, sweep := max(0, s.between(-10, 10)), s.logBetween(400, 2500), s.between(-1.2, 1.2)
 	var t tone
-	var pitch float64
+	var start, end int
+	var target, loudness float64
+	pitch := note(key, lowest)
 	for at := 0; at < len(out); at += toneStep {
-		if at%noteLength < toneStep {
-			pitch = note(key, lowest+s.IntN(8))
+		if at >= end {
+			start, end, target, loudness = at, end+noteLength*(1+s.IntN(4)/3), note(key, lowest+s.IntN(8)), s.between(0.5, 1)
+			if at > 0 && s.chance(rests) {
+				loudness = 0
+			}
 		}
-		envelope := float32(math.Exp(-float64(at%noteLength) / decay))
-		t.sound(out[at:], pitch, func(h int) float32 { return envelope * timbre[h] })
+		age := float64(at - start + toneStep)
+		pitch += slide * (target - pitch)
+		envelope, peak := loudness*min(1, age/attack)*math.Exp(-age/decay), centre*math.Exp(sweep*min(1, age/float64(noteLength)))
+		t.sound(out[at:], pitch*(1+vibrato*math.Sin(2*math.Pi*5.5*float64(at)/rate)), func(h int) float32 {
+			off := 4 * (float64(h)*pitch/peak - 1)
+			return timbre[h] * float32(envelope*(1+resonance/(1+off*off)))
+		})
 	}
 	return out
 }
@@ -132,9 +173,9 @@ func (s *simulator) drums(beat int) []float32 {
 func (s *simulator) song(beat int, key float64) []float32 {
 	out := make([]float32, pieceSeconds*rate)
 	words, energy := s.bank.Compute(s.excerpt(s.corpus.Speech[s.IntN(len(s.corpus.Speech))], 1, len(out)))
-	peaks := mfcc.Peaks(energy)
-	lowest, slowness := 6+s.IntN(10), s.logBetween(1.6, 6)
-	vibrato, tremble := s.between(0, 0.03), s.between(4.5, 7)
+	peaks, breath := mfcc.Peaks(energy), bandPass(s.hiss(len(out), 0), s.between(2000, 4000), 7500, 8)
+	lowest, slowness := 5+s.IntN(13), s.logBetween(1.3, 6)
+	vibrato, tremble, unsteadiness := max(0, s.between(-0.01, 0.04)), s.between(4.5, 7), s.between(0.002, 0.007)
 	var t tone
 	var position, target, drift float64
 	pitch, nextNote := note(key, lowest), 0
@@ -142,7 +183,7 @@ func (s *simulator) song(beat int, key float64) []float32 {
 		if at >= nextNote {
 			target, nextNote = note(key, lowest+s.IntN(6)), at+beat*(1+s.IntN(4))
 		}
-		pitch, drift = pitch+0.3*(target-pitch), 0.9*drift+0.004*s.NormFloat64()
+		pitch, drift = pitch+0.3*(target-pitch), 0.9*drift+unsteadiness*s.NormFloat64()
 		sung := pitch * (1 + drift + vibrato*math.Sin(2*math.Pi*tremble*float64(at)/rate))
 		frame := int(position) % words.Rows
 		t.sound(out[at:], sung, func(h int) float32 {
@@ -151,6 +192,9 @@ func (s *simulator) song(beat int, key float64) []float32 {
 			// The division undoes the pre-emphasis, and the widening of the bands.
 			return float32(math.Exp(float64(envelope-peaks[frame])/2) / (200 + sung*float64(h)))
 		})
+		// Consonants and breath are noise, as strong as the speaker's highest bands.
+		hissing := math.Exp(float64(vec.Max(words.Row(frame)[mfcc.Bands-10:])-peaks[frame]) / 2)
+		vec.AddScaled(out[at:], float32(hissing/1500), breath[at:at+toneStep])
 		if position += 1 / slowness; energy[frame] < peaks[frame]-4 {
 			position += 0.7
 		}

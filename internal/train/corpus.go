@@ -35,7 +35,8 @@ type Clip struct {
 // Corpus is the training audio, by class.
 type Corpus struct {
 	Speech, Music, Noise []Clip
-	songs                []Clip
+	// The rest are made up.
+	songs, hisses, rumbles []Clip
 }
 
 // Progress is told what is going on, and how much of it is done.

@@ -68,3 +68,15 @@ func eigen(x vec.Matrix) (vec.Matrix, []float32) {
 	}
 	return vectors, values
 }
+
+// centre subtracts the mean row from each, and returns it.
+func centre(rows vec.Matrix) []float32 {
+	mean := make([]float32, rows.Cols)
+	for i := range rows.Rows {
+		vec.AddScaled(mean, 1/float32(rows.Rows), rows.Row(i))
+	}
+	for i := range rows.Rows {
+		vec.AddScaled(rows.Row(i), -1, mean)
+	}
+	return mean
+}

@@ -15,7 +15,7 @@ import (
 
 var classShapes = []tdnn.Shape{
 	{Width: 4, Step: 2, Outputs: 64},
-	{Width: 5, Step: 5, Outputs: 64},
+	{Width: 5, Step: 5, Outputs: 128},
 	{Width: 5, Step: 1, Outputs: 64},
 	{Width: 9, Step: 1, Outputs: 64},
 	{Width: 11, Step: 1, Outputs: 64},
@@ -87,12 +87,16 @@ func (s *simulator) scene() (vec.Matrix, []truth) {
 			truths = append(truths, slices.Repeat([]truth{{unknown, unknown, unknown, unknown}}, gap)...)
 		}
 	}
+	samples = samples[:s.samplesFor(sceneBlocks*blockFrames)]
 	if s.chance(0.7) {
-		mix(samples, s.hiss(len(samples), float32(s.Float64())), s.between(35, 70))
+		mix(samples, s.excerpt(s.pick(s.corpus.hisses), 1, len(samples)), s.between(30, 70))
 	}
-	bands, energy := s.features(samples[:s.samplesFor(sceneBlocks*blockFrames)], 2.5)
+	if s.chance(0.3) {
+		samples = s.wear(samples)
+	}
+	bands, energy := s.features(samples, 2.5)
 	input := vec.NewMatrix(bands.Rows, bands.Cols)
-	mfcc.Level(input, bands, energy)
+	mfcc.Level(input, bands, energy, depth)
 	return input, truths
 }
 
@@ -102,24 +106,24 @@ func (s *simulator) sound(blocks int) ([]float32, []truth) {
 	var x []float32
 	all := truth{speakers.Narrow: unknown, speakers.Female: unknown}
 	switch draw := s.Float64(); {
-	case draw < 0.5:
+	case draw < 0.47:
 		return s.speech(blocks)
 	case draw < 0.69:
-		x, all[speakers.Music] = s.music(n), 1
-		if s.chance(0.3) {
-			mix(x, s.music(n), s.between(0, 12))
+		x, all[speakers.Music] = s.remix(n), 1
+	case draw < 0.80:
+		x, all[speakers.Music] = s.excerpt(s.pick(s.corpus.songs), s.logBetween(0.85, 1.2), n), 1
+		if s.chance(0.8) {
+			mix(x, s.remix(n), s.between(-4, 12))
 		}
-	case draw < 0.82:
-		x, all[speakers.Music] = s.excerpt(s.pick(s.corpus.songs), 1, n), 1
-	case draw < 0.90:
+	case draw < 0.87:
 		x = s.noise(n)
-	case draw < 0.95:
+	case draw < 0.93:
 		x = s.clatter(n)
-	case draw < 0.98:
+	case draw < 0.96:
 		x = s.reverberate(s.babble(n))
 		mix(x, s.noise(n), s.between(-5, 15))
 	default:
-		x = s.lineTone(n)
+		x = s.signals(n)
 	}
 	return s.degrade(x, conditions{narrow: s.chance(0.1), alone: true}), slices.Repeat([]truth{all}, blocks)
 }
@@ -153,15 +157,29 @@ func (s *simulator) ofSex(sex byte) (clip Clip) {
 	return clip
 }
 
-// lineTone is a line-up tone, a hum or a beep.
-func (s *simulator) lineTone(n int) []float32 {
+// signals are a line-up tone, a sweep, time pips, or a telephone's keys and ringing.
+func (s *simulator) signals(n int) []float32 {
 	out := make([]float32, n)
-	var t tone
-	pitch, tilt, period := s.logBetween(50, 2000), s.logBetween(1, 30), int(s.logBetween(0.5, 60)*rate)
-	for at := 0; at < n; at += toneStep {
-		t.sound(out[at:], pitch, func(h int) float32 {
-			return float32(1-2*(at%period)/period) * float32(math.Pow(float64(h), -tilt)+1e-6)
-		})
+	tilt, steps := s.logBetween(1, 30), int(s.logBetween(5, 600))
+	for range 1 + s.IntN(2) {
+		var t tone
+		pitch, keys, glide := s.logBetween(50, 3000), s.chance(0.5), 1.0
+		if keys {
+			pitch, steps = s.between(650, 1500), min(steps, 6+steps%25)
+		} else if s.chance(0.2) {
+			glide = s.between(0.99, 1.01)
+		}
+		now := pitch
+		for step := range n / toneStep {
+			if now *= glide; step%(2*steps) == 0 {
+				if now = pitch; keys {
+					now *= s.logBetween(0.85, 1.18)
+				}
+			}
+			t.sound(out[step*toneStep:], max(now, 40), func(h int) float32 {
+				return float32(1-step/steps%2) * float32(math.Pow(float64(h), -tilt)+1e-6)
+			})
+		}
 	}
 	return out
 }

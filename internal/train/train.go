@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"indexd/pipeline/mfcc"
 	"indexd/speakers"
 )
 
@@ -22,7 +23,14 @@ type Options struct {
 const LeastSpeakers = 50
 
 // The amounts of work at an effort of 1.
-const composedPieces, classSteps, voiceSteps = 240, 1000, 2000
+const composedPieces, classSteps, voiceSteps = 600, 4000, 7000
+
+// hearing is that of every new model. Its depth of 52 dB leaves out what hiss covers or a codec drops.
+func hearing() speakers.Hearing {
+	return speakers.Hearing{Bank: mfcc.Standard(), Depth: depth, CentreBlocks: centreBlocks, HighPass: 80, Dither: math.Pow(10, -38.0/20)}
+}
+
+const depth, centreBlocks = 12, 10
 
 // Train makes a model.
 func Train(ctx context.Context, c *Corpus, o Options) (*speakers.Model, error) {
@@ -33,7 +41,7 @@ func Train(ctx context.Context, c *Corpus, o Options) (*speakers.Model, error) {
 	o.Progress("Composing music", 0, 0)
 	c = c.varied(o.Seed, min(composedPieces, scaled(composedPieces)))
 
-	var parts speakers.Parts
+	parts := speakers.Parts{Hearing: hearing(), Calibration: calibration()}
 	var err error
 	if parts.ClassNetwork, err = classNetwork(ctx, c, o.Seed, scaled(classSteps), o.Progress); err != nil {
 		return nil, err
@@ -41,12 +49,14 @@ func Train(ctx context.Context, c *Corpus, o Options) (*speakers.Model, error) {
 	if parts.VoiceNetwork, err = voiceNetwork(ctx, c, o.Seed, scaled(voiceSteps), o.Progress); err != nil {
 		return nil, err
 	}
+	whiten(parts.VoiceNetwork, c, o.Seed)
 	for band := range parts.Worlds {
 		o.Progress("Learning the world models", band, len(parts.Worlds))
 		if parts.Worlds[band], err = trainWorld(ctx, c, band, o.Seed); err != nil {
 			return nil, err
 		}
 	}
+	parts.TurnWorld = turnWorld(c, o.Seed)
 	o.Progress("Learning the tracking paper's classes", 0, 0)
 	parts.Classes = paperClasses(c, o.Seed)
 

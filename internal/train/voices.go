@@ -19,14 +19,21 @@ var voiceShapes = []tdnn.Shape{
 }
 
 const (
-	// voicePairs is the number of speakers in a batch, each heard twice.
+	// voicePairs is the number of people in a batch, each heard twice.
 	voicePairs = 128
 	// passExcerpts is the number of excerpts that go through the network together.
 	passExcerpts  = 16
-	excerptBlocks = 18
+	excerptBlocks = 20
 	// The loss multiplies cosines by sharpness, and wants a partner ahead by the margin.
 	sharpness, partnerMargin = 18, 0.1
 )
+
+// person is a speaker played at some speed. Another speed gives another pitch and other formants,
+// so it makes another person, who has the same microphone.
+type person struct {
+	clips []Clip
+	speed float64
+}
 
 // voiceNetwork learns to tell voices apart. Summed over a second or two, its output points the
 // same way for one person in any conditions, and another way for anyone else.
@@ -63,15 +70,16 @@ func voiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 			return nil, err
 		}
 		progress("Learning voices", step, steps)
-		taken := map[int]bool{}
-		for i := range passes {
-			passes[i].speakers = passes[i].speakers[:0]
-			for len(passes[i].speakers) < passExcerpts/2 {
-				if speaker := draw[random.IntN(len(draw))]; !taken[speaker] || len(taken) > len(speakers)/2 {
-					taken[speaker] = true
-					passes[i].speakers = append(passes[i].speakers, speakers[speaker])
-				}
+		var batch []person
+		for taken := map[int]bool{}; len(batch) < voicePairs; {
+			if speaker := draw[random.IntN(len(draw))]; !taken[speaker] || len(taken) > len(speakers)/2 {
+				// Each speaker makes two people, so that a microphone alone cannot tell who is who.
+				slower, apart := 0.83*math.Pow(1.25, random.Float64()), 1.08+0.08*random.Float64()
+				taken[speaker], batch = true, append(batch, person{speakers[speaker], slower}, person{speakers[speaker], slower * apart})
 			}
+		}
+		for i := range passes {
+			passes[i].people = batch[i*passExcerpts/2:][:passExcerpts/2]
 		}
 		eachPass(func(_ int, p *voicePass, rows func(vec.Matrix) vec.Matrix) { p.forward(network, rows(embeddings)) })
 		slopes := contrast(embeddings)
@@ -83,10 +91,10 @@ func voiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 	return network, nil
 }
 
-// voicePass is a part of a batch: excerpts end to end, two of each speaker.
+// voicePass is a part of a batch: excerpts end to end, two of each person.
 type voicePass struct {
 	*simulator
-	speakers     [][]Clip
+	people       []person
 	pass         tdnn.Pass
 	input, slope vec.Matrix
 	// inner is the number of an excerpt's outputs that see nothing of its neighbours.
@@ -98,22 +106,16 @@ func (p *voicePass) forward(network tdnn.Network, embeddings vec.Matrix) {
 	frames := excerptBlocks * step
 	p.inner = (frames - 2*margin) / step
 	p.input.Resize(passExcerpts*frames, mfcc.Bands)
-	for i, clips := range p.speakers {
-		// Another speed makes another person, which multiplies the speakers.
-		speed := p.logBetween(0.85, 1.18)
-		narrow := p.chance(0.15)
-		for j := 2 * i; j < 2*i+2; j++ {
-			x := p.excerpt(clips[p.IntN(len(clips))], speed*p.between(0.985, 1.015), p.samplesFor(frames))
-			if p.chance(0.8) {
-				x = p.degrade(x, conditions{musicBed: p.chance(0.3)})
-			}
-			if narrow {
-				x = p.telephone(x)
-			}
-			bands, energy := p.features(x, 2.5)
-			bands = p.repitch(bands, p.logBetween(0.87, 1.15))
-			mfcc.Level(p.input.Slice(j*frames, (j+1)*frames), bands, energy)
+	for i := range passExcerpts {
+		who := p.people[i/2]
+		x := p.excerpt(who.clips[p.IntN(len(who.clips))], who.speed*p.between(0.985, 1.015), p.samplesFor(frames))
+		if p.chance(0.75) {
+			x = p.degrade(x, conditions{musicBed: p.chance(0.2), narrow: p.chance(0.17)})
 		}
+		bands, energy := p.features(x, 2.5)
+		input := p.input.Slice(i*frames, (i+1)*frames)
+		mfcc.Level(input, p.repitch(bands, p.logBetween(0.9, 1.11)), energy, depth)
+		mfcc.Centre(input, centreBlocks)
 	}
 	out := p.pass.Forward(network, p.input)
 	p.slope.Resize(out.Rows, out.Cols)

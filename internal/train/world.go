@@ -16,17 +16,17 @@ var worldShapes = [2]struct {
 	speakers.FrontEnd
 	Gaussians int
 }{
-	speakers.WideView:   {speakers.FrontEnd{From: 0, To: mfcc.Bands, Cepstra: 24, Knee: 1500, Root: 0.1}, 384},
-	speakers.NarrowView: {speakers.FrontEnd{From: 7, To: 47, Cepstra: 16, Knee: 1500, Root: 0.13}, 320},
+	speakers.WideView:   {speakers.FrontEnd{From: 0, To: mfcc.Bands, Cepstra: 24, Knee: 1500, Root: 0.07, Floor: 0.01}, 384},
+	speakers.NarrowView: {speakers.FrontEnd{From: 6, To: 46, Cepstra: 16, Knee: 1500, Root: 0.1, Floor: 0.01}, 320},
 }
 
 const (
 	// takes is the number of times that each speaker is heard: as recorded, and in other conditions.
 	takes = 3
 	// nuisances directions, in which the takes of one speaker differ, are removed from supervectors.
-	nuisances = 48
+	nuisances = 64
 	// commonplaces directions, in which all voices vary most, are damped to the last one's size.
-	commonplaces = 160
+	commonplaces = 64
 
 	longestTake = 40 * rate
 	// worldFrameStep thins out the frames, whose neighbours say much the same.
@@ -49,6 +49,30 @@ func (s *simulator) takeSound(clips []Clip, n int, narrow bool) []float32 {
 	return s.degrade(x, conditions{narrow: narrow, musicBed: s.chance(0.25)})
 }
 
+// turnWorld trains the small world model that tells apart the speakers of one recording. Deltas add
+// more noise than they tell there, where the microphone need not be taken out.
+func turnWorld(c *Corpus, seed uint64) *speakers.World {
+	const gaussians, mostSeconds = 64, 5
+	front, people := speakers.FrontEnd{To: mfcc.Bands, Cepstra: 24, Knee: 1500, Root: 0.05, Floor: 0.004, Static: true}, c.bySpeaker()
+	features := make([]vec.Matrix, len(people))
+	inParallel(len(people), func(i int) {
+		take := newSimulator(c, seed, uint64(i)).take(people[i], i%2, false)
+		features[i] = front.Features([]speakers.Stretch{take})
+		features[i] = features[i].Slice(0, min(features[i].Rows, mostSeconds*rate/mfcc.Hop))
+	})
+	return speakers.NewWorld(mfcc.Standard(), front, gmm.Train(thinned(features), gaussians, worldRounds))
+}
+
+// thinned gathers some of the frames.
+func thinned(features []vec.Matrix) (some vec.Matrix) {
+	for _, frames := range features {
+		for i := 0; i < frames.Rows; i += worldFrameStep {
+			some.Append(frames.Row(i))
+		}
+	}
+	return some
+}
+
 // trainWorld trains the world model of a band.
 func trainWorld(ctx context.Context, c *Corpus, band int, seed uint64) (*speakers.World, error) {
 	shape, people := worldShapes[band], c.bySpeaker()
@@ -58,29 +82,17 @@ func trainWorld(ctx context.Context, c *Corpus, band int, seed uint64) (*speaker
 		take := s.take(people[i/takes], i%takes, band == speakers.NarrowView && s.chance(0.6))
 		features[i] = shape.Features([]speakers.Stretch{take})
 	})
-	var some vec.Matrix
-	for _, frames := range features {
-		for i := 0; i < frames.Rows; i += worldFrameStep {
-			some.Append(frames.Row(i))
-		}
-	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	world := speakers.NewWorld(shape.FrontEnd, gmm.Train(some, shape.Gaussians, worldRounds))
+	world := speakers.NewWorld(mfcc.Standard(), shape.FrontEnd, gmm.Train(thinned(features), shape.Gaussians, worldRounds))
 	vectors := vec.NewMatrix(len(features), len(world.Mixture.Means.Data))
 	inParallel(len(features), func(i int) {
 		stats := world.Mixture.NewStats()
 		world.Mixture.Accumulate(stats, features[i])
 		copy(vectors.Row(i), world.Supervector(stats))
 	})
-	world.Centre = make([]float32, vectors.Cols)
-	for i := range vectors.Rows {
-		vec.AddScaled(world.Centre, 1/float32(vectors.Rows), vectors.Row(i))
-	}
-	for i := range vectors.Rows {
-		vec.AddScaled(vectors.Row(i), -1, world.Centre)
-	}
+	world.Centre = centre(vectors)
 	world.Damping = damping(vectors, rand.New(rand.NewPCG(seed, 0)))
 	return world, ctx.Err()
 }

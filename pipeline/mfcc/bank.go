@@ -26,10 +26,15 @@ type Config struct {
 }
 
 // Hamming is the Hamming window of n samples.
-func Hamming(n int) []float64 {
+func Hamming(n int) []float64 { return raisedCosine(n, 0.54, 0.46) }
+
+// Hann is the Hann window of n samples.
+func Hann(n int) []float64 { return raisedCosine(n, 0.5, 0.5) }
+
+func raisedCosine(n int, middle, swing float64) []float64 {
 	window := make([]float64, n)
 	for i := range window {
-		window[i] = 0.54 - 0.46*math.Cos(2*math.Pi*float64(i)/float64(n-1))
+		window[i] = middle - swing*math.Cos(2*math.Pi*float64(i)/float64(n-1))
 	}
 	return window
 }

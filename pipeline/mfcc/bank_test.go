@@ -17,14 +17,14 @@ import (
 // transforms and HTK's mel scale.
 func textbook(samples []float32, frame int) (logs, cepstra []float64, total float64) {
 	x := make([]float64, 512)
-	for i := range 400 {
+	for i := range 480 {
 		if x[i] = float64(samples[frame*160+i]); frame+i > 0 {
-			x[i] -= 0.97 * float64(samples[frame*160+i-1])
+			x[i] -= float64(samples[frame*160+i-1])
 		}
 	}
-	window.Hamming(x[:400])
+	window.Hann(x[:480])
 	toMel := func(hertz float64) float64 { return 2595 * math.Log10(1+hertz/700) }
-	edges, logs := floats.Span(make([]float64, 66), toMel(20), toMel(7600)), make([]float64, 64)
+	edges, logs := floats.Span(make([]float64, 66), toMel(70), toMel(7600)), make([]float64, 64)
 	for bin, c := range fourier.NewFFT(512).Coefficients(nil, x) {
 		for band := range logs {
 			m, left, centre, right := toMel(float64(bin)*31.25), edges[band], edges[band+1], edges[band+2]

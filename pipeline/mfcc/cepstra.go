@@ -52,17 +52,12 @@ func Normalize(features vec.Matrix) {
 	for i := range features.Rows {
 		row := features.Row(i)
 		vec.AddScaled(row, -1, mean)
-		for j, v := range row {
-			scale[j] += v * v
-		}
+		vec.AddMultiplied(scale, row, row)
 	}
 	for j, sum := range scale {
 		scale[j] = float32(1 / math.Sqrt(float64(sum)/float64(features.Rows)+1e-6))
 	}
 	for i := range features.Rows {
-		row := features.Row(i)
-		for j, factor := range scale {
-			row[j] *= factor
-		}
+		vec.Multiply(features.Row(i), scale)
 	}
 }

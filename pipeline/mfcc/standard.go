@@ -9,18 +9,15 @@ const (
 	Hop = Rate / 100
 )
 
-// Standard is the filter bank that every model is trained on. Its floor is a little under the
-// rounding noise of 16-bit audio.
+// Standard is the filter bank that new models are trained on. Full pre-emphasis removes a constant
+// offset exactly. The lowest band starts above mains hum, and the Hann window keeps hum and rumble
+// from leaking into the others. The floor is a little under the rounding noise of 16-bit audio.
 func Standard() Config {
-	return Config{Window: Hamming(400), Hop: Hop, Bands: Bands, Low: 20, High: 7600, Preemphasis: 0.97, Floor: 1e-9}
+	return Config{Window: Hann(480), Hop: Hop, Bands: Bands, Low: 70, High: 7600, Preemphasis: 1, Floor: 1e-9}
 }
 
-const (
-	// peakStep and peakReach set where Peaks looks: about a second either way.
-	peakStep, peakReach = 10, 10
-	// depth is how far under the peak Level looks, as a natural log: 70 dB.
-	depth = 16
-)
+// peakStep and peakReach set where Peaks looks: about a second either way.
+const peakStep, peakReach = 10, 10
 
 // Peaks gives, for each frame, the greatest log energy around it.
 func Peaks(energy []float32) []float32 {
@@ -39,8 +36,9 @@ func Peaks(energy []float32) []float32 {
 }
 
 // Level fills dst with the bands relative to the peak around them, between about -2 and 2, so
-// that a network's input does not depend on the recording's gain.
-func Level(dst, bands vec.Matrix, energy []float32) {
+// that a network's input does not depend on the recording's gain. It looks no further under the
+// peak than depth, a natural log.
+func Level(dst, bands vec.Matrix, energy []float32, depth float32) {
 	var ones, middle [Bands]float32
 	for i := range ones {
 		ones[i], middle[i] = 1, -2
@@ -52,5 +50,29 @@ func Level(dst, bands vec.Matrix, energy []float32) {
 		vec.AddScaled(row, 4-4*peak/depth, ones[:])
 		vec.Rectify(row)
 		vec.AddScaled(row, 1, middle[:])
+	}
+}
+
+// Centre subtracts from each frame a moving average of those within so many blocks of ten frames.
+// That removes a microphone's or a line's fixed colouring. A reach of 0 changes nothing.
+func Centre(frames vec.Matrix, reach int) {
+	if reach == 0 {
+		return
+	}
+	sums := vec.NewMatrix((frames.Rows+peakStep-1)/peakStep, frames.Cols)
+	for i := range frames.Rows {
+		vec.AddScaled(sums.Row(i/peakStep), 1, frames.Row(i))
+	}
+	mean := make([]float32, frames.Cols)
+	for block := range sums.Rows {
+		clear(mean)
+		from, to := max(0, block-reach), min(sums.Rows, block+reach+1)
+		for i := from; i < to; i++ {
+			vec.AddScaled(mean, 1, sums.Row(i))
+		}
+		count := float32(min(frames.Rows, to*peakStep) - from*peakStep)
+		for i := block * peakStep; i < min(frames.Rows, (block+1)*peakStep); i++ {
+			vec.AddScaled(frames.Row(i), -1/count, mean)
+		}
 	}
 }

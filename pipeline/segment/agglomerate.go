@@ -10,6 +10,14 @@ import (
 // agglomerate merges the two nearest of n items until want groups are left or, if want is 0,
 // until no distance is negative. It gives each item the first item of its group.
 func agglomerate(n, want int, distance func(a, b int) float64, merge func(into, from int)) []int {
+	if want == 0 {
+		return agglomerateDownTo(n, 1, distance, merge)
+	}
+	return mergeNearest(n, want, float32(math.Inf(1)), distance, merge)
+}
+
+// mergeNearest merges while more than the fewest groups are left and a distance is under the limit.
+func mergeNearest(n, fewest int, limit float32, distance func(a, b int) float64, merge func(into, from int)) []int {
 	gone := float32(math.Inf(-1))
 	groups, nearness := make([]int, n), make([][]float32, n)
 	for b := range n {
@@ -18,14 +26,14 @@ func agglomerate(n, want int, distance func(a, b int) float64, merge func(into, 
 			nearness[b][a] = float32(-distance(a, b))
 		}
 	}
-	for left := n; left > max(want, 1); left-- {
+	for left := n; left > fewest; left-- {
 		from, best := 0, gone
 		for b, row := range nearness {
 			if nearest := vec.Max(row); nearest > best {
 				from, best = b, nearest
 			}
 		}
-		if best == gone || want == 0 && best <= 0 {
+		if best <= -limit {
 			break
 		}
 		into := slices.Index(nearness[from], best)
@@ -43,4 +51,9 @@ func agglomerate(n, want int, distance func(a, b int) float64, merge func(into, 
 		}
 	}
 	return groups
+}
+
+// agglomerateDownTo merges while a distance is negative and more than the fewest groups are left.
+func agglomerateDownTo(n, fewest int, distance func(a, b int) float64, merge func(into, from int)) []int {
+	return mergeNearest(n, fewest, 0, distance, merge)
 }

@@ -2,96 +2,68 @@ package segment
 
 import (
 	"slices"
+	"sync"
 
 	"indexd/internal/vec"
 )
 
-const firstPieceBlocks, secondPieceBlocks = 10, 25
+const (
+	secondBlocks = 10
+	// cellBlocks is the length of the cells on which all but the last decoding is done, for speed.
+	cellBlocks = 5
+	// The first grouping makes a speaker for every blocksPerGroup of speech, and at most mostGroups.
+	blocksPerGroup, mostGroups          = 45, 32
+	firstPieceBlocks, secondPieceBlocks = 15, 25
+)
 
-// auto groups short pieces of speech by their sketches, and then moves the boundaries by Viterbi
-// decoding. A second round starts from pieces that keep to the turns of the first. It would
+// scratch is the memory of a window's statistics, which is large.
+type scratch struct{ blocks, cells vec.Matrix }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// auto groups pieces of speech into too many speakers, decodes, and does both again with pieces that
+// keep to the turns of the first round. It then merges speakers who differ no more than one person's
+// turns do. An early merge may be wrong, so it splits each speaker and merges once more. It would
 // rather split a person than join two, since the pipeline then merges by voiceprint.
 func auto(w Window) []int {
-	labels := make([]int, len(w.Speech))
-	for block, speech := range w.Speech {
-		if !speech {
-			labels[block] = Nobody
-		}
-	}
-	decoder := newDecoder(w)
+	room := scratches.Get().(*scratch)
+	defer scratches.Put(room)
+	blocks := blockCells(w, 0, &room.blocks)
+	pieces := blocks.pieces(make([]int, len(blocks.runs)), cellBlocks)
+	c, labels := blocks.joined(pieces, &room.cells), make([]int, len(pieces))
+	groups := max(2, w.fewest(), min(len(blocks.runs)/blocksPerGroup, max(mostGroups, w.Speakers)))
 	for _, length := range []int{firstPieceBlocks, secondPieceBlocks} {
-		var pieces []Run[int]
-		for _, run := range Runs(labels) {
-			if run.Label != Nobody {
-				pieces = append(pieces, divide(run, length)...)
-			}
-		}
-		labels = decoder.settle(cluster(w.Sketches, pieces, grouping{likeness: 0.9, chanceBlocks: 7, scrapBlocks: 20}))
+		labels = c.decode(c.decode(c.group(c.pieces(labels, length), groups)))
+	}
+	labels = c.settle(labels, w.fewest())
+	c.split(labels)
+	labels = c.settle(c.decode(labels), w.fewest())
+	return spread(blocks.runs, blocks.decode(spread(pieces, labels, len(blocks.runs))), len(w.Speech))
+}
+
+// settle merges and decodes until no speakers are left to merge.
+func (c *cells) settle(labels []int, fewest int) []int {
+	for c.merge(labels, fewest) {
+		labels = c.decode(labels)
 	}
 	return labels
 }
 
-// divide cuts a run evenly into pieces of about a length.
-func divide(run Run[int], length int) []Run[int] {
-	blocks := run.To - run.From
-	pieces := make([]Run[int], max(1, (blocks+length/2)/length))
-	for i := range pieces {
-		pieces[i] = Run[int]{run.From + i*blocks/len(pieces), run.From + (i+1)*blocks/len(pieces), run.Label}
+// fewest is the least number of speakers that the window should be divided among.
+func (w Window) fewest() int {
+	if w.Whole {
+		return max(1, w.Speakers)
 	}
-	return pieces
+	return 1
 }
 
-func sumRows(vectors vec.Matrix, run Run[int]) []float32 {
-	sum := make([]float32, vectors.Cols)
-	for block := run.From; block < run.To; block++ {
-		vec.AddScaled(sum, 1, vectors.Row(block))
-	}
-	return sum
-}
-
-// grouping says how to cluster one kind of vector.
-type grouping struct {
-	// likeness is the least mean cosine between the pieces of two groups that are merged.
-	likeness float32
-	// chanceBlocks is the length at which half of a piece's vector is its words and not its
-	// voice. Cosines are corrected for that.
-	chanceBlocks float32
-	// scrapBlocks is the least speech that founds a voice.
-	scrapBlocks int
-}
-
-// cluster labels pieces by average linkage. It leaves out scraps, for decoding to place.
-func cluster(vectors vec.Matrix, pieces []Run[int], how grouping) []int {
-	sums, sizes := make([][]float32, len(pieces)), make([]int, len(pieces))
+// spread gives each of n cells the label of its piece, or Nobody if it is in none.
+func spread(pieces []Run[int], pieceLabels []int, n int) []int {
+	labels := slices.Repeat([]int{Nobody}, n)
 	for i, piece := range pieces {
-		sums[i], sizes[i] = sumRows(vectors, piece), piece.To-piece.From
-		vec.Normalize(sums[i])
-		vec.Scale(sums[i], float32(sizes[i])*sqrt(1+how.chanceBlocks/max(float32(sizes[i]), 8)))
-	}
-	owners := agglomerate(len(pieces), 0,
-		func(a, b int) float64 {
-			return float64(how.likeness - vec.Dot(sums[a], sums[b])/float32(sizes[a]*sizes[b]))
-		},
-		func(into, from int) {
-			vec.AddScaled(sums[into], 1, sums[from])
-			sizes[into] += sizes[from]
-		})
-	least := min(slices.Max(sizes), how.scrapBlocks)
-	labels, numbers := slices.Repeat([]int{Nobody}, vectors.Rows), numbering{}
-	for i, owner := range owners {
-		for block := pieces[i].From; block < pieces[i].To && sizes[owner] >= least; block++ {
-			labels[block] = numbers.of(owner)
+		for cell := piece.From; cell < piece.To; cell++ {
+			labels[cell] = pieceLabels[i]
 		}
 	}
 	return labels
-}
-
-// numbering gives labels numbers from 0 up, as they first occur.
-type numbering map[int]int
-
-func (n numbering) of(label int) int {
-	if _, seen := n[label]; !seen {
-		n[label] = len(n)
-	}
-	return n[label]
 }

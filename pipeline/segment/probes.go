@@ -8,63 +8,94 @@ import (
 )
 
 const (
-	// ProbeBlocks is the length that the neural network takes at the least cost.
+	// ProbeBlocks is the length that the speaker network takes at the least cost.
 	ProbeBlocks = 20
-	// shortestProbe is the least that says anything of a voice.
-	shortestProbe = 6
 	// voiceProbes of each voice's most typical pieces are heard.
 	voiceProbes = 5
+	// shortestProbe is the least that says anything of a voice.
+	shortestProbe = 4
 	// The ill-fitting pieces fill up to a share of all pieces, and to a number in a short recording.
 	probedShare, fewestProbes = 0.45, 45
 )
 
-// Probes chooses the pieces of speech that the neural network should hear, which is too slow to
-// hear it all: the most typical of each voice and of each turn, then those that fit worst.
-func Probes(w Window, labels []int) []Run[int] {
+// Probe is some speech that the speaker network hears as one piece.
+type Probe struct {
+	Blocks    []int
+	Embedding []float32
+	label     int
+}
+
+// Probes chooses the speech that the speaker network should hear, which is too slow to hear it all:
+// the most typical pieces of each voice and of each turn, then those that fit worst. A piece keeps
+// to one label and to one of the segmentation network's people, whose short turns it may join.
+func Probes(w Window, labels []int) []Probe {
 	type candidate struct {
-		Run[int]
+		Probe
 		turn int
 		fit  float32
 	}
 	centres := vec.NewMatrix(slices.Max(labels)+1, w.Sketches.Cols)
 	var candidates []candidate
-	for turn, run := range Runs(labels) {
-		if run.Label == Nobody || run.To-run.From < shortestProbe {
+	for turn, blocks := range turnsOf(w, labels) {
+		if len(blocks) < shortestProbe {
 			continue
 		}
-		vec.AddScaled(centres.Row(run.Label), 1, sumRows(w.Sketches, run))
-		for _, piece := range divide(run, ProbeBlocks) {
+		for _, piece := range divide(Run[int]{To: len(blocks)}, (len(blocks)+ProbeBlocks/2)/ProbeBlocks) {
 			piece.From += max(0, piece.To-piece.From-ProbeBlocks) / 2
-			piece.To = min(piece.To, piece.From+ProbeBlocks)
-			candidates = append(candidates, candidate{Run: piece, turn: turn})
+			c := candidate{Probe{Blocks: blocks[piece.From:min(piece.To, piece.From+ProbeBlocks)], label: labels[blocks[0]]}, turn, 0}
+			vec.AddScaled(centres.Row(c.label), 1, sumBlocks(w.Sketches, c.Blocks))
+			candidates = append(candidates, c)
 		}
 	}
 	for label := range centres.Rows {
 		vec.Normalize(centres.Row(label))
 	}
 	for i, c := range candidates {
-		sketch := sumRows(w.Sketches, c.Run)
+		sketch := sumBlocks(w.Sketches, c.Blocks)
 		vec.Normalize(sketch)
-		candidates[i].fit = vec.Dot(sketch, centres.Row(c.Label))
+		candidates[i].fit = vec.Dot(sketch, centres.Row(c.label))
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.fit, a.fit) })
 
-	var probes, rest []Run[int]
+	var probes, rest []Probe
 	ofVoice, ofTurn := map[int]int{}, map[int]bool{}
 	for _, c := range candidates {
-		if ofVoice[c.Label] < voiceProbes || !ofTurn[c.turn] {
-			probes, ofTurn[c.turn] = append(probes, c.Run), true
-			ofVoice[c.Label]++
+		if ofVoice[c.label] < voiceProbes || !ofTurn[c.turn] {
+			probes, ofTurn[c.turn] = append(probes, c.Probe), true
+			ofVoice[c.label]++
 		} else {
-			rest = append(rest, c.Run)
+			rest = append(rest, c.Probe)
 		}
 	}
 	more := max(fewestProbes, int(probedShare*float64(len(candidates)))) - len(probes)
 	return append(probes, rest[len(rest)-min(max(more, 0), len(rest)):]...)
 }
 
-// Regroup is a last round of Auto, in which the probes are grouped by their embeddings.
-func Regroup(w Window, probes []Run[int]) []int {
-	labels := cluster(w.Embeddings, probes, grouping{likeness: 0.7, chanceBlocks: 10, scrapBlocks: 15})
-	return newDecoder(w).settle(labels)
+// turnsOf gathers the blocks of speech by their label and their local person. Where the segmentation
+// network has not been, each run of a label stands alone.
+func turnsOf(w Window, labels []int) (turns [][]int) {
+	numbers := map[[2]int]int{}
+	for i, run := range Runs(labels) {
+		for block := run.From; block < run.To; block++ {
+			key := [2]int{run.Label, w.Locals[block]}
+			if key[1] == Nobody {
+				key[1] -= i
+			}
+			if w.Speech[block] && run.Label != Nobody {
+				if _, seen := numbers[key]; !seen {
+					numbers[key], turns = len(turns), append(turns, nil)
+				}
+				turns[numbers[key]] = append(turns[numbers[key]], block)
+			}
+		}
+	}
+	return turns
+}
+
+func sumBlocks(vectors vec.Matrix, blocks []int) []float32 {
+	sum := make([]float32, vectors.Cols)
+	for _, block := range blocks {
+		vec.AddScaled(sum, 1, vectors.Row(block))
+	}
+	return sum
 }

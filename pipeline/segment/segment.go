@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"indexd/internal/gmm"
 	"indexd/internal/vec"
 	"indexd/pipeline/segment/annealing"
 )
@@ -25,11 +26,16 @@ type Window struct {
 	Energy []float32
 	// Sketches has the voice network's output for each block.
 	Sketches vec.Matrix
-	// Embeddings has the neural network's output for the blocks of Probes, and zeros for the
-	// others. Only Regroup gets it.
-	Embeddings vec.Matrix
+	// Cepstra has a row for each of the Frames, the louder ones of the speech, in order. They are
+	// normalised together, so they keep what differs between the window's speakers.
+	Cepstra vec.Matrix
+	Frames  []int
+	// Mixture is a small world model of such cepstra.
+	Mixture *gmm.Mixture
 	// Speech tells for each block whether someone speaks; short pauses count as speech.
 	Speech []bool
+	// Locals has, for each block, the person whom the segmentation network hears, as Activity gives them.
+	Locals []int
 	// Speakers is the number of people in the recording, or 0 if that is not known.
 	Speakers int
 	// Whole is set if the window is all of the recording.

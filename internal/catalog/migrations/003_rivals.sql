@@ -1,0 +1,3 @@
+-- A name needs a wider lead over the next speaker, so every recording is labelled again.
+
+INSERT OR IGNORE INTO stale_labels SELECT id FROM recordings;
