@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -25,7 +25,7 @@ func readSet(argument string) (s *set, err error) {
 	group, folders, _ := strings.Cut(argument, "=")
 	recordings, samples, found := strings.Cut(folders, ",")
 	if !found {
-		return nil, errors.New(usage)
+		return nil, fmt.Errorf("%q is not GROUP=RECORDINGS,SAMPLES", argument)
 	}
 	s = &set{name: folders, group: group}
 	if s.References, err = eval.ReadSet(recordings); err != nil {
