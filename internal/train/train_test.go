@@ -53,10 +53,15 @@ func TestTrainingIsRepeatableAndTellsVoicesApart(t *testing.T) {
 		t.Error("the same seed gives another model on more cores")
 	}
 
-	// The halves of a clip should find each other.
+	// The halves of a clip of someone whom it has not heard should find each other.
 	var halves [2][]speakers.Voiceprint
-	for _, clip := range c.Speech {
-		for i, x := range slices.Collect(slices.Chunk(clip.Samples, (len(clip.Samples)+1)/2)) {
+	paths, _ := filepath.Glob(filepath.Join(testkit.WAV(t, "newsroom", "enrol"), "*", "*.wav"))
+	for _, path := range paths {
+		samples, err := audio.ReadAll(t.Context(), path, audio.Options{End: 20})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, x := range slices.Collect(slices.Chunk(samples, (len(samples)+1)/2)) {
 			bands, energy := mfcc.NewBank(mfcc.Standard()).Compute(x)
 			halves[i] = append(halves[i], printOf(model, speakers.Stretch{Bands: bands, Energy: energy}))
 		}
@@ -76,7 +81,7 @@ func TestTrainingIsRepeatableAndTellsVoicesApart(t *testing.T) {
 			pairs++
 		}
 	}
-	if 100*ahead < 70*pairs {
+	if pairs == 0 || 100*ahead < 85*pairs {
 		t.Errorf("a speaker's own half is ahead of another's in %d of %d pairs", ahead, pairs)
 	}
 }
