@@ -47,6 +47,7 @@ linters:
           files: ["**/watcher/**", "!$test"]
           deny:
             - { pkg: indexd/, desc: the watcher reads no audio and knows no database }
+          allow: [$gostd, indexd/internal/wait, github.com, golang.org]
         pages:
           files: ["**/webui/**", "!$test"]
           deny:

@@ -11,6 +11,7 @@ import (
 	"github.com/blevesearch/bleve/v2/document"
 	bleveindex "github.com/blevesearch/bleve_index_api"
 
+	"indexd/internal/names"
 	"indexd/internal/span"
 )
 
@@ -119,10 +120,10 @@ func (p *Place) terms() []term {
 	for _, path := range p.Paths {
 		text += " " + filepath.Base(path)
 		for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-			terms = append(terms, term{fieldFolder, PathKey(dir)})
+			terms = append(terms, term{fieldFolder, names.PathKey(dir)})
 		}
 	}
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(textWords(text)))) {
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(names.Words(text)))) {
 		terms = append(terms, term{fieldWord, word})
 	}
 	if p.Gone {
@@ -155,4 +156,4 @@ func (d Document) build(key string, placeTerms []term) *document.Document {
 func idTerm(id int64) string { return strconv.FormatInt(id, 36) }
 
 // stationTerm has a prefix because a term cannot be empty.
-func stationTerm(station string) string { return "=" + Spelling(station) }
+func stationTerm(station string) string { return "=" + names.Spelling(station) }

@@ -1,4 +1,4 @@
-// Package index keeps speaker/time entries in Bleve, and matches names. All of it is derived from
+// Package index keeps speaker/time entries in Bleve. All of it is derived from
 // the catalog, so a damaged index is thrown away.
 package index
 

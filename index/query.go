@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"indexd/internal/names"
+
 	"github.com/blevesearch/bleve/v2"
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	"github.com/blevesearch/bleve/v2/search"
@@ -47,9 +49,9 @@ func (f Filter) query() query.Query {
 		all = append(all, termQuery(fieldStation, stationTerm(f.Station)))
 	}
 	if f.Folder != "" {
-		all = append(all, termQuery(fieldFolder, PathKey(f.Folder)))
+		all = append(all, termQuery(fieldFolder, names.PathKey(f.Folder)))
 	}
-	words := textWords(f.Text)
+	words := names.Words(f.Text)
 	if f.Text != "" && len(words) == 0 {
 		return bleve.NewMatchNoneQuery()
 	}

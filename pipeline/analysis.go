@@ -2,7 +2,10 @@
 // knows no speaker library.
 package pipeline
 
-import "indexd/speakers"
+import (
+	"indexd/internal/timeline"
+	"indexd/speakers"
+)
 
 // Analysis is all that is learnt from a recording's audio. It depends only on
 // the audio, the model and the Settings.
@@ -13,31 +16,14 @@ type Analysis struct {
 	// where the segmentation network hears both at once. One voice's turns never do.
 	Voices []Voice `json:"voices"`
 	// Music is where music plays and nobody speaks.
-	Music []Span `json:"music"`
+	Music []timeline.Span `json:"music"`
 	// Loudness has a value per second: decibels above -96 dBFS.
 	Loudness []byte `json:"loudness"`
 }
 
-// Span is a stretch of a recording, in seconds from its start.
-type Span struct {
-	Start float64 `json:"start"`
-	End   float64 `json:"end"`
-}
-
-// Seconds is the span's length.
-func (s Span) Seconds() float64 { return s.End - s.Start }
-
-// Turn is one stretch of one person speaking, across their own short pauses.
-type Turn struct {
-	Span
-	// Narrow is set for telephone-band speech.
-	Narrow   bool `json:"narrow"`
-	MusicBed bool `json:"music_bed"`
-}
-
 // Voice is the turns of one person in one recording.
 type Voice struct {
-	Turns []Turn              `json:"turns"`
+	Turns []timeline.Turn     `json:"turns"`
 	Print speakers.Voiceprint `json:"print"`
 	// Female is the estimated sex. It is reported by analyze and eval, and never stored.
 	Female bool `json:"-"`

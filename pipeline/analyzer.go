@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"indexd/pipeline/mfcc"
+	"indexd/internal/mfcc"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )

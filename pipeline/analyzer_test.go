@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"indexd/internal/testkit"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
@@ -92,7 +93,7 @@ func TestTurnsAreFoundAtTheirTimesWhateverTheGain(t *testing.T) {
 		for i := range source.samples {
 			source.samples[i] *= gain
 		}
-		var turns []pipeline.Turn
+		var turns []timeline.Turn
 		voices := analyze(t, source, pipeline.Settings{}).Voices
 		for _, voice := range voices {
 			turns = append(turns, voice.Turns[0], voice.Turns[len(voice.Turns)-1])

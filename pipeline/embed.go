@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )

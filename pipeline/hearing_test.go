@@ -6,12 +6,12 @@ import (
 	"slices"
 	"testing"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/network"
 	"indexd/internal/network/networktest"
 	"indexd/internal/vec"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
-	"indexd/pipeline/mfcc"
 	"indexd/speakers"
 )
 

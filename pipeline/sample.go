@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"indexd/internal/timeline"
 	"indexd/speakers"
 )
 
@@ -49,11 +50,11 @@ func MainVoice(ctx context.Context, model *speakers.Model, source Source) (*Samp
 }
 
 // without cuts a span out of some turns.
-func without(turns []Turn, span Span) (rest []Turn) {
+func without(turns []timeline.Turn, span timeline.Span) (rest []timeline.Turn) {
 	for _, turn := range turns {
 		before, after := turn, turn
 		before.End, after.Start = min(turn.End, span.Start), max(turn.Start, span.End)
-		for _, part := range []Turn{before, after} {
+		for _, part := range []timeline.Turn{before, after} {
 			if part.Seconds() > 0 {
 				rest = append(rest, part)
 			}

@@ -3,6 +3,8 @@ package pipeline
 import (
 	"cmp"
 	"slices"
+
+	"indexd/internal/timeline"
 )
 
 const (
@@ -28,8 +30,8 @@ func (c *cast) analysis(duration float64) *Analysis {
 			copy(taken[turn.from:], slices.Repeat([]bool{true}, turn.to-turn.from))
 		}
 	}
-	seconds := func(span blockSpan) Span {
-		return Span{float64(span.from) / blocksPerSecond, min(duration, float64(span.to)/blocksPerSecond)}
+	seconds := func(span blockSpan) timeline.Span {
+		return timeline.Span{Start: float64(span.from) / blocksPerSecond, End: min(duration, float64(span.to)/blocksPerSecond)}
 	}
 	analysis := &Analysis{Model: c.model.ID(), Duration: duration}
 	for _, turn := range joinTurns(music.turns, taken) {
@@ -39,7 +41,7 @@ func (c *cast) analysis(duration float64) *Analysis {
 	for _, m := range c.members {
 		voice := Voice{Print: c.finalPrint(m), Female: m.female > 0}
 		for _, turn := range joinTurns(m.turns, taken) {
-			voice.Turns = append(voice.Turns, Turn{seconds(turn.blockSpan), turn.narrow, turn.musicBed})
+			voice.Turns = append(voice.Turns, timeline.Turn{Span: seconds(turn.blockSpan), Narrow: turn.narrow, MusicBed: turn.musicBed})
 		}
 		analysis.Voices = append(analysis.Voices, voice)
 	}

@@ -3,8 +3,8 @@ package speakers
 import (
 	"math"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // A channel is all that a voice came through: room, microphone, line and carrier. Two people who

@@ -2,7 +2,7 @@ package speakers
 
 import (
 	"indexd/internal/gmm"
-	"indexd/pipeline/mfcc"
+	"indexd/internal/mfcc"
 )
 
 // A model of format 1 has no Hearing, Calibration or TurnWorld, and its voiceprints have no notes.

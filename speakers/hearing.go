@@ -1,8 +1,8 @@
 package speakers
 
 import (
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // Hearing is how a model turns audio into features. It is part of the model, because voiceprints

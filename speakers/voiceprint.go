@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"indexd/internal/gmm"
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // Voiceprint is the fixed-size summary of a voice, a sample or a speaker: at most 8 KB.

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"indexd/internal/gmm"
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // relevance is the number of frames at which a Gaussian's own mean and the world's weigh the same.

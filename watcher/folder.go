@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"indexd/internal/wait"
 )
 
 const (
@@ -85,7 +87,7 @@ func (f *folder) follow(ctx context.Context, events *notifier) {
 	for ctx.Err() == nil {
 		busy := f.step(ctx)
 		// The pause makes batches of events, and of files that are due.
-		sleep(ctx, settle/10)
+		wait.For(ctx, settle/10)
 		if !busy {
 			select {
 			case <-ctx.Done():
@@ -97,13 +99,6 @@ func (f *folder) follow(ctx context.Context, events *notifier) {
 	f.mu.Lock()
 	f.events = nil
 	f.mu.Unlock()
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
 }
 
 // step does whatever is due, and reports whether changes are waiting to settle.
@@ -200,7 +195,7 @@ func (f *folder) scanAndSettle(ctx context.Context) error {
 	if err != nil || !waiting {
 		return err
 	}
-	sleep(ctx, f.watcher.config.Settle)
+	wait.For(ctx, f.watcher.config.Settle)
 	return locked(f.record)
 }
 

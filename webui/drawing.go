@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 // drawingWidth is the width of every timeline's viewBox. Nothing finer than one unit is drawn, so
@@ -15,27 +15,25 @@ import (
 const drawingWidth = 1000
 
 // place is where a moment lies in a drawing of the window.
-func place(seconds float64, window pipeline.Span) float64 {
+func place(seconds float64, window timeline.Span) float64 {
 	if window.Seconds() <= 0 {
 		return 0
 	}
 	return min(max((seconds-window.Start)/window.Seconds(), 0), 1) * drawingWidth
 }
 
-func overlaps(a, b pipeline.Span) bool { return a.Start < b.End && b.Start < a.End }
-
 // blocksPath is an SVG path, one unit high, with a block for each of the sorted spans in the window.
-func blocksPath(spans []pipeline.Span, window pipeline.Span) string {
-	var blocks []pipeline.Span
+func blocksPath(spans []timeline.Span, window timeline.Span) string {
+	var blocks []timeline.Span
 	for _, span := range spans {
-		if !overlaps(span, window) {
+		if !span.Overlaps(window) {
 			continue
 		}
 		left, right := place(span.Start, window), place(span.End, window)
 		if last := len(blocks) - 1; last >= 0 && left-blocks[last].End < 1 {
 			blocks[last].End = right
 		} else {
-			blocks = append(blocks, pipeline.Span{Start: left, End: right})
+			blocks = append(blocks, timeline.Span{Start: left, End: right})
 		}
 	}
 	var path strings.Builder
@@ -47,7 +45,7 @@ func blocksPath(spans []pipeline.Span, window pipeline.Span) string {
 
 // loudnessPath is an SVG outline, 100 units high, of a value per second. It shows the top 30 dB,
 // where the differences between programme sounds lie.
-func loudnessPath(loudness []byte, window pipeline.Span) string {
+func loudnessPath(loudness []byte, window timeline.Span) string {
 	const columns, shownDecibels = 360, 30
 	first, end := int(window.Start), min(int(math.Ceil(window.End)), len(loudness))
 	if first >= end {
@@ -80,7 +78,7 @@ type tick struct {
 
 // ticks marks the window at round times: few enough for a phone, and none too near the right edge
 // for its label.
-func ticks(window pipeline.Span) []tick {
+func ticks(window timeline.Span) []tick {
 	const most = 7
 	steps := []float64{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 2 * 3600, 4 * 3600, 8 * 3600, 24 * 3600}
 	step := steps[len(steps)-1]

@@ -10,8 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"indexd/internal/airdate"
-	"indexd/internal/archive"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 // timecode is a moment in a recording, as 4:07 or 13:04:07.
@@ -65,7 +64,7 @@ func seconds(value float64) string {
 }
 
 // spanList is spans as the player reads them: "1.5-9,20-31".
-func spanList(spans ...pipeline.Span) string {
+func spanList(spans ...timeline.Span) string {
 	pairs := make([]string, len(spans))
 	for i, span := range spans {
 		pairs[i] = seconds(span.Start) + "-" + seconds(span.End)
@@ -73,12 +72,10 @@ func spanList(spans ...pipeline.Span) string {
 	return strings.Join(pairs, ",")
 }
 
-func spanOf(turn archive.Turn) pipeline.Span { return pipeline.Span{Start: turn.Start, End: turn.End} }
-
-func spansOf(turns []archive.Turn) []pipeline.Span {
-	spans := make([]pipeline.Span, len(turns))
+func spansOf(turns []timeline.Turn) []timeline.Span {
+	spans := make([]timeline.Span, len(turns))
 	for i, turn := range turns {
-		spans[i] = spanOf(turn)
+		spans[i] = turn.Span
 	}
 	return spans
 }

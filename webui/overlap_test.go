@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"indexd/internal/archive"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
@@ -24,18 +25,18 @@ func serveOverlap(t *testing.T) *daemon {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { a.Close() })
-	voice := func(spans ...pipeline.Span) (v pipeline.Voice) {
+	voice := func(spans ...timeline.Span) (v pipeline.Voice) {
 		for _, span := range spans {
-			v.Turns = append(v.Turns, pipeline.Turn{Span: span})
+			v.Turns = append(v.Turns, timeline.Turn{Span: span})
 		}
 		return v
 	}
-	both := pipeline.Span{Start: 50, End: 51}
+	both := timeline.Span{Start: 50, End: 51}
 	result := &archive.JobResult{Fingerprint: audio.Fingerprint{Sum: "talk"}, Analysis: &pipeline.Analysis{
 		Model: speakers.DefaultID(), Duration: 60,
 		Voices: []pipeline.Voice{
-			voice(pipeline.Span{End: 22}, both),
-			voice(pipeline.Span{Start: 8, End: 9}, pipeline.Span{Start: 20, End: 45}, both),
+			voice(timeline.Span{End: 22}, both),
+			voice(timeline.Span{Start: 8, End: 9}, timeline.Span{Start: 20, End: 45}, both),
 		},
 	}}
 	if err := a.Add(t.Context(), []archive.Analysed{{Path: cut(t, 8, 68, filepath.Join(dir, "talk.wav")), Modified: time.Now(), Result: result}}); err != nil {

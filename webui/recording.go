@@ -13,7 +13,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/export"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 const turnsPerPage = 100
@@ -62,7 +62,7 @@ func newRecordingPage(recording *archive.Recording, at address) (recordingPage, 
 	}
 	page := recordingPage{
 		Recording: recording, At: at, Window: window, Airing: recording.Airings[0],
-		OverviewPath: loudnessPath(recording.Loudness, pipeline.Span{End: recording.Duration}),
+		OverviewPath: loudnessPath(recording.Loudness, timeline.Span{End: recording.Duration}),
 		LoudnessPath: loudnessPath(recording.Loudness, window.Span),
 		MusicPath:    blocksPath(recording.Music, window.Span),
 	}
@@ -93,7 +93,7 @@ func (p *recordingPage) listTurns() error {
 			continue
 		}
 		for _, turn := range lane.Turns {
-			if p.Window.shows(spanOf(turn)) {
+			if p.Window.shows(turn.Span) {
 				turns = append(turns, turnRow{turn, lane, &p.Airing})
 			}
 		}
@@ -193,7 +193,7 @@ func (l laneRow) Answer(action string) archive.Correction {
 }
 
 type turnRow struct {
-	archive.Turn
+	timeline.Turn
 	Lane   *laneRow
 	airing *archive.Airing
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"indexd/internal/archive"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 // dayLog is 24 hours with 8,640 turns: a presenter, and a new guest every five minutes.
@@ -27,7 +27,7 @@ func dayLog() *archive.Recording {
 	log.Lanes[0].Label, log.Lanes[0].Speaker = "Presenter", &archive.SpeakerRef{ID: 5, Name: "Presenter"}
 	for start := 0; start < day; start += 10 {
 		lane := &log.Lanes[start/10%2*(1+start/300)]
-		lane.Turns = append(lane.Turns, archive.Turn{Start: float64(start), End: float64(start + 9)})
+		lane.Turns = append(lane.Turns, timeline.Turn{Span: timeline.Span{Start: float64(start), End: float64(start + 9)}})
 	}
 	return log
 }
@@ -48,7 +48,7 @@ func renderDayLog(t testing.TB, log *archive.Recording, query string) (recording
 
 func TestADayLongLogOpensOnOneHour(t *testing.T) {
 	page, html := renderDayLog(t, dayLog(), "t=84600")
-	if want := (pipeline.Span{Start: 23 * 3600, End: 24 * 3600}); page.Window.Span != want || len(page.Voices) != 13 {
+	if want := (timeline.Span{Start: 23 * 3600, End: 24 * 3600}); page.Window.Span != want || len(page.Voices) != 13 {
 		t.Errorf("it shows %v with %d voices", page.Window.Span, len(page.Voices))
 	}
 	if !strings.Contains(html, `id="turn-1-84600"`) || !strings.Contains(html, "05:30:00") {
@@ -70,7 +70,7 @@ func TestAllOfADayLongLogCanBeShown(t *testing.T) {
 }
 
 func TestTheWindowStaysInTheRecording(t *testing.T) {
-	for query, want := range map[string]pipeline.Span{
+	for query, want := range map[string]timeline.Span{
 		"":                  {Start: 0, End: 600},
 		"t=9999":            {Start: 0, End: 600},
 		"from=100&to=200":   {Start: 100, End: 200},

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"indexd/internal/archive"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
 
@@ -74,19 +74,19 @@ type hitRow struct {
 type strip struct {
 	archive.Airing
 	Path  string
-	First []archive.Turn
+	First []timeline.Turn
 	More  int
 	// AllTurns leads to the rest.
 	AllTurns string
 }
 
-func newStrip(airing archive.Airing, turns []archive.Turn, speakerID int64) strip {
+func newStrip(airing archive.Airing, turns []timeline.Turn, speakerID int64) strip {
 	first := turns[:min(len(turns), turnsPerHit)]
 	all := fmt.Sprintf("/recordings/%d?airing=%d&from=0&to=%s", airing.RecordingID, airing.AiringID, seconds(airing.Duration))
 	if speakerID != 0 {
 		all += fmt.Sprintf("&speaker_id=%d#turns", speakerID)
 	}
-	return strip{airing, blocksPath(spansOf(turns), pipeline.Span{End: airing.Duration}), first, len(turns) - len(first), all}
+	return strip{airing, blocksPath(spansOf(turns), timeline.Span{End: airing.Duration}), first, len(turns) - len(first), all}
 }
 
 // Start is when the first turn begins.

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"indexd/internal/airdate"
-	"indexd/internal/archive"
 	"indexd/internal/export"
+	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
 
@@ -32,8 +32,8 @@ var functions = template.FuncMap{
 	"sureness":  export.Sureness,
 	"timecode":  timecode,
 	"title":     export.Title,
-	"turn":      func(turn archive.Turn) string { return spanList(spanOf(turn)) },
-	"turns":     func(turns []archive.Turn) string { return spanList(spansOf(turns)...) },
+	"turn":      func(turn timeline.Turn) string { return spanList(turn.Span) },
+	"turns":     func(turns []timeline.Turn) string { return spanList(spansOf(turns)...) },
 }
 
 func asJSON(value any) (string, error) {

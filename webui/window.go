@@ -3,7 +3,7 @@ package webui
 import (
 	"math"
 
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 
 // window is the stretch of a recording that its page shows.
 type window struct {
-	pipeline.Span
+	timeline.Span
 	// Moment is where the page's link points, if Cued.
 	Moment float64
 	Cued   bool
@@ -31,7 +31,7 @@ func readWindow(at address, duration float64) (window, error) {
 		return w, err
 	}
 	w.Cued = w.Cued && w.Moment < duration
-	usual := pipeline.Span{End: duration}
+	usual := timeline.Span{End: duration}
 	if duration > wholeSeconds {
 		usual.Start = 3600 * math.Floor(w.Moment/3600)
 		usual.End = usual.Start + 3600
@@ -46,10 +46,10 @@ func readWindow(at address, duration float64) (window, error) {
 }
 
 // fit moves and cuts a stretch until it lies in the recording.
-func (w window) fit(start, width float64) pipeline.Span {
+func (w window) fit(start, width float64) timeline.Span {
 	width = min(max(width, narrowestSeconds), w.duration)
 	start = min(max(start, 0), w.duration-width)
-	return pipeline.Span{Start: start, End: start + width}
+	return timeline.Span{Start: start, End: start + width}
 }
 
 // link is empty where the window would stay as it is.
@@ -61,7 +61,7 @@ func (w window) link(start, width float64) string {
 	return w.linkTo(span)
 }
 
-func (w window) linkTo(span pipeline.Span) string {
+func (w window) linkTo(span timeline.Span) string {
 	return w.at.With("from", seconds(span.Start), "to", seconds(span.End), "t", "")
 }
 
@@ -97,9 +97,9 @@ func (w window) Ticks() []tick { return ticks(w.Span) }
 // Cue is what the play button plays: from the moment, or else the window's start, to its end.
 func (w window) Cue() string {
 	if w.Cued && w.Moment < w.End {
-		return spanList(pipeline.Span{Start: w.Moment, End: w.End})
+		return spanList(timeline.Span{Start: w.Moment, End: w.End})
 	}
 	return w.Range()
 }
 
-func (w window) shows(span pipeline.Span) bool { return overlaps(span, w.Span) }
+func (w window) shows(span timeline.Span) bool { return span.Overlaps(w.Span) }

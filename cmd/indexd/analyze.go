@@ -13,6 +13,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/parallel"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/webui/api"
@@ -73,19 +74,23 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 		}
 	}
 	progress, failed := &listening{progress: newProgress(), files: len(c.Files)}, 0
-	for i, result := range inParallel(ctx, c.Files, settings.Workers, func(ctx context.Context, file string) analyzed {
-		return c.analyze(ctx, label, file, progress)
+	for result, err := range parallel.InOrder(ctx, len(c.Files), settings.Workers, func(ctx context.Context, i int) (analyzed, error) {
+		return c.analyze(ctx, label, c.Files[i], progress)
 	}) {
+		file := c.Files[progress.done.Load()]
 		progress.clear()
 		if result.damage != "" {
-			fmt.Fprintln(os.Stderr, printable("warning: "+c.Files[i]+": "+result.damage))
+			fmt.Fprintln(os.Stderr, printable("warning: "+file+": "+result.damage))
 		}
-		if result.err != nil {
-			if failed++; len(c.Files) == 1 || ctx.Err() != nil {
-				return result.err
+		if err != nil {
+			if !strings.Contains(err.Error(), file) {
+				err = fmt.Errorf("%s: %w", file, err)
 			}
-			fmt.Fprintln(os.Stderr, printable(result.err.Error()))
-		} else if err := c.write(c.Files[i], result.text); err != nil {
+			if failed++; len(c.Files) == 1 || ctx.Err() != nil {
+				return err
+			}
+			fmt.Fprintln(os.Stderr, printable(err.Error()))
+		} else if err := c.write(file, result.text); err != nil {
 			return err
 		}
 		progress.done.Add(1)
@@ -146,21 +151,17 @@ func (o overheard) Read(samples []float32) (int, error) {
 type analyzed struct {
 	text   []byte
 	damage string
-	err    error
 }
 
-func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string, progress *listening) analyzed {
+func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string, progress *listening) (analyzed, error) {
 	stream, err := audio.Open(ctx, file, c.audioOptions())
 	if err != nil {
-		return analyzed{err: err}
+		return analyzed{}, err
 	}
 	defer stream.Close()
 	analysis, lanes, err := label(ctx, overheard{stream, progress})
 	if err != nil {
-		if !strings.Contains(err.Error(), file) {
-			err = fmt.Errorf("%s: %w", file, err)
-		}
-		return analyzed{err: err}
+		return analyzed{}, err
 	}
 	var text bytes.Buffer
 	if c.Format == "json" {
@@ -168,7 +169,7 @@ func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file strin
 	} else {
 		err = api.LaneFormats[c.Format].Write(&text, api.Stem(file), lanes)
 	}
-	return analyzed{text.Bytes(), stream.Damage(), err}
+	return analyzed{text.Bytes(), stream.Damage()}, err
 }
 
 func (c *analyzeCommand) write(file string, text []byte) error {
@@ -184,5 +185,5 @@ func (c *analyzeCommand) write(file string, text []byte) error {
 	if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, text) && filepath.Dir(file) == c.Out {
 		return fmt.Errorf("%s lies beside its recording and is left as it is; remove it, or choose another --out", path)
 	}
-	return writeWhole(path, 0o644, write)
+	return writeOutput(path, 0o644, write)
 }

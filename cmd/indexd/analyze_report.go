@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"indexd/internal/archive"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 )
 
@@ -15,7 +16,7 @@ type report struct {
 	Damage   string          `json:"damage,omitempty"`
 	Model    string          `json:"model"`
 	Voices   []reportedVoice `json:"voices"`
-	Music    []pipeline.Span `json:"music"`
+	Music    []timeline.Span `json:"music"`
 }
 
 type reportedVoice struct {
@@ -29,7 +30,7 @@ type reportedVoice struct {
 }
 
 type reportedTurn struct {
-	pipeline.Span
+	timeline.Span
 	Band     string `json:"band"`
 	MusicBed bool   `json:"music_bed"`
 }
@@ -37,7 +38,7 @@ type reportedTurn struct {
 func writeReport(w io.Writer, path, damage string, analysis *pipeline.Analysis, lanes []archive.Lane) error {
 	out := report{
 		Path: path, Duration: analysis.Duration, Damage: damage, Model: analysis.Model,
-		Voices: []reportedVoice{}, Music: append([]pipeline.Span{}, analysis.Music...),
+		Voices: []reportedVoice{}, Music: append([]timeline.Span{}, analysis.Music...),
 	}
 	for i, voice := range analysis.Voices {
 		out.Voices = append(out.Voices, reportVoice(voice, lanes[i]))

@@ -10,6 +10,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/eval"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/tracking"
 	"indexd/speakers"
@@ -37,7 +38,7 @@ func trackingLabeller(ctx context.Context, dataDir string, model *speakers.Model
 				lane.Label, lane.Speaker = fmt.Sprintf("unknown-%d", unknown), nil
 			}
 			for _, turn := range voice.Turns {
-				lane.Turns = append(lane.Turns, archive.Turn{Start: turn.Start, End: turn.End, Narrow: turn.Narrow, MusicBed: turn.MusicBed})
+				lane.Turns = append(lane.Turns, timeline.Turn{Span: timeline.Span{Start: turn.Start, End: turn.End}, Narrow: turn.Narrow, MusicBed: turn.MusicBed})
 			}
 			lanes[i] = lane
 		}

@@ -19,7 +19,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/testkit"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
 
@@ -170,7 +170,7 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	testkit.Write(t, dates, []byte("path,date,title\n"+hit.Path+",1984,Old news\n"))
 	upload[any](d, "/dates", nil, dates)
 	first := change[archive.Decision](d, "POST /decisions", archive.Correction{Action: archive.Confirm, VoiceID: hit.Turns[0].VoiceID})
-	change[any](d, "POST /decisions", archive.Correction{Action: archive.Nobody, RecordingID: hit.RecordingID, Spans: []pipeline.Span{{Start: 1, End: 2}}})
+	change[any](d, "POST /decisions", archive.Correction{Action: archive.Nobody, RecordingID: hit.RecordingID, Spans: []timeline.Span{{Start: 1, End: 2}}})
 	change[any](d, "POST /reindex", api.Reindex{Wait: true})
 	lists()
 	change[any](d, "DELETE /decisions/latest", nil)

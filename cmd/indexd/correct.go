@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"indexd/internal/archive"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 type correctCommand struct {
@@ -47,7 +47,7 @@ func (c *correctCommand) Run(s *session) error {
 	}
 	correction := archive.Correction{Action: c.Action, VoiceID: c.Voice, RecordingID: recording, Who: c.who(c.Name)}
 	for _, span := range c.Span {
-		correction.Spans = append(correction.Spans, pipeline.Span(span))
+		correction.Spans = append(correction.Spans, timeline.Span(span))
 	}
 	var decision archive.Decision
 	if err := s.post("/decisions", correction, &decision); err != nil {

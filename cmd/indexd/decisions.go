@@ -2,7 +2,7 @@ package main
 
 import (
 	"indexd/internal/archive"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
 
@@ -17,7 +17,7 @@ func (c *decisionsCommand) Run(s *session) error {
 
 func decisionTable(s *session, decisions ...archive.Decision) {
 	table(s, "DECISION MADE ACTION SPEAKER RECORDING SPANS", decisions, "No corrections.", func(d archive.Decision) []any {
-		spans := someSpans(d.Spans, func(s pipeline.Span) span { return span(s) })
+		spans := someSpans(d.Spans, func(s timeline.Span) span { return span(s) })
 		return []any{d.ID, moment(&d.Made), d.Action, nameOf(d.Speaker), d.RecordingID, spans}
 	})
 }

@@ -76,7 +76,7 @@ func (c *evalCommand) Run(ctx context.Context, settings *config.Config) error {
 		err = result.WriteText(os.Stdout)
 	}
 	if chart, ok := result.(interface{ WriteSVG(io.Writer) error }); ok && err == nil {
-		return writeWhole(c.Sweep+c.DET, 0o644, chart.WriteSVG)
+		return writeOutput(c.Sweep+c.DET, 0o644, chart.WriteSVG)
 	}
 	return err
 }

@@ -28,8 +28,8 @@ func smallSet(t *testing.T, setName, name string) (set, enrol string) {
 		t.Fatal(err)
 	}
 	for _, turn := range references[0].Turns {
-		if _, err := os.Stat(filepath.Join(testkit.Corpus(t, "newsroom", "enrol"), turn.Speaker)); err == nil {
-			testkit.Copy(t, testkit.WAV(t, "newsroom", "enrol", turn.Speaker, "clip"), filepath.Join(enrol, rttm.Name(turn.Speaker), "clip.wav"))
+		if _, err := os.Stat(filepath.Join(testkit.Corpus(t, "newsroom", "enrol"), turn.Label)); err == nil {
+			testkit.Copy(t, testkit.WAV(t, "newsroom", "enrol", turn.Label, "clip"), filepath.Join(enrol, rttm.Name(turn.Label), "clip.wav"))
 		}
 	}
 	return set, enrol

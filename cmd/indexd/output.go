@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"indexd/internal/archive"
+	"indexd/internal/atomicfile"
 	"indexd/webui/api"
 )
 
@@ -183,7 +183,7 @@ func (s *session) save(file, path string, parameters any) error {
 	if err := s.settings.CheckOutput(s.ctx, file); err != nil {
 		return err
 	}
-	return writeWhole(file, 0o600, fetch)
+	return writeOutput(file, 0o600, fetch)
 }
 
 // downloadBinary is download for what would garble a terminal. It replaces no file but a zip
@@ -208,8 +208,8 @@ func zipHolds(path, member string) bool {
 	return err == nil
 }
 
-// writeWhole replaces a file only once all of the new one is on disk.
-func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) error {
+// writeOutput writes to a path that the user named, which may be a device or a pipe.
+func writeOutput(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		// Renaming would replace the device, the pipe or the link itself.
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
@@ -218,16 +218,7 @@ func writeWhole(path string, mode os.FileMode, write func(io.Writer) error) erro
 		}
 		return errors.Join(write(file), file.Close())
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".indexd-*.part")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	_ = file.Chmod(mode) // Some shares have no modes.
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(path, mode, write)
 }
 
 // yesFlag is for the commands that cannot be undone.

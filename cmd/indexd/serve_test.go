@@ -15,6 +15,7 @@ import (
 	"indexd/internal/archive"
 	"indexd/internal/rttm"
 	"indexd/internal/testkit"
+	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
 
@@ -59,7 +60,7 @@ func TestTheMainJob(t *testing.T) {
 	}
 }
 
-func referenceTurns(t *testing.T, programme string) []rttm.Turn {
+func referenceTurns(t *testing.T, programme string) []timeline.Turn {
 	t.Helper()
 	file, err := os.Open(testkit.Corpus(t, "newsroom", "programmes", programme+".rttm"))
 	if err != nil {
@@ -74,8 +75,8 @@ func referenceTurns(t *testing.T, programme string) []rttm.Turn {
 }
 
 // overlap gives the seconds for which a speaker speaks in a file, is said to, and both.
-func overlap(truth []rttm.Turn, speaker, path string, hits []archive.Hit) (said, claimed, both float64) {
-	var found []archive.Turn
+func overlap(truth []timeline.Turn, speaker, path string, hits []archive.Hit) (said, claimed, both float64) {
+	var found []timeline.Turn
 	for _, hit := range hits {
 		if hit.Path == path && hit.Speaker == speaker {
 			found, claimed = append(found, hit.Turns...), claimed+hit.Seconds

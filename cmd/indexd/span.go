@@ -7,13 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"indexd/internal/archive"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
 
 // span is a stretch of a recording as people type it: 90-125.5, 1:30-2:05.5 or 1:00:00-1:02:00.
-type span pipeline.Span
+type span timeline.Span
 
 var timePattern = regexp.MustCompile(`^\d{1,6}(:[0-5]\d){0,2}(\.\d+)?$`)
 
@@ -42,7 +41,7 @@ func (s span) String() string { return timecode(s.Start, 1) + "-" + timecode(s.E
 
 func (s span) cut() api.Cut { return api.Cut(s) }
 
-func spanOf(turn archive.Turn) span { return span{Start: turn.Start, End: turn.End} }
+func spanOf(turn timeline.Turn) span { return span{Start: turn.Start, End: turn.End} }
 
 // clock spells a length of time to the second.
 func clock(seconds float64) string { return timecode(seconds, 0) }

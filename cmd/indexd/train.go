@@ -45,7 +45,7 @@ func (c *trainCommand) Run(ctx context.Context, settings *config.Config) error {
 		}
 	}
 	// The file is opened first, so that a wrong path does not cost the training.
-	return writeWhole(c.Out, 0o644, func(file io.Writer) error {
+	return writeOutput(c.Out, 0o644, func(file io.Writer) error {
 		corpus, err := train.Load(ctx, c.Corpus, progress.show)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/network/networktest"
+	"indexd/internal/timeline"
 )
 
 func TestInvariant12WhatTheReleasedVersionStoredOpensWhole(t *testing.T) {
@@ -247,6 +248,6 @@ func appearances(results archive.Results) (list []string) {
 	return list
 }
 
-func covers(turns []archive.Turn, seconds float64) bool {
-	return slices.ContainsFunc(turns, func(turn archive.Turn) bool { return turn.Start <= seconds && seconds < turn.End })
+func covers(turns []timeline.Turn, seconds float64) bool {
+	return slices.ContainsFunc(turns, func(turn timeline.Turn) bool { return turn.Start <= seconds && seconds < turn.End })
 }

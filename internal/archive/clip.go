@@ -13,6 +13,7 @@ import (
 
 	"indexd/internal/catalog"
 	"indexd/internal/span"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
@@ -88,7 +89,7 @@ func cutWAV(wav []byte, spans span.Set) []byte {
 }
 
 // decode joins some spans of a file. A span with no end runs to the file's.
-func decode(ctx context.Context, media Media, spans []pipeline.Span) (wav []byte, err error) {
+func decode(ctx context.Context, media Media, spans []timeline.Span) (wav []byte, err error) {
 	wav = audio.WAVHeader(0)
 	for _, s := range spans {
 		options := audio.Options{Track: media.Track, Channel: media.Channel, Start: s.Start, End: s.End, Length: media.Duration}
@@ -153,7 +154,7 @@ func (a *Archive) hear(ctx context.Context, clip Clip, speaker int64) (h heard, 
 		h.name = cmp.Or(clip.Name, clip.Path)
 		spans := spanList(bestTurns(clip.turns))
 		if len(spans) == 0 {
-			spans = []pipeline.Span{{Start: clip.Start, End: clip.End}}
+			spans = []timeline.Span{{Start: clip.Start, End: clip.End}}
 		}
 		if h.wav, err = decode(ctx, Media{Path: clip.Path}, spans); err != nil {
 			err = cmp.Or[error](ctx.Err(), refuse(ErrInvalid, "%s", strings.ReplaceAll(err.Error(), clip.Path, h.name)))
@@ -174,7 +175,7 @@ func locate(tx *catalog.Tx, clip Clip, speaker int64) (h heard, err error) {
 		return h, refuse(ErrInvalid, "a clip needs a file, a voice or a recording")
 	}
 	c := Correction{VoiceID: clip.VoiceID, RecordingID: clip.RecordingID}
-	cut := []pipeline.Span{{Start: clip.Start, End: cmp.Or(clip.End, audio.MaxSeconds)}}
+	cut := []timeline.Span{{Start: clip.Start, End: cmp.Or(clip.End, audio.MaxSeconds)}}
 	if clip.VoiceID == 0 {
 		c.Spans = cut
 	}

@@ -8,7 +8,7 @@ import (
 	"indexd/index"
 	"indexd/internal/catalog"
 	"indexd/internal/span"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/speakers"
 )
 
@@ -65,7 +65,7 @@ func voiceWithID(tx *catalog.Tx, id int64) (catalog.Voice, error) {
 }
 
 // spansIn checks spans that a person gave, and cuts them at the recording's end.
-func spansIn(recording catalog.Recording, spans []pipeline.Span) (span.Set, error) {
+func spansIn(recording catalog.Recording, spans []timeline.Span) (span.Set, error) {
 	if len(spans) > MaxSpans {
 		return nil, refuse(ErrInvalid, "%d spans are given, and the limit is %d", len(spans), MaxSpans)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/speakers"
 )
 
@@ -32,7 +32,7 @@ func TestInvariant11ACloseCallStaysUnknownAndGoesUpForReview(t *testing.T) {
 	r.score("b.wav", 0, "Ben", 12)
 	equal(t, "labels", r.labels("b.wav"), []string{"unknown-1 0-100", "unknown-2 100-200"})
 	calls := must(r.CloseCalls(r.ctx, Page{})).Calls
-	equal(t, "the queue", mapped(calls, func(c CloseCall) string { return c.Suggested.Name + spell([]Turn{c.Listen}) }), []string{"Ada 0-30", "Ben 12-28"})
+	equal(t, "the queue", mapped(calls, func(c CloseCall) string { return c.Suggested.Name + spell([]timeline.Turn{c.Listen}) }), []string{"Ada 0-30", "Ben 12-28"})
 
 	must(r.Correct(r.ctx, Correction{Action: Reject, VoiceID: calls[0].VoiceID}))
 	must(r.Correct(r.ctx, Correction{Action: Confirm, VoiceID: calls[1].VoiceID}))
@@ -119,7 +119,7 @@ func TestBadCorrectionsAreRefusedAndChangeNothing(t *testing.T) {
 	recording := r.recording("a.wav")
 	voice := recording.Lanes[0].VoiceID
 	spans := func(start, end float64) Correction {
-		return Correction{Action: Nobody, RecordingID: recording.ID, Spans: []pipeline.Span{{Start: start, End: end}}}
+		return Correction{Action: Nobody, RecordingID: recording.ID, Spans: []timeline.Span{{Start: start, End: end}}}
 	}
 	named := func(name string) Correction { return Correction{Action: Assign, VoiceID: voice, Who: Who{Name: name}} }
 	for kind, corrections := range map[error][]Correction{
@@ -128,7 +128,7 @@ func TestBadCorrectionsAreRefusedAndChangeNothing(t *testing.T) {
 			named(" "), named("Unknown-3"), named("a\x00b"), named("\xff"), named(strings.Repeat("a", MaxNameLength+1)),
 		},
 		ErrNotFound: {{Action: Nobody, VoiceID: 99}, {Action: Reject, VoiceID: voice, Who: Who{Name: "Zed"}}, {Action: Assign, VoiceID: voice, Who: Who{SpeakerID: 99}}},
-		ErrConflict: {{Action: Confirm, RecordingID: recording.ID, Spans: []pipeline.Span{{Start: 50, End: 55}}}},
+		ErrConflict: {{Action: Confirm, RecordingID: recording.ID, Spans: []timeline.Span{{Start: 50, End: 55}}}},
 	} {
 		for _, correction := range corrections {
 			if _, err := r.Correct(r.ctx, correction); !errors.Is(err, kind) {

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"indexd/index"
+	namespkg "indexd/internal/names"
+
 	"indexd/internal/airdate"
 	"indexd/internal/catalog"
 )
@@ -149,9 +150,9 @@ func (a *Archive) fileNamed(tx *catalog.Tx, typed string) (catalog.File, error) 
 		}
 	}
 	if len(files) == 0 {
-		ending := index.Spelling(filepath.Join(string(filepath.Separator), path))
+		ending := namespkg.Spelling(filepath.Join(string(filepath.Separator), path))
 		files = slices.DeleteFunc(tx.FilesWithStem(path), func(f catalog.File) bool {
-			return f.State == catalog.Excluded || !strings.HasSuffix(index.Spelling(f.Path), ending)
+			return f.State == catalog.Excluded || !strings.HasSuffix(namespkg.Spelling(f.Path), ending)
 		})
 	}
 	if len(files) == 0 {

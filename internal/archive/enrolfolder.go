@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"indexd/index"
+	namespkg "indexd/internal/names"
+	"indexd/internal/timeline"
+
 	"indexd/internal/rttm"
 	"indexd/internal/span"
 	"indexd/watcher"
@@ -173,7 +175,7 @@ func listBeside(path string) (t tree, err error) {
 }
 
 // stemKey also fits the name of a recording in RTTM.
-func stemKey(stem string) string { return index.Spelling(rttm.Label(filepath.ToSlash(stem))) }
+func stemKey(stem string) string { return namespkg.Spelling(rttm.Label(filepath.ToSlash(stem))) }
 
 func addAnnotated(clips map[string][]Clip, root, file string, audioByStem map[string]string) error {
 	recordings, err := readTurns(filepath.Join(root, file))
@@ -197,7 +199,7 @@ func addAnnotated(clips map[string][]Clip, root, file string, audioByStem map[st
 }
 
 // readTurns gives an annotation's turns by recording, with names as labels.
-func readTurns(path string) (map[string][]rttm.Turn, error) {
+func readTurns(path string) (map[string][]timeline.Turn, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -209,7 +211,7 @@ func readTurns(path string) (map[string][]rttm.Turn, error) {
 	}
 	if !isRTTM(path) {
 		turns, err := rttm.ReadAudacity(text)
-		return map[string][]rttm.Turn{"": turns}, err
+		return map[string][]timeline.Turn{"": turns}, err
 	}
 	recordings, err := rttm.ReadRecordings(text)
 	for _, turns := range recordings {
@@ -229,10 +231,10 @@ func readAnnotation(r io.Reader) (io.Reader, error) {
 }
 
 // turnsAlone gives the time in which each named person, and nobody else, speaks.
-func turnsAlone(turns []rttm.Turn) map[string]span.Set {
+func turnsAlone(turns []timeline.Turn) map[string]span.Set {
 	byLabel := map[string][]span.Span{}
 	for _, turn := range turns {
-		label := index.Tidy(turn.Label)
+		label := namespkg.Tidy(turn.Label)
 		byLabel[label] = append(byLabel[label], span.Of(turn.Start, turn.End))
 	}
 	var all []span.Span

@@ -16,6 +16,7 @@ import (
 
 	"indexd/internal/catalog"
 	"indexd/internal/testkit"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
@@ -57,14 +58,14 @@ type script struct {
 }
 
 type scriptedVoice struct {
-	Turns []pipeline.Span
+	Turns []timeline.Span
 	Print speakers.Voiceprint
 }
 
 // says is a voice with a turn for each pair of times.
 func says(print speakers.Voiceprint, times ...float64) (voice scriptedVoice) {
 	for pair := range slices.Chunk(times, 2) {
-		voice.Turns = append(voice.Turns, pipeline.Span{Start: pair[0], End: pair[1]})
+		voice.Turns = append(voice.Turns, timeline.Span{Start: pair[0], End: pair[1]})
 	}
 	voice.Print = print
 	return voice
@@ -85,8 +86,8 @@ func (s script) result(job Job) *JobResult {
 	result.Analysis = &pipeline.Analysis{Model: job.Model, Duration: s.Seconds}
 	shift := float64(job.Settings.Speakers) / 4
 	for _, voice := range s.Voices {
-		turns := mapped(voice.Turns, func(s pipeline.Span) pipeline.Turn {
-			return pipeline.Turn{Span: pipeline.Span{Start: s.Start + shift, End: s.End + shift}}
+		turns := mapped(voice.Turns, func(s timeline.Span) timeline.Turn {
+			return timeline.Turn{Span: timeline.Span{Start: s.Start + shift, End: s.End + shift}}
 		})
 		size := len(turns)
 		if job.Settings.Speakers >= 3 {
@@ -243,7 +244,7 @@ func (r *rig) labels(name string) []string {
 	return mapped(r.recording(name).Lanes, func(lane Lane) string { return lane.Label + spell(lane.Turns) })
 }
 
-func spell(turns []Turn) (text string) {
+func spell(turns []timeline.Turn) (text string) {
 	for _, turn := range turns {
 		text += fmt.Sprintf(" %g-%g", turn.Start, turn.End)
 	}
@@ -257,7 +258,7 @@ func (r *rig) name(file string, lane int, name string) *Decision {
 
 func (r *rig) correct(action, file string, start, end float64, name string) *Decision {
 	return must(r.Correct(r.ctx, Correction{
-		Action: action, RecordingID: r.recording(file).ID, Spans: []pipeline.Span{{Start: start, End: end}}, Who: Who{Name: name},
+		Action: action, RecordingID: r.recording(file).ID, Spans: []timeline.Span{{Start: start, End: end}}, Who: Who{Name: name},
 	}))
 }
 

@@ -11,14 +11,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"indexd/index"
+	namespkg "indexd/internal/names"
+
 	"indexd/internal/catalog"
 )
 
 // names is who the speakers are, at one revision. It is read-only.
 type names struct {
 	revision int64
-	matcher  index.Names
+	matcher  namespkg.Matcher
 	refs     map[int64]SpeakerRef
 	// sorted holds the IDs in the order of the names.
 	sorted []int64
@@ -34,7 +35,7 @@ func (a *Archive) namesAt(tx *catalog.Tx) *names {
 	n := &names{revision: revision, refs: map[int64]SpeakerRef{}}
 	list, keys := tx.Speakers(), map[int64]string{}
 	for _, speaker := range list {
-		keys[speaker.ID] = index.SortKey(speaker.Name)
+		keys[speaker.ID] = namespkg.SortKey(speaker.Name)
 	}
 	slices.SortStableFunc(list, func(a, b catalog.Speaker) int { return cmp.Compare(keys[a.ID], keys[b.ID]) })
 	for _, speaker := range list {
@@ -64,7 +65,7 @@ func cleanText(what, text string, limit int) (string, error) {
 	if err := checkText(what, text, limit); err != nil {
 		return "", err
 	}
-	return index.Tidy(text), nil
+	return namespkg.Tidy(text), nil
 }
 
 func checkText(what, text string, limit int) error {
@@ -94,16 +95,16 @@ func cleanName(name string) (string, error) {
 
 func putSpeaker(tx *catalog.Tx, s catalog.Speaker) int64 {
 	s.UID = cmp.Or(s.UID, rand.Text())
-	return tx.PutSpeaker(s, append(mapped(s.Aliases, index.Key), index.Key(s.Name)))
+	return tx.PutSpeaker(s, append(mapped(s.Aliases, namespkg.Key), namespkg.Key(s.Name)))
 }
 
 // lookUp finds the speakers who have a name or else an alias, in any letter case, and those whose
 // names only resemble it.
 func lookUp(tx *catalog.Tx, name string) (same, similar []catalog.Speaker) {
-	similar = tx.SpeakersWithKey(index.Key(name))
-	spelled := func(other string) bool { return index.Spelling(other) == index.Spelling(name) }
+	similar = tx.SpeakersWithKey(namespkg.Key(name))
+	spelled := func(other string) bool { return namespkg.Spelling(other) == namespkg.Spelling(name) }
 	for _, fits := range []func(catalog.Speaker) bool{
-		func(s catalog.Speaker) bool { return s.Name == index.Tidy(name) },
+		func(s catalog.Speaker) bool { return s.Name == namespkg.Tidy(name) },
 		func(s catalog.Speaker) bool { return spelled(s.Name) },
 		func(s catalog.Speaker) bool { return slices.ContainsFunc(s.Aliases, spelled) },
 	} {
@@ -136,7 +137,7 @@ func resolve(tx *catalog.Tx, who Who) (catalog.Speaker, error) {
 		return same[0], nil
 	case len(same) > 1:
 		return catalog.Speaker{}, offer(ErrConflict, same, "%q may be %s: choose one by ID", name)
-	case len(similar) > 0 && index.Key(name) != "":
+	case len(similar) > 0 && namespkg.Key(name) != "":
 		return catalog.Speaker{}, offer(ErrConflict, similar, "%q may be %s: use that name, or ask for a new speaker", name)
 	}
 	return catalog.Speaker{Name: name}, nil
@@ -158,7 +159,7 @@ func (a *Archive) FindSpeaker(ctx context.Context, nameOrID string) (SpeakerRef,
 			return SpeakerRef{}, err
 		}
 		same, similar := lookUp(tx, nameOrID)
-		if len(same) == 0 && index.Key(nameOrID) != "" {
+		if len(same) == 0 && namespkg.Key(nameOrID) != "" {
 			same = similar
 		}
 		id, _ := strconv.ParseInt(nameOrID, 10, 64)

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"indexd/internal/catalog"
-	"indexd/internal/rttm"
 	"indexd/internal/span"
 	"indexd/internal/testkit"
+	"indexd/internal/timeline"
 	"indexd/speakers"
 )
 
@@ -110,7 +110,7 @@ func one(yes bool) float64 {
 }
 
 // mainPerson is who, by the reference, speaks most in a voice.
-func mainPerson(voice catalog.Voice, reference map[string][]rttm.Turn) (person string) {
+func mainPerson(voice catalog.Voice, reference map[string][]timeline.Turn) (person string) {
 	heard := map[string]int64{}
 	for _, turns := range reference {
 		for _, turn := range turns {

@@ -9,7 +9,7 @@ import (
 
 	"indexd/internal/catalog"
 	"indexd/internal/span"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 // interrupted is a minute in which the second voice interjects at 4 s, and takes over early at 19 s.
@@ -99,7 +99,7 @@ func TestACorrectionOfOneTurnMeansItsVoice(t *testing.T) {
 	r.put("a.wav", script{Audio: "one", Seconds: 60, Voices: []scriptedVoice{says(nil, 0, 10, 30, 31), says(nil, 12, 28, 30, 31)}})
 	r.scan()
 	r.scoreVoices("Ada", "Ben")
-	decision := must(r.Correct(r.ctx, Correction{Action: Reject, VoiceID: r.voices()[1].ID, Spans: []pipeline.Span{{Start: 30, End: 31}}}))
+	decision := must(r.Correct(r.ctx, Correction{Action: Reject, VoiceID: r.voices()[1].ID, Spans: []timeline.Span{{Start: 30, End: 31}}}))
 	equal(t, "who was rejected", decision.Speaker.Name, "Ben")
 	equal(t, "lanes", r.lanes(), "Ada 0-10 30-31, Ben 12-28, unknown-1 30-31")
 	r.analyseAgain(says(nil, 0, 10, 30, 31), says(nil, 12, 28, 30, 31))
@@ -168,7 +168,7 @@ func TestTwoVoicesThatTalkAtOnceDoNotGetOneName(t *testing.T) {
 	r.scoreVoice(voices[1], "Ada", 30)
 	equal(t, "lanes", r.lanes(), "unknown-1 0-20 42-50, Ada 4-5 19-40")
 	calls := must(r.CloseCalls(r.ctx, Page{})).Calls
-	equal(t, "the queue, with a clip of the voice alone", mapped(calls, func(c CloseCall) string { return c.Suggested.Name + spell([]Turn{c.Listen}) }), []string{"Ada 5-19"})
+	equal(t, "the queue, with a clip of the voice alone", mapped(calls, func(c CloseCall) string { return c.Suggested.Name + spell([]timeline.Turn{c.Listen}) }), []string{"Ada 5-19"})
 
 	must(r.Correct(r.ctx, Correction{Action: Confirm, VoiceID: voices[0].ID}))
 	equal(t, "lanes once the first is confirmed", r.lanes(), "Ada 0-20 42-50, unknown-1 4-5 19-40")

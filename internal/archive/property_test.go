@@ -12,7 +12,7 @@ import (
 
 	"indexd/internal/catalog"
 	"indexd/internal/span"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/speakers"
 )
 
@@ -159,7 +159,7 @@ func (w *world) correctSomething(t *rapid.T) {
 		c.VoiceID, said = w.drawVoice(t, i)
 	} else {
 		start := float64(rapid.IntRange(0, 60).Draw(t, "start"))
-		c.Spans = []pipeline.Span{{Start: start, End: start + float64(rapid.IntRange(1, 15).Draw(t, "length"))}}
+		c.Spans = []timeline.Span{{Start: start, End: start + float64(rapid.IntRange(1, 15).Draw(t, "length"))}}
 		said.spans = spanSet(c.Spans)
 	}
 	switch c.Action {
@@ -247,11 +247,11 @@ func (w *world) decisionsHold(t *rapid.T) {
 	for i, path := range w.paths {
 		_, people := w.voicesOf(i)
 		for moment := int64(100); moment < 75_000; moment += 500 {
-			heard := map[int64]Turn{}
+			heard := map[int64]timeline.Turn{}
 			for _, hit := range hits {
 				for _, turn := range hit.Turns {
 					if hit.Path == w.file(path) && span.Millis(turn.Start) <= moment && moment < span.Millis(turn.End) {
-						equal(t, "an earlier turn of the speaker at this moment", heard[hit.SpeakerID], Turn{})
+						equal(t, "an earlier turn of the speaker at this moment", heard[hit.SpeakerID], timeline.Turn{})
 						heard[hit.SpeakerID] = turn
 					}
 				}
@@ -264,7 +264,7 @@ func (w *world) decisionsHold(t *rapid.T) {
 }
 
 // complaint holds the speakers who are heard at a moment against the words on each person who talks then.
-func (w *world) complaint(recording int, moment int64, heard map[int64]Turn, people map[int64]int) string {
+func (w *world) complaint(recording int, moment int64, heard map[int64]timeline.Turn, people map[int64]int) string {
 	words := slices.DeleteFunc(slices.Clone(w.words), func(d word) bool {
 		return d.recording != recording || d.action == Ignore || len(d.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0
 	})

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	namespkg "indexd/internal/names"
+
 	"indexd/index"
 	"indexd/internal/catalog"
 	"indexd/internal/span"
@@ -57,9 +59,9 @@ func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
 	if named {
 		chosen = p.meant
 	}
-	group := index.Spelling(q.Group)
+	group := namespkg.Spelling(q.Group)
 	if group != "" {
-		chosen = slices.DeleteFunc(slices.Clone(chosen), func(id int64) bool { return index.Spelling(p.names.refs[id].Group) != group })
+		chosen = slices.DeleteFunc(slices.Clone(chosen), func(id int64) bool { return namespkg.Spelling(p.names.refs[id].Group) != group })
 	}
 	if named || group != "" {
 		p.filter.Speakers, p.nobody = chosen, len(chosen) == 0
@@ -71,7 +73,7 @@ func (a *Archive) newPlan(ctx context.Context, q Query) (p plan, err error) {
 // a folder in which nobody speaks.
 func (a *Archive) checkFolderFilter(ctx context.Context, path string) error {
 	if path == "" || slices.ContainsFunc(a.folders, func(f folder) bool {
-		typed, watched := index.PathKey(path), index.PathKey(f.Path)
+		typed, watched := namespkg.PathKey(path), namespkg.PathKey(f.Path)
 		return within(typed, watched) || within(watched, typed)
 	}) {
 		return nil

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	namespkg "indexd/internal/names"
+
 	"indexd/index"
 	"indexd/internal/catalog"
 	"indexd/internal/span"
@@ -109,7 +111,7 @@ func (a *Archive) FindRecording(ctx context.Context, path string) (int64, error)
 	return read(ctx, a, func(tx *catalog.Tx) (int64, error) {
 		file, found := fileAt(tx, filepath.Clean(path))
 		for _, other := range tx.FilesWithStem(path) {
-			if !found && index.PathKey(other.Path) == index.PathKey(path) {
+			if !found && namespkg.PathKey(other.Path) == namespkg.PathKey(path) {
 				file, found = fileAt(tx, other.Path)
 			}
 		}

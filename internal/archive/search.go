@@ -11,6 +11,7 @@ import (
 	"indexd/index"
 	"indexd/internal/catalog"
 	"indexd/internal/span"
+	"indexd/internal/timeline"
 )
 
 // entriesPerPass bounds the memory of an export. A larger one goes over the index again.
@@ -116,11 +117,11 @@ func airingWithID(tx *catalog.Tx, id int64) (Airing, bool) {
 	return showAiring(row, recording.Duration), true
 }
 
-func showTurn(t catalog.Turn) Turn {
-	return Turn{span.Seconds(t.Start), span.Seconds(t.End), t.Voice, t.Confirmed, t.Narrow, t.MusicBed}
+func showTurn(t catalog.Turn) timeline.Turn {
+	return timeline.Turn{Span: timeline.Span{Start: span.Seconds(t.Start), End: span.Seconds(t.End)}, VoiceID: t.Voice, Confirmed: t.Confirmed, Narrow: t.Narrow, MusicBed: t.MusicBed}
 }
 
-func showTurns(turns catalog.Turns) []Turn { return mapped(turns, showTurn) }
+func showTurns(turns catalog.Turns) []timeline.Turn { return mapped(turns, showTurn) }
 
 // Recordings lists the airings that pass a query's filters of date, station, folder and text, or
 // only those of them whose audio is gone. The order is SortNewest, SortOldest or SortAdded.

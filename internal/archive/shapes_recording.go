@@ -3,7 +3,7 @@ package archive
 import (
 	"time"
 
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 // Recording is all that is known of one piece of audio, with current names.
@@ -20,7 +20,7 @@ type Recording struct {
 	// Lanes are in the order in which they are first heard. The turns of two lanes overlap where
 	// two people talk at once.
 	Lanes []Lane          `json:"lanes"`
-	Music []pipeline.Span `json:"music"`
+	Music []timeline.Span `json:"music"`
 	// Loudness has a value per second: decibels above -96 dBFS. In JSON it is base64.
 	Loudness []byte `json:"loudness"`
 	// Decisions are the standing corrections, the latest first.
@@ -40,9 +40,9 @@ type Lane struct {
 	Suggested *SpeakerRef `json:"suggested"`
 	Ignored   bool        `json:"ignored"`
 	// Part is set when the voice has other lanes too. Correct such a lane by its VoiceID and its turns, as Spans.
-	Part    bool    `json:"part"`
-	Seconds float64 `json:"seconds"`
-	Turns   []Turn  `json:"turns"`
+	Part    bool            `json:"part"`
+	Seconds float64         `json:"seconds"`
+	Turns   []timeline.Turn `json:"turns"`
 }
 
 // RecordingList is a page of airings.
@@ -77,7 +77,7 @@ type Correction struct {
 	Action      string          `json:"action"`
 	VoiceID     int64           `json:"voice_id,omitempty"`
 	RecordingID int64           `json:"recording_id,omitempty"`
-	Spans       []pipeline.Span `json:"spans,omitempty"`
+	Spans       []timeline.Span `json:"spans,omitempty"`
 	Who
 }
 
@@ -87,7 +87,7 @@ type Decision struct {
 	RecordingID int64           `json:"recording_id"`
 	Action      string          `json:"action"`
 	Speaker     *SpeakerRef     `json:"speaker"`
-	Spans       []pipeline.Span `json:"spans"`
+	Spans       []timeline.Span `json:"spans"`
 	Made        time.Time       `json:"made"`
 }
 

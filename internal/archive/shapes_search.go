@@ -1,5 +1,7 @@
 package archive
 
+import "indexd/internal/timeline"
+
 // Query is a search. Every field may be left empty; with no speaker, everyone named is found.
 type Query struct {
 	// Speaker is a name or an alias. Case, accents, word order and one typo are forgiven, and part
@@ -56,19 +58,8 @@ type Hit struct {
 	Seconds          float64 `json:"seconds"`
 	ConfirmedSeconds float64 `json:"confirmed_seconds"`
 	// OlderModel is set when an older model named some of the turns: those that are not confirmed.
-	OlderModel bool   `json:"older_model"`
-	Turns      []Turn `json:"turns"`
-}
-
-// Turn is a stretch of speech, in seconds from the start of the recording.
-type Turn struct {
-	Start float64 `json:"start"`
-	End   float64 `json:"end"`
-	// VoiceID is 0 where a person named a span in which no voice was found.
-	VoiceID   int64 `json:"voice_id,omitempty"`
-	Confirmed bool  `json:"confirmed,omitempty"`
-	Narrow    bool  `json:"narrow,omitempty"`
-	MusicBed  bool  `json:"music_bed,omitempty"`
+	OlderModel bool            `json:"older_model"`
+	Turns      []timeline.Turn `json:"turns"`
 }
 
 // Airing is one broadcast of a recording: a station and a date, and the files that hold it.
@@ -160,8 +151,8 @@ type VoiceClip struct {
 	Speaker *SpeakerRef `json:"speaker"`
 	Seconds float64     `json:"seconds"`
 	// Listen is the longest stretch in which the voice speaks alone, cut to half a minute.
-	Listen Turn   `json:"listen"`
-	Turns  []Turn `json:"turns"`
+	Listen timeline.Turn   `json:"listen"`
+	Turns  []timeline.Turn `json:"turns"`
 }
 
 // CloseCall is a voice that may be the suggested speaker. Answer it with Confirm or Reject.

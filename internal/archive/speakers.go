@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"indexd/index"
+	namespkg "indexd/internal/names"
+
 	"indexd/internal/catalog"
 	"indexd/internal/span"
 )
@@ -67,7 +68,7 @@ func (a *Archive) EditSpeaker(ctx context.Context, id int64, edit SpeakerEdit) (
 		}
 		// One group has one spelling, or the totals would show it twice.
 		for _, group := range tx.GroupsBesides(id) {
-			if index.Spelling(group) == index.Spelling(row.Group) {
+			if namespkg.Spelling(group) == namespkg.Spelling(row.Group) {
 				row.Group = group
 			}
 		}

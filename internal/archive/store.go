@@ -7,6 +7,7 @@ import (
 
 	"indexd/internal/catalog"
 	"indexd/internal/span"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/speakers"
 )
@@ -137,12 +138,12 @@ func turnRows(voice pipeline.Voice) (turns catalog.Turns) {
 	return turns
 }
 
-func spanSet(spans []pipeline.Span) span.Set {
-	return span.NewSet(mapped(spans, func(s pipeline.Span) span.Span { return span.Of(s.Start, s.End) })...)
+func spanSet(spans []timeline.Span) span.Set {
+	return span.NewSet(mapped(spans, func(s timeline.Span) span.Span { return span.Of(s.Start, s.End) })...)
 }
 
-func spanList(set span.Set) []pipeline.Span {
-	return mapped(set, func(s span.Span) pipeline.Span {
-		return pipeline.Span{Start: span.Seconds(s.Start), End: span.Seconds(s.End)}
+func spanList(set span.Set) []timeline.Span {
+	return mapped(set, func(s span.Span) timeline.Span {
+		return timeline.Span{Start: span.Seconds(s.Start), End: span.Seconds(s.End)}
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"indexd/internal/eval"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/pipeline/audio"
 )
 
@@ -103,7 +103,7 @@ func score(output []byte, references ...*eval.Reference) *eval.Report {
 	scorer, decoder := eval.NewScorer(nil), json.NewDecoder(bytes.NewReader(output))
 	for _, reference := range references {
 		var printed struct {
-			Voices []struct{ Turns []pipeline.Turn }
+			Voices []struct{ Turns []timeline.Turn }
 		}
 		check(decoder.Decode(&printed))
 		var voices []eval.Voice

@@ -13,9 +13,10 @@ import (
 	"slices"
 	"time"
 
-	"indexd/index"
 	"indexd/internal/archive"
 	"indexd/internal/catalog"
+	"indexd/internal/names"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
@@ -101,7 +102,7 @@ func (b *bench) foldersOf(generated string) []archive.Folder {
 
 func addSpeaker(tx *catalog.Tx, number int) (id int64) {
 	name := nameOf(number)
-	return tx.PutSpeaker(catalog.Speaker{UID: name, Name: name, Group: fmt.Sprint("Party ", number%12)}, []string{index.Key(name)})
+	return tx.PutSpeaker(catalog.Speaker{UID: name, Name: name, Group: fmt.Sprint("Party ", number%12)}, []string{names.Key(name)})
 }
 
 func (b *bench) generatedHour(dir string, hour int) archive.Analysed {
@@ -121,7 +122,7 @@ func (b *bench) generatedHour(dir string, hour int) archive.Analysed {
 	for slot := range slots {
 		voice := &analysis.Voices[slot/(4*turnsPerVoice)*4+slot%4]
 		start := float64(slot) * seconds / slots
-		voice.Turns = append(voice.Turns, pipeline.Turn{Span: pipeline.Span{Start: start, End: start + 3 + 25*random.Float64()}})
+		voice.Turns = append(voice.Turns, timeline.Turn{Span: timeline.Span{Start: start, End: start + 3 + 25*random.Float64()}})
 	}
 	candidates, present := make([][]speakers.Candidate, voicesPerHour), []int{}
 	for voice := 0; voice <= namedVoices; {

@@ -13,7 +13,7 @@ import (
 
 	"indexd/internal/eval"
 	"indexd/internal/rttm"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
@@ -61,7 +61,7 @@ func (b *bench) peers() {
 		}
 		voices := map[string]eval.Voice{}
 		for _, turn := range must(rttm.Read(bytes.NewReader(must(os.ReadFile(filepath.Join(out, recording.Name+".rttm")))))) {
-			voices[turn.Label] = eval.Voice{Turns: append(voices[turn.Label].Turns, pipeline.Turn{Span: pipeline.Span{Start: turn.Start, End: turn.End}})}
+			voices[turn.Label] = eval.Voice{Turns: append(voices[turn.Label].Turns, timeline.Turn{Span: timeline.Span{Start: turn.Start, End: turn.End}})}
 		}
 		scorer := eval.NewScorer(nil)
 		scorer.Add(recording, slices.Collect(maps.Values(voices)))

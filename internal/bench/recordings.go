@@ -12,6 +12,7 @@ import (
 
 	"indexd/internal/eval"
 	"indexd/internal/rttm"
+	"indexd/internal/timeline"
 	"indexd/pipeline/audio"
 )
 
@@ -58,7 +59,7 @@ func (b *bench) arriving() []string {
 // assemble plays the programmes in one shuffled order after another. So that no two airings are
 // the same samples, each starts up to a second in, has its gain changed by up to 3 dB, and gets
 // noise at -66 dBFS.
-func (b *bench) assemble(path string, seconds int, seed uint64) (turns []rttm.Turn) {
+func (b *bench) assemble(path string, seconds int, seed uint64) (turns []timeline.Turn) {
 	random, programmes := rand.New(rand.NewPCG(seed, 0)), b.programmes()
 	file := must(os.Create(path))
 	defer file.Close()
@@ -78,7 +79,7 @@ func (b *bench) assemble(path string, seconds int, seed uint64) (turns []rttm.Tu
 			written += len(samples)
 			for _, turn := range programmes[i].Turns {
 				if from, to := max(start, turn.Start+shift), min(float64(written)/audio.Rate, turn.End+shift); from < to {
-					turns = append(turns, rttm.Turn{Start: from, End: to, Label: rttm.Label(turn.Speaker)})
+					turns = append(turns, timeline.Labelled(from, to, rttm.Label(turn.Label)))
 				}
 			}
 		}

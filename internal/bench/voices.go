@@ -78,14 +78,14 @@ func (b *bench) newcomer() newcomer {
 		programmes, turns := b.programmes(), map[string]int{}
 		for _, programme := range programmes {
 			for _, turn := range programme.Turns {
-				turns[turn.Speaker]++
+				turns[turn.Label]++
 			}
 		}
 		person := slices.MaxFunc(must(eval.ReadPeople(b.enrolFolder())), func(a, b eval.Person) int { return cmp.Compare(turns[a.Name], turns[b.Name]) })
 		var clips []audio.Samples
 		for _, programme := range programmes {
 			for _, turn := range programme.Turns {
-				if turn.Speaker == person.Name {
+				if turn.Label == person.Name {
 					clips = append(clips, must(audio.ReadAll(b.ctx, programme.Audio, audio.Options{Start: turn.Start, End: turn.End})))
 				}
 			}

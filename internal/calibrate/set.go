@@ -80,10 +80,10 @@ func mainPerson(reference *eval.Reference, voice pipeline.Voice) (person string,
 	shared := map[string]float64{}
 	for _, truth := range reference.Turns {
 		for _, turn := range voice.Turns {
-			shared[truth.Speaker] += max(0, min(turn.End, truth.End)-max(turn.Start, truth.Start))
+			shared[truth.Label] += max(0, min(turn.End, truth.End)-max(turn.Start, truth.Start))
 		}
-		if shared[truth.Speaker] > shared[person] {
-			person = truth.Speaker
+		if shared[truth.Label] > shared[person] {
+			person = truth.Label
 		}
 	}
 	return person, shared[person] >= 0.75*voice.Seconds()

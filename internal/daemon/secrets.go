@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"indexd/internal/atomicfile"
 )
 
 // The generated secrets are files of these names in the data folder.
@@ -36,10 +38,7 @@ func ensureSecret(data, file, configured string) (string, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return secret, err
 	}
-	// Renaming keeps a full disk from leaving half a secret, which would be easy to guess.
-	secret, path := strings.ToLower(rand.Text()), filepath.Join(data, file)
-	if err := os.WriteFile(path+".new", []byte(secret+"\n"), 0o600); err != nil {
-		return "", err
-	}
-	return secret, os.Rename(path+".new", path)
+	// A full disk must not leave half a secret, which would be easy to guess.
+	secret = strings.ToLower(rand.Text())
+	return secret, atomicfile.WriteBytes(filepath.Join(data, file), 0o600, []byte(secret+"\n"))
 }

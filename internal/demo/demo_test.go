@@ -13,6 +13,7 @@ import (
 
 	"indexd/internal/rttm"
 	"indexd/internal/testkit"
+	"indexd/internal/timeline"
 )
 
 func TestTheAudioStaysUnder4MB(t *testing.T) {
@@ -53,7 +54,7 @@ func TestEveryTurnGetsItsSpeakerWithoutFFmpeg(t *testing.T) {
 	if err != nil || len(rows) == 0 {
 		t.Fatal(err)
 	}
-	found := map[string][]rttm.Turn{}
+	found := map[string][]timeline.Turn{}
 	for _, row := range rows {
 		file, want := row[0], rttm.Label(row[1])
 		if _, err := os.Stat(filepath.Join(dir, Speakers, row[1])); err != nil {

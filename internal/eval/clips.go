@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 )
@@ -15,7 +16,7 @@ type clips struct {
 }
 
 // moveTo skips to a later span, and makes Read stop at its end.
-func (c *clips) moveTo(span pipeline.Span) error {
+func (c *clips) moveTo(span timeline.Span) error {
 	skipped := make([]float32, audio.Rate)
 	c.end = int(span.Start * audio.Rate)
 	var err error

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/pipeline/segment"
@@ -75,7 +76,7 @@ func distBICSegments(ctx context.Context, sound pipeline.Source, weights []float
 	trials := make([][]Voice, len(weights))
 	for i := range trials {
 		trials[i] = make([]Voice, 2)
-		var turn pipeline.Turn
+		var turn timeline.Turn
 		for n, block := range append(changes[i], lastBlock) {
 			turn.Start, turn.End = turn.End, float64(block)*segment.BlockSamples/audio.Rate
 			trials[i][n%2].Turns = append(trials[i][n%2].Turns, turn)

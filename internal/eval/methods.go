@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/tracking"
 	"indexd/speakers"
@@ -85,8 +86,8 @@ func (l *Library) Method(settings pipeline.Settings) Method {
 // keepSurer takes a name from a voice that talks at the same time as a surer one of that name.
 func keepSurer(voices []Voice) {
 	together := func(a, b Voice) bool {
-		return slices.ContainsFunc(a.Turns, func(x pipeline.Turn) bool {
-			return slices.ContainsFunc(b.Turns, func(y pipeline.Turn) bool { return x.Start < y.End && y.Start < x.End })
+		return slices.ContainsFunc(a.Turns, func(x timeline.Turn) bool {
+			return slices.ContainsFunc(b.Turns, func(y timeline.Turn) bool { return x.Overlaps(y.Span) })
 		})
 	}
 	for i := range voices {

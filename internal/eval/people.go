@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"indexd/internal/archive"
+	"indexd/internal/parallel"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 )
@@ -50,7 +51,9 @@ type Enroller interface {
 // out, and so are files that are not audio: skipped gives the reasons.
 func Enrol(ctx context.Context, into Enroller, people []Person, progress Progress) (skipped []error, err error) {
 	reasons := make([][]error, len(people))
-	err = inParallel(ctx, "enrolled", len(people), 0, progress, func(ctx context.Context, i int) error {
+	count := progress.counter("enrolled", len(people))
+	err = parallel.Each(ctx, len(people), 0, func(ctx context.Context, i int) error {
+		defer count()
 		var samples []pipeline.Source
 		for _, path := range people[i].Files {
 			sound, err := audio.ReadAll(ctx, path, audio.Options{})

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"indexd/internal/rttm"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 // Reference is a recording, and what is truly in it.
@@ -19,19 +19,13 @@ type Reference struct {
 	Name  string
 	Audio string
 	// Turns may overlap.
-	Turns   []Turn
+	Turns   []timeline.Turn
 	Regions []Region
-}
-
-// Turn is one person speaking.
-type Turn struct {
-	pipeline.Span
-	Speaker string
 }
 
 // Region describes the sound of a span. Words are in lower case, and empty if not known.
 type Region struct {
-	pipeline.Span
+	timeline.Span
 	// Class is "speech", "music" or a word for other sound. Sex is "f" or "m", and Band "wide" or "narrow".
 	Class, Sex, Band string
 	// Condition is "music" for speech over music.
@@ -105,7 +99,7 @@ func readFile(path string, read func(io.Reader) error) error {
 func (r *Reference) readTurns(text io.Reader) error {
 	turns, err := rttm.Read(text)
 	for _, turn := range turns {
-		r.Turns = append(r.Turns, Turn{pipeline.Span{Start: turn.Start, End: turn.End}, turn.Label})
+		r.Turns = append(r.Turns, turn)
 	}
 	return err
 }
@@ -140,7 +134,7 @@ func parseRegion(cell func(column string) string) (Region, error) {
 	start, startErr := rttm.Seconds(cell("start"))
 	end, endErr := rttm.Seconds(cell("end"))
 	sex, knownSex := map[string]string{"": "", "f": "f", "female": "f", "m": "m", "male": "m"}[cell("sex")]
-	region := Region{pipeline.Span{Start: start, End: end}, cell("class"), sex, cell("band"), cell("condition")}
+	region := Region{timeline.Span{Start: start, End: end}, cell("class"), sex, cell("band"), cell("condition")}
 	switch {
 	case startErr != nil || endErr != nil:
 		return region, cmp.Or(startErr, endErr)
@@ -157,12 +151,12 @@ func parseRegion(cell func(column string) string) (Region, error) {
 }
 
 // Segments are the turns in order, each cut to start where those before it end.
-func (r *Reference) Segments() []pipeline.Span {
-	var spans []pipeline.Span
+func (r *Reference) Segments() []timeline.Span {
+	var spans []timeline.Span
 	end := 0.0
-	for _, turn := range slices.SortedFunc(slices.Values(r.Turns), func(a, b Turn) int { return cmp.Compare(a.Start, b.Start) }) {
+	for _, turn := range slices.SortedFunc(slices.Values(r.Turns), func(a, b timeline.Turn) int { return cmp.Compare(a.Start, b.Start) }) {
 		if turn.End > end {
-			spans, end = append(spans, pipeline.Span{Start: max(turn.Start, end), End: turn.End}), turn.End
+			spans, end = append(spans, timeline.Span{Start: max(turn.Start, end), End: turn.End}), turn.End
 		}
 	}
 	return spans

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"indexd/internal/testkit"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 const (
@@ -35,7 +35,7 @@ func TestReadsASetAsPeopleSaveIt(t *testing.T) {
 		dir := folder(t, map[string]string{"a.b.RTTM": oneTurn, "a.b.Tsv": regions, "a.b.MP3": "", "a.b.txt": "", "._a.b.rttm": "\x00", "other.wav": ""})
 		set, err := ReadSet(dir)
 		want := []*Reference{{
-			Name: "a.b", Audio: filepath.Join(dir, "a.b.MP3"), Turns: []Turn{{span(1.5, 3.5), "Ada"}},
+			Name: "a.b", Audio: filepath.Join(dir, "a.b.MP3"), Turns: []timeline.Turn{timeline.Labelled(1.5, 3.5, "Ada")},
 			Regions: []Region{{Span: span(0, 1.5), Class: "music"}, {span(1.5, 3.5), "speech", "f", "narrow", "music"}},
 		}}
 		if err != nil || !reflect.DeepEqual(set, want) {
@@ -67,8 +67,8 @@ func TestABadSetIsRefusedWithItsCause(t *testing.T) {
 }
 
 func TestSegmentsDoNotOverlap(t *testing.T) {
-	reference := Reference{Turns: []Turn{{span(4, 9), "b"}, {span(0, 5), "a"}, {span(6, 7), "c"}, {span(10, 11), "a"}}}
-	if got, want := reference.Segments(), []pipeline.Span{span(0, 5), span(5, 9), span(10, 11)}; !slices.Equal(got, want) {
+	reference := Reference{Turns: []timeline.Turn{timeline.Labelled(4, 9, "b"), timeline.Labelled(0, 5, "a"), timeline.Labelled(6, 7, "c"), timeline.Labelled(10, 11, "a")}}
+	if got, want := reference.Segments(), []timeline.Span{span(0, 5), span(5, 9), span(10, 11)}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -90,7 +90,7 @@ func FuzzRegions(f *testing.F) {
 	f.Add([]byte(cleanRegions))
 	f.Add([]byte("class\tend\tstart\nspeech\t9e8\t0\nmusic\t2\t2"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		reference := &Reference{Turns: []Turn{{span(1, 3), "Ada"}}}
+		reference := &Reference{Turns: []timeline.Turn{timeline.Labelled(1, 3, "Ada")}}
 		if reference.readRegions(bytes.NewReader(text)) != nil {
 			return
 		}

@@ -108,10 +108,10 @@ func (s *Scorer) Add(reference *Reference, voices []Voice) {
 	respelt, people := *reference, map[string]bool{}
 	respelt.Turns = slices.Clone(reference.Turns)
 	for i, turn := range respelt.Turns {
-		respelt.Turns[i].Speaker = cmp.Or(s.spelling[fold(turn.Speaker)], turn.Speaker)
-		people[respelt.Turns[i].Speaker] = true
+		respelt.Turns[i].Label = cmp.Or(s.spelling[fold(turn.Label)], turn.Label)
+		people[respelt.Turns[i].Label] = true
 	}
-	stretches := timeline(&respelt, voices)
+	stretches := stretchesOf(&respelt, voices)
 	before := s.turns.der
 	s.turns.add(stretches)
 	s.names.add(stretches)

@@ -12,14 +12,14 @@ import (
 
 	"indexd/internal/rttm"
 	"indexd/internal/testkit"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
-func span(start, end float64) pipeline.Span { return pipeline.Span{Start: start, End: end} }
+func span(start, end float64) timeline.Span { return timeline.Span{Start: start, End: end} }
 
-func turns(edges ...float64) (all []pipeline.Turn) {
+func turns(edges ...float64) (all []timeline.Turn) {
 	for i := 0; i < len(edges); i += 2 {
-		all = append(all, pipeline.Turn{Span: span(edges[i], edges[i+1])})
+		all = append(all, timeline.Turn{Span: span(edges[i], edges[i+1])})
 	}
 	return all
 }
@@ -41,7 +41,7 @@ func example() *Report {
 	scorer := NewScorer([]string{"Ada Núñez", "Bo", "Cy"})
 	scorer.Add(&Reference{
 		Name:  "example",
-		Turns: []Turn{{span(10, 30), "ada_nu\u0301n\u0303ez"}, {span(30, 34), "Bo"}, {span(34, 50), "stranger"}},
+		Turns: []timeline.Turn{timeline.Labelled(10, 30, "ada_nu\u0301n\u0303ez"), timeline.Labelled(30, 34, "Bo"), timeline.Labelled(34, 50, "stranger")},
 		Regions: []Region{
 			{Span: span(0, 10), Class: "music"},
 			{span(10, 30), "speech", "f", "wide", "studio"},

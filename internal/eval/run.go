@@ -1,13 +1,10 @@
 package eval
 
 import (
-	"cmp"
 	"context"
-	"runtime"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"indexd/internal/parallel"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 )
@@ -47,7 +44,9 @@ func (s *Set) Measure(ctx context.Context, method Method) (*Report, error) {
 // measureTrials is Measure for several methods that share their work.
 func (s *Set) measureTrials(ctx context.Context, methods func(context.Context, *Reference, pipeline.Source) ([][]Voice, error)) ([]*Report, error) {
 	found := make([][][]Voice, len(s.References))
-	err := inParallel(ctx, "analysed", len(found), s.Workers, s.Progress, func(ctx context.Context, i int) error {
+	count := s.Progress.counter("analysed", len(found))
+	err := parallel.Each(ctx, len(found), s.Workers, func(ctx context.Context, i int) error {
+		defer count()
 		sound, err := audio.Open(ctx, s.References[i].Audio, s.Audio)
 		if err != nil {
 			return err
@@ -70,22 +69,12 @@ func (s *Set) measureTrials(ctx context.Context, methods func(context.Context, *
 	return reports, nil
 }
 
-// inParallel does n things, and stops at the first error.
-func inParallel(ctx context.Context, what string, n, workers int, progress Progress, do func(ctx context.Context, i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(workers, runtime.GOMAXPROCS(0)))
+// counter returns a function to call each time that one of n things is done.
+func (p Progress) counter(what string, n int) func() {
 	var done atomic.Int64
-	for i := range n {
-		group.Go(func() error {
-			err := ctx.Err()
-			if err == nil {
-				err = do(ctx, i)
-			}
-			if err == nil && progress != nil {
-				progress(what, int(done.Add(1)), n)
-			}
-			return err
-		})
+	return func() {
+		if p != nil {
+			p(what, int(done.Add(1)), n)
+		}
 	}
-	return group.Wait()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"indexd/internal/archive"
+	"indexd/internal/timeline"
 )
 
 type atomLink struct {
@@ -95,7 +96,7 @@ func entryOf(hit archive.Hit, daemon string) atomEntry {
 	default:
 		entry.Summary += ". Recognised automatically, " + Sureness(hit.Confidence) + " sure."
 	}
-	var first archive.Turn
+	var first timeline.Turn
 	if len(hit.Turns) > 0 {
 		first = hit.Turns[0]
 	}

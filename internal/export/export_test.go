@@ -18,6 +18,7 @@ import (
 	"indexd/internal/export"
 	"indexd/internal/rttm"
 	"indexd/internal/testkit"
+	"indexd/internal/timeline"
 )
 
 func hitOf(speaker string) archive.Hit {
@@ -27,7 +28,7 @@ func hitOf(speaker string) archive.Hit {
 			AiringID: 8, RecordingID: 7, Path: "/radio/late, \"live\".mp2", Station: "北京",
 			Aired: new("2019-03-05T23:59:50+01:00"), Added: "2020-01-02T03:04:05Z",
 		},
-		Turns: []archive.Turn{{Start: 8.34, End: 29.84}, {Start: 40, End: 50, Confirmed: true}},
+		Turns: []timeline.Turn{{Span: timeline.Span{Start: 8.34, End: 29.84}}, {Span: timeline.Span{Start: 40, End: 50}, Confirmed: true}},
 	}
 }
 
@@ -193,12 +194,12 @@ func TestAtomEntriesAreNewOnlyOnce(t *testing.T) {
 }
 
 var lanes = []archive.Lane{
-	{Label: "Zoë <i>&\n--> Co", Turns: []archive.Turn{{Start: 0.5, End: 2}, {Start: 90000, End: 90001.9996}}},
-	{Label: "unknown-1", Turns: []archive.Turn{{Start: 2, End: 61.25}}},
+	{Label: "Zoë <i>&\n--> Co", Turns: []timeline.Turn{{Span: timeline.Span{Start: 0.5, End: 2}}, {Span: timeline.Span{Start: 90000, End: 90001.9996}}}},
+	{Label: "unknown-1", Turns: []timeline.Turn{{Span: timeline.Span{Start: 2, End: 61.25}}}},
 }
 
 func TestLabelFilesReadBack(t *testing.T) {
-	want := []rttm.Turn{{Start: 0.5, End: 2, Label: "Zoë <i>& --> Co"}, {Start: 2, End: 61.25, Label: "unknown-1"}}
+	want := []timeline.Turn{{Span: timeline.Span{Start: 0.5, End: 2}, Label: "Zoë <i>& --> Co"}, {Span: timeline.Span{Start: 2, End: 61.25}, Label: "unknown-1"}}
 	got, err := rttm.ReadAudacity(strings.NewReader(written(t, func(w io.Writer) error { return export.Audacity(w, lanes) })))
 	if err != nil || len(got) != 3 || !slices.Equal(got[:2], want) {
 		t.Errorf("Audacity: %v, %v", got, err)

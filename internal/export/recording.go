@@ -11,6 +11,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/rttm"
+	"indexd/internal/timeline"
 )
 
 // RTTM writes a recording's turns under a name, which is usually its file's stem.
@@ -46,14 +47,14 @@ func Audacity(w io.Writer, lanes []archive.Lane) error {
 }
 
 // turnsInOrder puts each label on one line, since all three formats end it at a line's end.
-func turnsInOrder(lanes []archive.Lane) []rttm.Turn {
-	var turns []rttm.Turn
+func turnsInOrder(lanes []archive.Lane) []timeline.Turn {
+	var turns []timeline.Turn
 	for _, lane := range lanes {
 		label := strings.Join(strings.Fields(lane.Label), " ")
 		for _, turn := range lane.Turns {
-			turns = append(turns, rttm.Turn{Start: turn.Start, End: turn.End, Label: label})
+			turns = append(turns, timeline.Labelled(turn.Start, turn.End, label))
 		}
 	}
-	slices.SortStableFunc(turns, func(a, b rttm.Turn) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(turns, func(a, b timeline.Turn) int { return cmp.Compare(a.Start, b.Start) })
 	return turns
 }

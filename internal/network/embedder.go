@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/onnx"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 const (

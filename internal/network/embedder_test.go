@@ -12,9 +12,9 @@ import (
 	"sync"
 	"testing"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/network/networktest"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 func realModel(t *testing.T, f File) []byte {

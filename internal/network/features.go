@@ -4,8 +4,8 @@ import (
 	"math"
 	"sync"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 const (

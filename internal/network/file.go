@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"indexd/internal/atomicfile"
 	"indexd/internal/onnx"
 )
 
@@ -151,15 +152,6 @@ func (f File) save(model []byte, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, ".*.part")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(model)
 	// The daemon may run as another user than the one who installs this.
-	if err := errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), f.Path(dir))
+	return atomicfile.WriteBytes(f.Path(dir), 0o644, model)
 }

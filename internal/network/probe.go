@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/onnx"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/speakers"
 )
 

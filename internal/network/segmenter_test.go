@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/network/networktest"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/speakers"
 )
 

@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/testkit"
 	"indexd/internal/vec"
 	"indexd/pipeline/audio"
-	"indexd/pipeline/mfcc"
 )
 
 // readers is the speech of the first speakers of the corpus.

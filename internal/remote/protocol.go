@@ -192,11 +192,3 @@ func (s *standing) note(err error, over string) {
 		slog.Warn("no jobs are exchanged", "reason", err)
 	}
 }
-
-// sleep reports whether ctx is still live afterwards.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	waiting, cancel := context.WithTimeout(ctx, duration)
-	defer cancel()
-	<-waiting.Done()
-	return ctx.Err() == nil
-}

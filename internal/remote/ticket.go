@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"indexd/internal/archive"
+	"indexd/internal/wait"
 )
 
 const (
@@ -74,7 +75,7 @@ func (p *Pool) run(ctx context.Context, t *ticket, job archive.Job) (*archive.Jo
 		unheld, err := p.review(t)
 		if err != nil {
 			// A change of model reaches the Pool only with its next beat, so the file may come straight back.
-			sleep(ctx, retryDelay)
+			wait.For(ctx, retryDelay)
 			return nil, err
 		}
 		if unheld {

@@ -19,6 +19,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/wait"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
 )
@@ -88,7 +89,7 @@ func (w *Worker) beat() time.Duration { return w.patience() / beatsPerTimeout }
 
 func (w *Worker) keepInTouch(ctx context.Context) {
 	var logged standing
-	for delay := time.Duration(0); sleep(ctx, delay); {
+	for delay := time.Duration(0); wait.For(ctx, delay); {
 		h := hello{Name: w.name, Version: w.Version, Model: w.model().ID(), Slots: w.Slots, FFmpeg: audio.HaveFFmpeg()}
 		h.Folders, h.Problem = w.Folders.online()
 		answer, err := ask[welcome](ctx, w.broker, "hello", encode(h), w.beat())
@@ -118,7 +119,7 @@ func (w *Worker) takeTickets(ctx context.Context, hold func(context.Context, jet
 			consumer, _ = w.js.Consumer(ctx, w.queue, consumerName) // The daemon makes it, and reports if it cannot.
 		}
 		if consumer == nil || !w.admitted.Load() {
-			sleep(ctx, retryDelay/5)
+			wait.For(ctx, retryDelay/5)
 			continue
 		}
 		// A broker that restarts forgets who was waiting, so no wait is long.
@@ -132,7 +133,7 @@ func (w *Worker) takeTickets(ctx context.Context, hold func(context.Context, jet
 		case err == nil:
 			_ = ticket.NakWithDelay(retryDelay)
 		case !errors.Is(err, nats.ErrTimeout):
-			sleep(ctx, retryDelay)
+			wait.For(ctx, retryDelay)
 		}
 	}
 }
@@ -221,7 +222,7 @@ func (w *Worker) insist(ctx context.Context, r report) order {
 		if tries == 1 && ctx.Err() == nil {
 			slog.Warn("a report did not reach the daemon, and will be sent again", "error", err)
 		}
-		sleep(ctx, min(time.Duration(tries)*retryDelay, w.beat()))
+		wait.For(ctx, min(time.Duration(tries)*retryDelay, w.beat()))
 	}
 	return order{Verdict: pass}
 }

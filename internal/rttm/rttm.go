@@ -9,15 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"indexd/internal/timeline"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
-
-// Turn is a labelled stretch of a recording, in seconds from its start.
-type Turn struct {
-	Start, End float64
-	Label      string
-}
 
 // Label spells a name or a file's stem as an RTTM field, which cannot hold spaces.
 func Label(name string) string { return strings.Join(strings.Fields(name), "_") }
@@ -26,7 +22,7 @@ func Label(name string) string { return strings.Join(strings.Fields(name), "_") 
 func Name(label string) string { return strings.ReplaceAll(label, "_", " ") }
 
 // Write writes the turns of one recording as RTTM.
-func Write(w io.Writer, recording string, turns []Turn) error {
+func Write(w io.Writer, recording string, turns []timeline.Turn) error {
 	out := bufio.NewWriter(w)
 	for _, turn := range turns {
 		// Rounding both ends first keeps neighbouring turns from overlapping.
@@ -37,7 +33,7 @@ func Write(w io.Writer, recording string, turns []Turn) error {
 }
 
 // Read reads the RTTM of one recording. Labels are as written.
-func Read(r io.Reader) ([]Turn, error) {
+func Read(r io.Reader) ([]timeline.Turn, error) {
 	recordings, err := ReadRecordings(r)
 	if len(recordings) > 1 {
 		return nil, fmt.Errorf("it describes %d recordings: give each its own file", len(recordings))
@@ -52,8 +48,8 @@ func Read(r io.Reader) ([]Turn, error) {
 const otherRecords = " SPKR-INFO SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P "
 
 // ReadRecordings reads RTTM that may describe several recordings, by their names.
-func ReadRecordings(r io.Reader) (map[string][]Turn, error) {
-	recordings := map[string][]Turn{}
+func ReadRecordings(r io.Reader) (map[string][]timeline.Turn, error) {
+	recordings := map[string][]timeline.Turn{}
 	err := EachLine(r, func(line string) error {
 		fields := strings.Fields(line)
 		kind := strings.ToUpper(fields[0])
@@ -72,7 +68,7 @@ func ReadRecordings(r io.Reader) (map[string][]Turn, error) {
 			return err
 		}
 		if label := speakerField(fields[7:]); duration > 0 && label != "" {
-			recordings[fields[1]] = append(recordings[fields[1]], Turn{start, start + duration, label})
+			recordings[fields[1]] = append(recordings[fields[1]], timeline.Labelled(start, start+duration, label))
 		}
 		return nil
 	})
@@ -94,8 +90,8 @@ func speakerField(fields []string) string {
 }
 
 // ReadAudacity reads an Audacity label file. Point labels and labels with no text are left out.
-func ReadAudacity(r io.Reader) ([]Turn, error) {
-	var turns []Turn
+func ReadAudacity(r io.Reader) ([]timeline.Turn, error) {
+	var turns []timeline.Turn
 	err := EachLine(r, func(line string) error {
 		fields := labelFields(line)
 		if fields[0] == `\` { // the frequency range of the label above
@@ -116,7 +112,7 @@ func ReadAudacity(r io.Reader) ([]Turn, error) {
 			return fmt.Errorf("the label ends at %s, before its start at %s", fields[1], fields[0])
 		}
 		if label := strings.TrimSpace(strings.Join(fields[2:], " ")); end > start && label != "" {
-			turns = append(turns, Turn{start, end, label})
+			turns = append(turns, timeline.Labelled(start, end, label))
 		}
 		return nil
 	})

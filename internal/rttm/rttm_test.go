@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"indexd/internal/timeline"
+
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -25,14 +27,14 @@ func asPeopleSave(text string) map[string]string {
 	}
 }
 
-func expect(t *testing.T, read func(io.Reader) ([]Turn, error), files map[string]string) {
+func expect(t *testing.T, read func(io.Reader) ([]timeline.Turn, error), files map[string]string) {
 	t.Helper()
 	for name, text := range files {
 		turns, err := read(strings.NewReader(text))
 		for i := range turns {
 			turns[i].Label = Name(turns[i].Label)
 		}
-		if want := []Turn{{1.5, 3.5, "José Díaz"}, {4, 5, "84"}}; err != nil || !slices.Equal(turns, want) {
+		if want := []timeline.Turn{timeline.Labelled(1.5, 3.5, "José Díaz"), timeline.Labelled(4, 5, "84")}; err != nil || !slices.Equal(turns, want) {
 			t.Errorf("%s: %v, %v", name, turns, err)
 		}
 	}
@@ -71,7 +73,7 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 
 func TestWriteGivesStandardRTTM(t *testing.T) {
 	var out bytes.Buffer
-	if err := Write(&out, "news", []Turn{{1.5, 3.5, "José\nDíaz"}, {4.0004, 4.9996, "84"}}); err != nil || out.String() != cleanRTTM {
+	if err := Write(&out, "news", []timeline.Turn{timeline.Labelled(1.5, 3.5, "José\nDíaz"), timeline.Labelled(4.0004, 4.9996, "84")}); err != nil || out.String() != cleanRTTM {
 		t.Errorf("%q, %v", out.String(), err)
 	}
 }
@@ -80,7 +82,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(cleanRTTM)
 	f.Add(cleanAudacity)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, read := range []func(io.Reader) ([]Turn, error){Read, ReadAudacity} {
+		for _, read := range []func(io.Reader) ([]timeline.Turn, error){Read, ReadAudacity} {
 			turns, _ := read(strings.NewReader(text))
 			for _, turn := range turns {
 				if !(turn.Start >= 0 && turn.End >= turn.Start) || turn.Label == "" {

@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"indexd/internal/gmm"
+	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/pipeline/tracking"
 )
 
@@ -24,7 +25,7 @@ const (
 func paperClasses(c *Corpus, seed uint64) map[string]*gmm.Mixture {
 	classes, sizes := tracking.Classes(), tracking.Sizes()
 	trained := make([][]*gmm.Mixture, len(classes))
-	inParallel(len(classes), func(i int) {
+	parallel.For(len(classes), func(i int) {
 		frames := newSimulator(c, seed, classStreams+uint64(i)).classFrames(classes[i])
 		for _, size := range sizes {
 			if frames.Rows > 0 {

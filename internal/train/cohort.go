@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"indexd/internal/parallel"
 	"indexd/internal/vec"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
@@ -23,7 +24,7 @@ func (c *Corpus) cohortSpeakers() [][]Clip {
 func cohortPrints(c *Corpus, model *speakers.Model, seed uint64) []speakers.Voiceprint {
 	people := c.cohortSpeakers()
 	prints := make([]speakers.Voiceprint, len(people))
-	inParallel(len(people), func(i int) {
+	parallel.For(len(people), func(i int) {
 		prints[i] = printOf(model, newSimulator(c, seed, uint64(i)).take(people[i], i%2, false))
 	})
 	return prints
@@ -42,7 +43,7 @@ func cohortEmbeddings(ctx context.Context, c *Corpus, network speakers.Embedder,
 	const probes, probeSamples = 5, segment.ProbeBlocks * segment.BlockSamples
 	people := c.cohortSpeakers()
 	sums, errs := make([][]float32, len(people)), make([]error, len(people))
-	inParallel(len(people), func(i int) {
+	parallel.For(len(people), func(i int) {
 		x := newSimulator(c, seed, uint64(i)).takeSound(people[i], i%2, i%4 == 1)
 		x = x[:max(min(len(x), probeSamples), min(probes, len(x)/probeSamples)*probeSamples)]
 		for probe := range slices.Chunk(x, probeSamples) {

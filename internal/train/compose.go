@@ -4,8 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 const pieceSeconds = 20
@@ -24,7 +25,7 @@ func (c *Corpus) varied(seed uint64, count int) *Corpus {
 	more := &Corpus{Speech: c.Speech, Music: atSpeeds(c.Music), Noise: atSpeeds(c.Noise)}
 	more.hisses, more.rumbles = newSimulator(c, seed, 0).steadyNoises()
 	pieces, songs := make([]Clip, count), make([]Clip, count)
-	inParallel(count, func(i int) {
+	parallel.For(count, func(i int) {
 		s := newSimulator(more, seed, uint64(i))
 		beat, key := int(s.logBetween(0.11, 0.35)*rate), s.between(0, 12)
 		pieces[i].Samples, songs[i].Samples = s.band(beat, key), s.song(beat, key)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"indexd/internal/parallel"
 	"indexd/internal/vec"
 )
 
@@ -38,7 +39,7 @@ func principal(rows vec.Matrix, count int, random *rand.Rand) (vec.Matrix, []flo
 func product(a, b vec.Matrix) vec.Matrix {
 	out := vec.NewMatrix(a.Rows, b.Cols)
 	const strip = 64
-	inParallel((a.Rows+strip-1)/strip, func(i int) {
+	parallel.For((a.Rows+strip-1)/strip, func(i int) {
 		from, to := i*strip, min(a.Rows, (i+1)*strip)
 		vec.AddProduct(out.Slice(from, to), a.Slice(from, to), b)
 	})

@@ -4,8 +4,8 @@ import (
 	"math"
 	"sync"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // envelopeCepstra hold a spectrum's formants. The others hold the harmonics of the pitch.

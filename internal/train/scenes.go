@@ -6,9 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/internal/tdnn"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
@@ -47,7 +48,7 @@ func classNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 			return nil, err
 		}
 		progress("Learning speech and music", step, steps)
-		inParallel(shards, func(shard int) {
+		parallel.For(shards, func(shard int) {
 			for range shardScenes {
 				input, truths := simulators[shard].scene()
 				// The outer frames only make the first layer's windows line up with the blocks.

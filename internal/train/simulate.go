@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 const rate = mfcc.Rate

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"indexd/pipeline/mfcc"
+	"indexd/internal/mfcc"
 	"indexd/speakers"
 )
 

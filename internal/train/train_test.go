@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/testkit"
 	"indexd/pipeline/audio"
-	"indexd/pipeline/mfcc"
 	"indexd/speakers"
 )
 

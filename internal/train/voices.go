@@ -5,9 +5,10 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/internal/tdnn"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 var voiceShapes = []tdnn.Shape{
@@ -59,7 +60,7 @@ func voiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 	}
 	embeddings := vec.NewMatrix(2*voicePairs, network.Outputs())
 	eachPass := func(do func(shard int, pass *voicePass, rows func(vec.Matrix) vec.Matrix)) {
-		inParallel(shards, func(shard int) {
+		parallel.For(shards, func(shard int) {
 			for i := shard; i < len(passes); i += shards {
 				do(shard, &passes[i], func(m vec.Matrix) vec.Matrix { return m.Slice(i*passExcerpts, (i+1)*passExcerpts) })
 			}

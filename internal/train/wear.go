@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 type echo struct {

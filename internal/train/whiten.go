@@ -3,9 +3,10 @@ package train
 import (
 	"math"
 
+	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/internal/tdnn"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // whiten changes the voice network's last layer so that the sketches of the corpus's speakers have
@@ -16,7 +17,7 @@ func whiten(network tdnn.Network, c *Corpus, seed uint64) {
 	const damping = 0.3
 	people := c.bySpeaker()
 	sketches := vec.NewMatrix(len(people), network.Outputs())
-	inParallel(len(people), func(i int) {
+	parallel.For(len(people), func(i int) {
 		take := newSimulator(c, seed, uint64(i)).take(people[i], i%2, i%8 == 1)
 		input := vec.NewMatrix(take.Bands.Rows, mfcc.Bands)
 		mfcc.Level(input, take.Bands, take.Energy, depth)

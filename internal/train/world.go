@@ -6,8 +6,9 @@ import (
 	"math/rand/v2"
 
 	"indexd/internal/gmm"
+	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/speakers"
 )
 
@@ -55,7 +56,7 @@ func turnWorld(c *Corpus, seed uint64) *speakers.World {
 	const gaussians, mostSeconds = 64, 5
 	front, people := speakers.FrontEnd{To: mfcc.Bands, Cepstra: 24, Knee: 1500, Root: 0.05, Floor: 0.004, Static: true}, c.bySpeaker()
 	features := make([]vec.Matrix, len(people))
-	inParallel(len(people), func(i int) {
+	parallel.For(len(people), func(i int) {
 		take := newSimulator(c, seed, uint64(i)).take(people[i], i%2, false)
 		features[i] = front.Features([]speakers.Stretch{take})
 		features[i] = features[i].Slice(0, min(features[i].Rows, mostSeconds*rate/mfcc.Hop))
@@ -77,7 +78,7 @@ func thinned(features []vec.Matrix) (some vec.Matrix) {
 func trainWorld(ctx context.Context, c *Corpus, band int, seed uint64) (*speakers.World, error) {
 	shape, people := worldShapes[band], c.bySpeaker()
 	features := make([]vec.Matrix, takes*len(people))
-	inParallel(len(features), func(i int) {
+	parallel.For(len(features), func(i int) {
 		s := newSimulator(c, seed, uint64(i))
 		take := s.take(people[i/takes], i%takes, band == speakers.NarrowView && s.chance(0.6))
 		features[i] = shape.Features([]speakers.Stretch{take})
@@ -87,7 +88,7 @@ func trainWorld(ctx context.Context, c *Corpus, band int, seed uint64) (*speaker
 	}
 	world := speakers.NewWorld(mfcc.Standard(), shape.FrontEnd, gmm.Train(thinned(features), shape.Gaussians, worldRounds))
 	vectors := vec.NewMatrix(len(features), len(world.Mixture.Means.Data))
-	inParallel(len(features), func(i int) {
+	parallel.For(len(features), func(i int) {
 		stats := world.Mixture.NewStats()
 		world.Mixture.Accumulate(stats, features[i])
 		copy(vectors.Row(i), world.Supervector(stats))

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"indexd/internal/gmm"
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // BICThreshold is the default of θ, the ΔBIC above which the tracking paper takes a change.

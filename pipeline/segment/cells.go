@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 // cells are short runs of speech, each of which goes to one speaker as a whole. A cell's row of

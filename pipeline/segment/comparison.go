@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"indexd/internal/gmm"
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 	"indexd/pipeline/segment/annealing"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"indexd/internal/eval"
 	"indexd/internal/testkit"
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 	"indexd/pipeline/audio"
 	"indexd/pipeline/segment"
 )
@@ -30,8 +30,8 @@ func measureDialogues(t *testing.T, setName string, method segment.Method) *eval
 		blocks, voices := len(samples)/segment.BlockSamples, make([]eval.Voice, 2)
 		w := segment.Window{Samples: samples[:blocks*segment.BlockSamples], Speech: slices.Repeat([]bool{true}, blocks), Speakers: 2}
 		for block, label := range method(w) {
-			span := pipeline.Span{Start: float64(block) / 10, End: float64(block+1) / 10}
-			voices[label].Turns = append(voices[label].Turns, pipeline.Turn{Span: span})
+			span := timeline.Span{Start: float64(block) / 10, End: float64(block+1) / 10}
+			voices[label].Turns = append(voices[label].Turns, timeline.Turn{Span: span})
 		}
 		scorer.Add(reference, voices)
 	}

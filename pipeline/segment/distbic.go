@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"indexd/internal/gmm"
-	"indexd/pipeline/mfcc"
+	"indexd/internal/mfcc"
 )
 
 // DistBICWeight is the default of λ, the weight of the penalty in the annealing paper's equation 15.

@@ -3,8 +3,8 @@ package segment
 import (
 	"slices"
 
+	"indexd/internal/mfcc"
 	"indexd/internal/vec"
-	"indexd/pipeline/mfcc"
 )
 
 const (

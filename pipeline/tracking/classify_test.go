@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"testing"
 
+	"indexd/internal/timeline"
 	"indexd/internal/vec"
 	"indexd/pipeline"
 	"indexd/speakers"
@@ -58,10 +59,10 @@ func TestResultJoinsNeighboursAndLeavesTheWorldUnnamed(t *testing.T) {
 		{run{60, 70}, ada}, {run{0, 10}, music}, {run{10, 20}, ada}, {run{20, 40}, ada}, {run{40, 60}, narrowMan},
 	}, 75)
 	want := Result{Names: []string{"Ada", ""}, Analysis: pipeline.Analysis{
-		Model: speakers.Default().ID(), Duration: 7.5, Music: []pipeline.Span{{End: 1}},
+		Model: speakers.Default().ID(), Duration: 7.5, Music: []timeline.Span{{End: 1}},
 		Voices: []pipeline.Voice{
-			{Female: true, Turns: []pipeline.Turn{{Span: pipeline.Span{Start: 1, End: 4}}, {Span: pipeline.Span{Start: 6, End: 7}}}},
-			{Turns: []pipeline.Turn{{Span: pipeline.Span{Start: 4, End: 6}, Narrow: true}}},
+			{Female: true, Turns: []timeline.Turn{{Span: timeline.Span{Start: 1, End: 4}}, {Span: timeline.Span{Start: 6, End: 7}}}},
+			{Turns: []timeline.Turn{{Span: timeline.Span{Start: 4, End: 6}, Narrow: true}}},
 		},
 	}}
 	if !reflect.DeepEqual(got, want) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 )
 
@@ -36,7 +37,7 @@ func (t *Tracker) result(found []labelledRun, blocks int) Result {
 			result.Voices, result.Names = append(result.Voices, pipeline.Voice{Female: heard.Female}), append(result.Names, heard.name)
 		}
 		voice := &result.Voices[numbers[who]]
-		voice.Turns = append(voice.Turns, pipeline.Turn{Span: r.span(), Narrow: heard.Condition == Narrow, MusicBed: heard.Condition == OverMusic})
+		voice.Turns = append(voice.Turns, timeline.Turn{Span: r.span(), Narrow: heard.Condition == Narrow, MusicBed: heard.Condition == OverMusic})
 	}
 	return result
 }

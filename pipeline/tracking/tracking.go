@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"indexd/internal/gmm"
+	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
@@ -89,7 +90,7 @@ func (t *Tracker) Track(ctx context.Context, audio pipeline.Source) (Result, err
 }
 
 // TrackTurns is Track with the segments given. They must not overlap.
-func (t *Tracker) TrackTurns(ctx context.Context, audio pipeline.Source, turns []pipeline.Span) (Result, error) {
+func (t *Tracker) TrackTurns(ctx context.Context, audio pipeline.Source, turns []timeline.Span) (Result, error) {
 	return t.track(ctx, audio, func(w *window) ([]run, error) { return w.runs(turns, w.firstBlock), nil })
 }
 

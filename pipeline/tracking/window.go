@@ -4,10 +4,11 @@ import (
 	"context"
 	"math"
 
+	"indexd/internal/mfcc"
+	"indexd/internal/timeline"
 	"indexd/internal/vec"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
-	"indexd/pipeline/mfcc"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
@@ -17,8 +18,8 @@ const blocksPerSecond = mfcc.Rate / segment.BlockSamples
 // run is the blocks from start up to end.
 type run struct{ start, end int }
 
-func (r run) span() pipeline.Span {
-	return pipeline.Span{Start: float64(r.start) / blocksPerSecond, End: float64(r.end) / blocksPerSecond}
+func (r run) span() timeline.Span {
+	return timeline.Span{Start: float64(r.start) / blocksPerSecond, End: float64(r.end) / blocksPerSecond}
 }
 
 // window is some minutes of a recording.
@@ -59,7 +60,7 @@ func (w *window) between(changes []int) []run {
 }
 
 // runs are the parts of spans that lie in the window, which starts at a block of their clock.
-func (w *window) runs(spans []pipeline.Span, firstBlock int) []run {
+func (w *window) runs(spans []timeline.Span, firstBlock int) []run {
 	block := func(seconds float64) int {
 		return min(max(int(math.Round(seconds*blocksPerSecond))-firstBlock, 0), w.blocks())
 	}
@@ -78,7 +79,7 @@ func (w *window) turns(ctx context.Context, model *speakers.Model, settings pipe
 	if err != nil {
 		return nil, err
 	}
-	var spans []pipeline.Span
+	var spans []timeline.Span
 	for _, voice := range analysis.Voices {
 		for _, turn := range voice.Turns {
 			spans = append(spans, turn.Span)

@@ -2,23 +2,7 @@ package train
 
 import (
 	"math"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 )
-
-// inParallel calls a function for each number under n, on every core.
-func inParallel(n int, do func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		group.Go(func() error {
-			do(i)
-			return nil
-		})
-	}
-	_ = group.Wait()
-}
 
 // shards is the number of parts in which a network's batch is made and summed. It is fixed, so
 // that the result does not depend on the number of cores.

@@ -1,4 +1,4 @@
-package index
+package names
 
 import (
 	"slices"
@@ -19,7 +19,7 @@ func namesOf(ids []int64) string {
 	return strings.Join(found, "; ")
 }
 
-func everyone() (names Names) {
+func everyone() (names Matcher) {
 	for id, name := range people {
 		names.Add(int64(id), name, map[string][]string{"Margaret Thatcher": {"Iron Lady", "Jan Smith"}}[name])
 	}
@@ -58,7 +58,7 @@ func TestCompletionOffersTheBestFirst(t *testing.T) {
 }
 
 func TestFileNamesPartIntoWords(t *testing.T) {
-	if got, want := textWords("Journée_News03.wav 朝日"), []string{"journee", "news", "03", "wav", "朝", "日"}; !slices.Equal(got, want) {
+	if got, want := Words("Journée_News03.wav 朝日"), []string{"journee", "news", "03", "wav", "朝", "日"}; !slices.Equal(got, want) {
 		t.Errorf("%q, want %q", got, want)
 	}
 }
@@ -66,11 +66,11 @@ func TestFileNamesPartIntoWords(t *testing.T) {
 func FuzzNames(f *testing.F) {
 	f.Add("José O'Brien", "obrien jose")
 	f.Fuzz(func(t *testing.T, name, query string) {
-		var names Names
+		var names Matcher
 		names.Add(1, name, nil)
 		if found := names.Match(query); len(names.Match(name)) != 1 || len(names.Complete(query)) < len(found) {
 			t.Errorf("%q is not found by itself, or %q finds what it does not complete", name, query)
 		}
-		textWords(name)
+		Words(name)
 	})
 }

@@ -1,4 +1,6 @@
-package index
+// Package names compares names, titles and paths as people type them: in any letter case, with or
+// without accents, and with a typo.
+package names
 
 import (
 	"cmp"
@@ -38,11 +40,11 @@ func newName(text string) name {
 	return name{text: Tidy(text), spelling: Spelling(text), letters: strings.Join(words, ""), words: words}
 }
 
-// Names finds speakers by what people type. The zero value is empty.
-type Names struct{ names []name }
+// Matcher finds speakers by what people type. The zero value is empty.
+type Matcher struct{ names []name }
 
 // Add enters a speaker. Ties are listed in the order of entry.
-func (n *Names) Add(speaker int64, text string, aliases []string) {
+func (n *Matcher) Add(speaker int64, text string, aliases []string) {
 	for i, text := range append([]string{text}, aliases...) {
 		entry := newName(text)
 		entry.speaker, entry.alias = speaker, i > 0
@@ -51,20 +53,20 @@ func (n *Names) Add(speaker int64, text string, aliases []string) {
 }
 
 // Match gives the speakers who fit best, and none who fit worse.
-func (n *Names) Match(query string) []int64 {
+func (n *Matcher) Match(query string) []int64 {
 	fits := n.fits(query, false)
 	return speakersOf(slices.DeleteFunc(slices.Clone(fits), func(f fit) bool { return f.closeness != fits[0].closeness }))
 }
 
 // Complete gives all who may be meant by a name that is being typed, the best first.
-func (n *Names) Complete(typed string) []int64 { return speakersOf(n.fits(typed, true)) }
+func (n *Matcher) Complete(typed string) []int64 { return speakersOf(n.fits(typed, true)) }
 
 type fit struct {
 	speaker   int64
 	closeness closeness
 }
 
-func (n *Names) fits(text string, typing bool) []fit {
+func (n *Matcher) fits(text string, typing bool) []fit {
 	query := newName(text)
 	var fits []fit
 	for i := range n.names {

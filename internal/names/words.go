@@ -1,4 +1,4 @@
-package index
+package names
 
 import (
 	"path/filepath"
@@ -39,9 +39,9 @@ func nameWords(name string) []string {
 	return strings.FieldsFunc(folded, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
 }
 
-// textWords are the words of a title or a file name. Digits part from letters, and scripts that
+// Words are the words of a title or a file name. Digits part from letters, and scripts that
 // are written with no spaces give a word per character.
-func textWords(text string) []string {
+func Words(text string) []string {
 	var words []string
 	for _, word := range nameWords(text) {
 		start, previous := 0, rune(0)

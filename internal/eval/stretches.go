@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"indexd/pipeline"
+	"indexd/internal/timeline"
 )
 
 // All counting is in frames of 10 ms.
@@ -27,7 +27,7 @@ type Voice struct {
 	Likeliest  string
 	Confidence float64
 	Female     bool
-	Turns      []pipeline.Turn
+	Turns      []timeline.Turn
 	// score is that of the likeliest speaker.
 	score float64
 }
@@ -37,7 +37,7 @@ type interval struct{ start, end int }
 
 func (i interval) frames() int { return i.end - i.start }
 
-func frameInterval(span pipeline.Span) interval {
+func frameInterval(span timeline.Span) interval {
 	frame := func(seconds float64) int { return max(0, int(math.RoundToEven(seconds*framesPerSecond))) }
 	return interval{frame(span.Start), frame(span.End)}
 }
@@ -59,7 +59,7 @@ type stretch struct {
 // heard is a turn that a method found.
 type heard struct {
 	voice *Voice
-	turn  *pipeline.Turn
+	turn  *timeline.Turn
 	// label tells voices apart, except those that were given one name.
 	label identity
 }
@@ -70,9 +70,9 @@ type identity struct {
 	unnamed int
 }
 
-// timeline cuts a recording at every boundary of the reference, its collars and the output, so
+// stretchesOf cuts a recording at every boundary of the reference, its collars and the output, so
 // that the cost follows the number of turns and not the length.
-func timeline(reference *Reference, voices []Voice) []stretch {
+func stretchesOf(reference *Reference, voices []Voice) []stretch {
 	type layer struct {
 		interval
 		paint func(*stretch)
@@ -83,8 +83,8 @@ func timeline(reference *Reference, voices []Voice) []stretch {
 		at := frameInterval(turn.Span)
 		annotatedEnd = max(annotatedEnd, at.end)
 		layers = append(layers, layer{at, func(s *stretch) {
-			if i, found := slices.BinarySearch(s.speakers, turn.Speaker); !found {
-				s.speakers = slices.Insert(s.speakers, i, turn.Speaker)
+			if i, found := slices.BinarySearch(s.speakers, turn.Label); !found {
+				s.speakers = slices.Insert(s.speakers, i, turn.Label)
 			}
 		}})
 		for _, edge := range []int{at.start, at.end} {
