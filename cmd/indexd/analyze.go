@@ -22,7 +22,7 @@ import (
 type analyzeCommand struct {
 	Files  []string `arg:"" name:"file" type:"path" help:"Recordings of any format."`
 	Format string   `enum:"rttm,json,vtt,audacity" default:"rttm" help:"One of ${enum}."`
-	Out    string   `type:"path" placeholder:"DIR" help:"Write DIR/<stem>.<format> for each file instead of printing."`
+	Out    string   `type:"path" placeholder:"DIR" help:"Write DIR/NAME.FORMAT for each file instead of printing."`
 	methodFlags
 	trackFlags
 }

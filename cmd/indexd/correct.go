@@ -9,10 +9,10 @@ import (
 
 type correctCommand struct {
 	Action    string `arg:"" enum:"confirm,reject,assign,nobody,ignore" help:"One of ${enum}."`
-	Name      string `arg:"" optional:"" help:"The speaker. For confirm and reject, the present label or suggestion is the default."`
-	Voice     int64  `placeholder:"ID" xor:"speech" required:"" help:"A whole voice, or with --span a part of it."`
-	Recording string `placeholder:"ID|FILE" xor:"speech" required:"" help:"A recording, with --span."`
-	Span      []span `placeholder:"FROM-TO" help:"Turns or any other spans of the recording, such as 1:30-2:05. Where two people talk at once, --voice says who is meant."`
+	Name      string `arg:"" optional:"" help:"The speaker. For confirm and reject, the default is the voice's current label or suggested name."`
+	Voice     int64  `placeholder:"ID" xor:"speech" required:"" help:"The voice to correct. Add --span to correct only a part of it."`
+	Recording string `placeholder:"ID|FILE" xor:"speech" required:"" help:"The recording to correct. Needs --span."`
+	Span      []span `placeholder:"FROM-TO" help:"The times to correct, such as 1:30-2:05. If two people talk at once, use --voice to say which one you mean."`
 	whoFlags
 	jsonFlag
 }

@@ -10,7 +10,7 @@ import (
 
 type datesCommand struct {
 	Set    datesSet    `cmd:"" help:"Correct one airing's date or title."`
-	Import datesImport `cmd:"" help:"Correct many from a CSV file with the columns path, date and title."`
+	Import datesImport `cmd:"" help:"Correct many airings from a CSV file with the columns path, date and title."`
 }
 
 type datesSet struct {

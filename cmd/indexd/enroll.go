@@ -12,8 +12,8 @@ import (
 
 // whoFlags settle what a name alone leaves open.
 type whoFlags struct {
-	SpeakerID int64 `placeholder:"ID" xor:"who" help:"The speaker who is meant, where the name is not enough."`
-	New       bool  `xor:"who" help:"Make another speaker, even if one has this name."`
+	SpeakerID int64 `placeholder:"ID" xor:"who" help:"Choose the speaker by id, when the name fits more than one."`
+	New       bool  `xor:"who" help:"Create a new speaker, even if one already has this name."`
 }
 
 func (f whoFlags) who(name string) archive.Who {
@@ -21,12 +21,12 @@ func (f whoFlags) who(name string) archive.Who {
 }
 
 type enrollCommand struct {
-	Name        string   `arg:"" optional:"" help:"The speaker, who is made if need be."`
+	Name        string   `arg:"" optional:"" help:"The speaker's name. A new name creates a speaker."`
 	Files       []string `arg:"" optional:"" name:"file" type:"path" help:"Clips in which they speak."`
 	From        string   `type:"path" placeholder:"DIR" xor:"source" help:"Enrol a folder with one sub-folder per speaker, named after the speaker."`
-	Annotations string   `type:"path" placeholder:"PATH" xor:"source" help:"Enrol the names in an RTTM or Audacity label file from the audio beside it, or in a folder of those."`
-	Voice       []int64  `placeholder:"ID" xor:"source" help:"Enrol voices that are indexed."`
-	Recording   string   `placeholder:"ID|FILE" xor:"source" help:"Enrol spans of a recording that is indexed."`
+	Annotations string   `type:"path" placeholder:"PATH" xor:"source" help:"Enrol the people named in an RTTM or Audacity label file, from the audio file beside it. PATH may be a folder of such files."`
+	Voice       []int64  `placeholder:"ID" xor:"source" help:"Enrol voices from indexed recordings."`
+	Recording   string   `placeholder:"ID|FILE" xor:"source" help:"Enrol parts of an indexed recording. Needs --span."`
 	Span        []span   `placeholder:"FROM-TO" help:"The part of the file, the recording or each voice to enrol, such as 1:30-2:05."`
 	whoFlags
 	jsonFlag

@@ -18,13 +18,13 @@ import (
 )
 
 type evalCommand struct {
-	Dir    string `arg:"" name:"reference-dir" type:"existingdir" help:"Recordings, each with NAME.rttm beside it, and perhaps NAME.tsv."`
+	Dir    string `arg:"" name:"reference-dir" type:"existingdir" help:"A folder of recordings, each with NAME.rttm and an optional NAME.tsv beside it."`
 	Enroll string `type:"existingdir" placeholder:"DIR" help:"Enrol one sub-folder per speaker, in memory. The default is the library in --data."`
 	jsonFlag
 	methodFlags
 	trackFlags
 	ReferenceTurns bool   `xor:"mode" help:"Take the turns from the reference, and measure the naming alone."`
-	Sweep          string `xor:"mode" type:"path" placeholder:"FILE.svg" help:"Measure ml, loop and hierarchy over a range of BIC thresholds, and draw that."`
+	Sweep          string `xor:"mode" type:"path" placeholder:"FILE.svg" help:"Measure ml, loop and hierarchy over a range of BIC thresholds, and draw a chart."`
 	DET            string `xor:"mode" name:"det" type:"path" placeholder:"FILE.svg" help:"Measure every segmenter, and DISTBIC over a range of thresholds, and draw the DET plot."`
 }
 

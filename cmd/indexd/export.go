@@ -3,7 +3,7 @@ package main
 import "indexd/webui/api"
 
 type exportCommand struct {
-	Search    exportSearch    `cmd:"" help:"Write every hit of a search as CSV or JSON, or the latest as an Atom feed."`
+	Search    exportSearch    `cmd:"" help:"Write all results of a search as CSV or JSON, or the latest as an Atom feed."`
 	Totals    exportTotals    `cmd:"" help:"Write the airtime report as CSV."`
 	Recording exportRecording `cmd:"" help:"Write who speaks when in a recording."`
 	Clip      exportClip      `cmd:"" help:"Write a turn, or any span of a recording, as WAV."`

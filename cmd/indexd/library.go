@@ -4,7 +4,7 @@ import "indexd/internal/archive"
 
 type libraryCommand struct {
 	Export libraryExport `cmd:"" help:"Write the speakers and their samples as one zip file."`
-	Import libraryImport `cmd:"" help:"Add the speakers of such a file."`
+	Import libraryImport `cmd:"" help:"Add the speakers from an exported library file."`
 }
 
 type libraryExport struct {
@@ -19,7 +19,7 @@ func (c *libraryExport) Run(s *session) error {
 }
 
 type libraryImport struct {
-	File string `arg:"" type:"path" help:"What \"library export\" wrote."`
+	File string `arg:"" type:"path" help:"A file that \"indexd library export\" wrote."`
 }
 
 func (c *libraryImport) Run(s *session) error {

@@ -39,43 +39,43 @@ type commandLine struct {
 	globals
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Demo    demoCommand    `cmd:"" group:"start" help:"Try it on a few built-in programmes."`
+	Demo    demoCommand    `cmd:"" group:"start" help:"Try indexd on a few built-in programmes."`
 	Serve   serveCommand   `cmd:"" group:"start" help:"Watch folders, index them, and serve the pages and the API."`
-	Enroll  enrollCommand  `cmd:"" group:"start" aliases:"enrol" help:"Teach it a speaker's voice."`
+	Enroll  enrollCommand  `cmd:"" group:"start" aliases:"enrol" help:"Teach indexd a speaker's voice."`
 	Search  searchCommand  `cmd:"" group:"start" help:"Find where someone speaks."`
 	Analyze analyzeCommand `cmd:"" group:"start" aliases:"analyse" help:"Print who speaks when in some files."`
 
-	Similar    similarCommand    `cmd:"" group:"find" help:"Rank the archive's voices by their likeness to an example."`
-	Totals     totalsCommand     `cmd:"" group:"find" help:"Add up talk time."`
+	Similar    similarCommand    `cmd:"" group:"find" help:"Find the voices that sound most like an example."`
+	Totals     totalsCommand     `cmd:"" group:"find" help:"Report airtime by speaker, group, station or month."`
 	Recordings recordingsCommand `cmd:"" group:"find" help:"List or show recordings."`
 	Export     exportCommand     `cmd:"" group:"find" help:"Write a search, a report, a recording's turns or a clip."`
 
 	Speakers  speakersCommand  `cmd:"" group:"name" help:"List, show, rename, edit, merge or delete speakers."`
 	Samples   samplesCommand   `cmd:"" group:"name" help:"List, play or remove a speaker's samples."`
 	Library   libraryCommand   `cmd:"" group:"name" help:"Export or import the speakers as one file."`
-	Recurring recurringCommand `cmd:"" group:"name" help:"List the unknown voices that recur."`
-	Review    reviewCommand    `cmd:"" group:"name" help:"List the close calls, the most useful first."`
-	Correct   correctCommand   `cmd:"" group:"name" help:"Confirm, reject or change a label."`
+	Recurring recurringCommand `cmd:"" group:"name" help:"List unknown voices that are heard in several recordings."`
+	Review    reviewCommand    `cmd:"" group:"name" help:"List close calls: voices that may be a known speaker."`
+	Correct   correctCommand   `cmd:"" group:"name" help:"Confirm, reject or change the name on some speech."`
 	Decisions decisionsCommand `cmd:"" group:"name" help:"List the corrections."`
 	Undo      undoCommand      `cmd:"" group:"name" help:"Take a correction back."`
 	Dates     datesCommand     `cmd:"" group:"name" help:"Correct broadcast dates and titles."`
 
-	Status   statusCommand   `cmd:"" group:"run" help:"Show the state of the archive and the work on it."`
+	Status   statusCommand   `cmd:"" group:"run" help:"Show the files, the folders, the queue and any problems."`
 	Worker   workerCommand   `cmd:"" group:"run" help:"Analyse files for a daemon on another machine."`
-	Reindex  reindexCommand  `cmd:"" group:"run" help:"Run the scheduled job now."`
+	Reindex  reindexCommand  `cmd:"" group:"run" help:"Scan the folders and update all labels now."`
 	Failures failuresCommand `cmd:"" group:"run" help:"List the files that could not be indexed."`
 	Retry    retryCommand    `cmd:"" group:"run" help:"Queue failed files again."`
-	Pause    pauseCommand    `cmd:"" group:"run" help:"Stop taking new files."`
-	Resume   resumeCommand   `cmd:"" group:"run" help:"Take new files again."`
-	Purge    purgeCommand    `cmd:"" group:"run" help:"Forget recordings whose audio is gone."`
+	Pause    pauseCommand    `cmd:"" group:"run" help:"Stop analysing new files."`
+	Resume   resumeCommand   `cmd:"" group:"run" help:"Continue analysing new files."`
+	Purge    purgeCommand    `cmd:"" group:"run" help:"Purge recordings whose files are gone or excluded."`
 	Backup   backupCommand   `cmd:"" group:"run" help:"Write a backup, also while the daemon runs."`
 	Restore  restoreCommand  `cmd:"" group:"run" help:"Unpack a backup into a new data folder."`
-	Check    checkCommand    `cmd:"" group:"run" help:"Look for damage, and repair what can be derived again."`
-	Settings configCommand   `cmd:"" group:"run" name:"config" help:"Check the settings, and print those in force."`
+	Check    checkCommand    `cmd:"" group:"run" help:"Check the data folder, and repair what can be rebuilt."`
+	Settings configCommand   `cmd:"" group:"run" name:"config" help:"Check the settings, and print the values in use."`
 	Password passwordCommand `cmd:"" group:"run" help:"Print the password of the pages, or the API's token."`
 
 	Eval   evalCommand   `cmd:"" group:"model" help:"Measure accuracy against reference annotations."`
-	Models modelsCommand `cmd:"" group:"model" help:"Get the speaker and segmentation networks."`
+	Models modelsCommand `cmd:"" group:"model" help:"Download the neural networks that improve accuracy."`
 	Train  trainCommand  `cmd:"" group:"model" help:"Make a model from labelled audio."`
 }
 

@@ -12,7 +12,7 @@ import (
 type methodFlags struct {
 	Segmenter  string  `placeholder:"NAME" help:"How turns are found: auto (the default), bic, annealing, annealing-rfm, distbic, clustering or hmm."`
 	Speakers   int     `placeholder:"N" help:"The number of people in each recording, if it is known."`
-	Threshold  float64 `placeholder:"X" help:"For bic (default 600) and distbic (default 1.8): the higher, the fewer changes."`
+	Threshold  float64 `placeholder:"X" help:"For bic (default 600) and distbic (default 1.8). A higher value finds fewer changes of speaker."`
 	Classifier string  `placeholder:"NAME" enum:"auto,ml,loop,hierarchy" default:"auto" help:"How names are given: auto (the default, by voiceprint), or the tracking paper's ml, loop or hierarchy, whose default segmenter is bic."`
 	Gaussians  int     `placeholder:"N" help:"The size of the tracking paper's models: 16, 32 (the default), 64 or 128."`
 }

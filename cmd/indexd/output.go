@@ -223,7 +223,7 @@ func writeOutput(path string, mode os.FileMode, write func(io.Writer) error) err
 
 // yesFlag is for the commands that cannot be undone.
 type yesFlag struct {
-	Yes bool `short:"y" help:"Do not ask first."`
+	Yes bool `short:"y" help:"Do not ask for confirmation."`
 }
 
 func (f yesFlag) confirm(ctx context.Context, what string) error {

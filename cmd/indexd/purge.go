@@ -8,7 +8,7 @@ import (
 
 type purgeCommand struct {
 	Recording string `arg:"" optional:"" help:"A recording's id, or the path that its file had."`
-	All       bool   `help:"Purge all that \"indexd recordings --gone\" lists."`
+	All       bool   `help:"Purge everything that \"indexd recordings --gone\" lists, and all excluded recordings."`
 	yesFlag
 }
 

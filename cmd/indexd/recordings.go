@@ -7,7 +7,7 @@ import (
 )
 
 type recordingsCommand struct {
-	List recordingsList `cmd:"" default:"withargs" help:"List the airings."`
+	List recordingsList `cmd:"" default:"withargs" help:"List the recordings, with one row for each airing."`
 	Show recordingsShow `cmd:"" help:"Show a recording's airings and voices."`
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 type reindexCommand struct {
-	Background bool `xor:"mode" help:"Have the daemon do it, and return at once."`
+	Background bool `xor:"mode" help:"Start the job in the daemon, and do not wait for it."`
 	History    bool `xor:"mode" help:"List the past runs instead."`
 	jsonFlag
 }

@@ -9,7 +9,7 @@ import (
 )
 
 type restoreCommand struct {
-	File string `arg:"" type:"path" help:"What \"indexd backup\" wrote."`
+	File string `arg:"" type:"path" help:"A file that \"indexd backup\" wrote."`
 }
 
 func (c *restoreCommand) Run(ctx context.Context, settings *config.Config) error {

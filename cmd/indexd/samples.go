@@ -5,7 +5,7 @@ import "indexd/internal/archive"
 type samplesCommand struct {
 	List   samplesList   `cmd:"" default:"withargs" help:"List a speaker's samples."`
 	Play   samplesPlay   `cmd:"" help:"Write a sample as WAV, to pipe to a player."`
-	Remove samplesRemove `cmd:"" help:"Erase a sample, and rebuild the speaker from the rest."`
+	Remove samplesRemove `cmd:"" help:"Remove a sample. The speaker keeps their other samples. This cannot be undone."`
 }
 
 type samplesList struct {

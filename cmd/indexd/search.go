@@ -10,7 +10,7 @@ const nobodyHasThatName = "Nobody has that name; `indexd speakers` lists who is 
 
 type searchCommand struct {
 	api.Search `embed:""`
-	JSON       bool `help:"Print JSON, with every hit unless there is a --limit."`
+	JSON       bool `help:"Print JSON, with all results unless there is a --limit."`
 }
 
 func (c *searchCommand) Run(s *session) error {

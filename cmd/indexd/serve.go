@@ -13,7 +13,7 @@ import (
 )
 
 type listenFlag struct {
-	Listen string `placeholder:"ADDR" help:"Address and port of the pages and the API (default ${listen}). Off loopback, a login is required."`
+	Listen string `placeholder:"ADDR" help:"Address and port of the pages and the API (default ${listen}). If other machines can reach it, a login is required."`
 }
 
 func (f listenFlag) apply(settings *config.Config) error {

@@ -10,10 +10,10 @@ import (
 
 type similarCommand struct {
 	File      string `arg:"" optional:"" type:"path" help:"A clip of the voice."`
-	Voice     int64  `placeholder:"ID" xor:"example" help:"A voice that is indexed."`
-	Recording string `placeholder:"ID|FILE" xor:"example" help:"A recording that is indexed, with --span."`
-	Span      span   `placeholder:"FROM-TO" help:"The part of the clip or the recording in which they speak."`
-	Limit     int    `default:"20" help:"Give at most this many."`
+	Voice     int64  `placeholder:"ID" xor:"example" help:"A voice from an indexed recording."`
+	Recording string `placeholder:"ID|FILE" xor:"example" help:"An indexed recording. Needs --span."`
+	Span      span   `placeholder:"FROM-TO" help:"The part of the clip or the recording in which the person speaks."`
+	Limit     int    `default:"20" help:"List at most this many voices."`
 	jsonFlag
 }
 

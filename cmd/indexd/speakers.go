@@ -15,8 +15,8 @@ type speakersCommand struct {
 	Show   speakersShow   `cmd:"" help:"Show a speaker and their samples."`
 	Rename speakersRename `cmd:"" help:"Rename a speaker."`
 	Edit   speakersEdit   `cmd:"" help:"Change a speaker's aliases, note or group."`
-	Merge  speakersMerge  `cmd:"" help:"Make two speakers one."`
-	Delete speakersDelete `cmd:"" help:"Erase a speaker, with their samples and models."`
+	Merge  speakersMerge  `cmd:"" help:"Merge two speakers who are the same person. This cannot be undone."`
+	Delete speakersDelete `cmd:"" help:"Delete a speaker and their samples. This cannot be undone."`
 }
 
 type speakerArgument struct {
@@ -80,7 +80,7 @@ func (c *speakersRename) Run(s *session) error {
 
 type speakersEdit struct {
 	speakerArgument
-	Alias []string `sep:"none" placeholder:"NAME" help:"An alias; repeat it for more. They replace the present ones, and \"\" removes those."`
+	Alias []string `sep:"none" placeholder:"NAME" help:"An alias; repeat the flag for more. They replace the current aliases, and \"\" clears them."`
 	Note  *string  `placeholder:"TEXT" help:"A note."`
 	Group *string  `placeholder:"NAME" help:"A group, such as a party."`
 }
@@ -109,7 +109,7 @@ func (a speakerArgument) edit(s *session, edit archive.SpeakerEdit) error {
 
 type speakersMerge struct {
 	speakerArgument
-	Into string `arg:"" help:"The speaker who remains, and gains the other's name as an alias."`
+	Into string `arg:"" help:"The speaker to keep. The other speaker's name becomes an alias."`
 	yesFlag
 }
 

@@ -36,9 +36,9 @@ func (f natsFlag) remoteWorkers(settings *config.Config) (archive.Remote, error)
 }
 
 type workerCommand struct {
-	Folders []string `arg:"" name:"folder" type:"path" help:"The folders that it may read."`
+	Folders []string `arg:"" name:"folder" type:"path" help:"The folders that the worker may read."`
 	natsFlag
-	Map []string `placeholder:"THERE=HERE" sep:"none" help:"The daemon's path of a folder, and this machine's, if they differ."`
+	Map []string `placeholder:"THERE=HERE" sep:"none" help:"A folder's path on the daemon's machine and on this machine, if they differ."`
 }
 
 func (c *workerCommand) Run(ctx context.Context, settings *config.Config) error {
