@@ -1,18 +1,18 @@
 # Settings of indexd. None is required, and what is commented out here shows the default or an
 # example. Name this file with --config, or put it in the data folder as indexd.yaml.
-# `indexd config` checks it and prints what is in force. The daemon reads it when it starts.
+# `indexd config` checks it and prints the settings in use. The daemon reads it when it starts.
 # A relative path starts from this file's folder.
 
 # The catalog, the index and the samples. It must be on a local disk, outside the watched folders.
 #data: ~/.local/share/indexd
 
-# The address of the pages and the API. On any but loopback, a login is required.
+# The address of the pages and the API. If other machines can reach it, a login is required.
 #listen: 127.0.0.1:7433
 
 # Names that browsers use for this machine, besides its own. Any other name is refused.
 #hosts: [nas.example.org]
 
-# The address under which a reverse proxy offers indexd. The login is then required.
+# indexd's address at a reverse proxy. The login is then required.
 #public_url: https://voices.example.org
 
 # Both are generated if they are not set; `indexd password` prints them. If you set one here,
@@ -20,7 +20,7 @@
 #password: at least 8 characters
 #token: at-least-16-characters
 
-# A model that `indexd train` made, in place of the built-in one.
+# A model that `indexd train` made, to use instead of the built-in one.
 #model: /var/lib/indexd/ours.model
 
 # The folder of the networks, which are used once `indexd models get` has put them there. The
@@ -33,15 +33,15 @@
 # How long a file must stay unchanged before it is read.
 #settle: 5s
 
-# The time between scans, which find what file events miss. 0s means 1 to 15 minutes, by how
-# long a scan takes.
+# The time between scans, which find what file events miss. 0s means 1 to 15 minutes, depending
+# on how long a scan takes.
 #scan_every: 0s
 
-# The job that rescans, labels everything again and brings old analyses up to date.
+# The job that scans the folders, updates all labels and queues old analyses again.
 #reindex:
 #  schedule: "30 4 * * *"        # cron: minute, hour, day, month, weekday; or off
 #  time_zone: Europe/Oslo        # the default is the machine's
-#  relabel_on_schedule: false    # true: a change to the library waits for this job
+#  relabel_on_schedule: false    # true: after a change to the speakers, labels wait for this job
 
 #log:
 #  level: info                   # debug, info, warn or error
@@ -60,14 +60,14 @@
 #  tls_certificate: client.pem   # if the broker asks for one
 #  tls_key: client-key.pem
 
-# The watched folders, which are only ever read. Those on the command line are added.
+# The watched folders. indexd only reads them. Folders on the command line are added to these.
 #folders:
 #  - /srv/archive/oral-history
 #  - path: /srv/logger/p1
 #    station: P1
 #    time_zone: Europe/Oslo      # of the times in file names; the default is the machine's
 #    date_pattern: "%d.%m.%Y"    # for names that do not put the year first
-#    trust_bext: true            # the date in a bext or cart chunk is the broadcast's
+#    trust_bext: true            # the date in a bext or cart chunk is the broadcast date
 #    track: 1                    # the default is the first
 #    channel: 1                  # the default mixes them
 #    segmenter: auto
