@@ -27,7 +27,7 @@ export async function call(route, body) {
   });
   const result = await response.json().catch(() => null);
   if (response.ok) return result;
-  if (response.status === 401) throw new Refusal("The login has ended. Load the page again to log in.");
+  if (response.status === 401) throw new Refusal("Your login has expired. Reload the page to log in.");
   const refusal = new Refusal(result?.error?.message ?? `The server answered ${response.status}.`);
   refusal.offered = result?.error?.offered ?? [];
   throw refusal;
@@ -83,7 +83,7 @@ export const outcomes = {
       confirm: `Confirmed ${speaker?.name}.`,
       reject: `Rejected ${speaker?.name}.`,
       assign: `Named ${speaker?.name}, in this recording only.`,
-      nobody: "This speech now has no name.",
+      nobody: "This speech is now marked as nobody: it is none of the speakers.",
       ignore: "This voice is now ignored.",
     };
     return { message: messages[action], decisions: [id] };

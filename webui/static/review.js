@@ -18,7 +18,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   perform(form, async () => {
     const clips = new FormData(form).getAll("clip").map((clip) => JSON.parse(clip));
-    if (clips.length === 0) throw new Refusal("Play at least one clip first: only what is ticked is enrolled.");
+    if (clips.length === 0) throw new Refusal("Play at least one clip first. Only the ticked clips are enrolled.");
     const result = await about(form, (who) => call("POST /enroll", { ...who, clips }));
     pause();
     return outcomes.enrolment(result);
