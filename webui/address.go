@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -50,9 +50,9 @@ func (a address) number(name string, otherwise float64) (float64, error) {
 	return value, nil
 }
 
-func (a address) page(size int) (archive.Page, error) {
+func (a address) page(size int) (contract.Page, error) {
 	offset, err := a.number("offset", 0)
-	return archive.Page{Offset: int(offset), Limit: size}, err
+	return contract.Page{Offset: int(offset), Limit: size}, err
 }
 
 // pager leads to the pages before and after one page of a list.
@@ -61,7 +61,7 @@ type pager struct {
 	Previous, Next     string
 }
 
-func (a address) pager(page archive.Page, total int) pager {
+func (a address) pager(page contract.Page, total int) pager {
 	p := pager{First: page.Offset + 1, Last: min(page.Offset+page.Limit, total), Total: total}
 	if page.Offset > 0 {
 		p.Previous = a.With("offset", strconv.Itoa(max(min(page.Offset, total)-page.Limit, 0)))

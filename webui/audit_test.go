@@ -12,7 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 )
 
@@ -109,7 +109,7 @@ func TestEveryPageWithTheNewsroomSet(t *testing.T) {
 	testkit.Write(t, filepath.Join(d.radio, "broken.wav"), []byte("RIFF and no more"))
 	d.waitForFiles(len(programmes))
 
-	hit := ask[archive.Results](d, "/search?sort=longest").Hits[0]
+	hit := ask[contract.Results](d, "/search?sort=longest").Hits[0]
 	recording := fmt.Sprintf("/recordings/%d", hit.RecordingID)
 	b.expectStatus(404)
 	for _, page := range [][2]string{
@@ -142,11 +142,11 @@ func TestEveryPageWithTheNewsroomSet(t *testing.T) {
 }
 
 func answerCloseCalls(t *testing.T, d *daemon, b *browser) {
-	calls := ask[archive.CloseCalls](d, "/review").Calls
+	calls := ask[contract.CloseCalls](d, "/review").Calls
 	if len(calls) < 2 {
 		t.Fatalf("the newsroom set has %d close calls, and this test needs 2", len(calls))
 	}
-	playing := func(call archive.CloseCall) {
+	playing := func(call contract.CloseCall) {
 		t.Helper()
 		b.until(script(`((audio) => audio.currentSrc.includes(%s) && audio.currentTime > 0)(document.querySelector("audio"))`,
 			fmt.Sprintf("/recordings/%d/audio?start=%d", call.RecordingID, int(call.Listen.Start))))
@@ -167,10 +167,10 @@ func answerCloseCalls(t *testing.T, d *daemon, b *browser) {
 	b.see(".toast", "Undone")
 
 	var standing []string
-	for _, decision := range ask[struct{ Decisions []archive.Decision }](d, "/decisions").Decisions {
+	for _, decision := range ask[struct{ Decisions []contract.Decision }](d, "/decisions").Decisions {
 		standing = append(standing, fmt.Sprint(decision.Action, decision.RecordingID, decision.Speaker.ID))
 	}
-	if got, want := strings.Join(standing, ","), fmt.Sprint(archive.Reject, calls[0].RecordingID, calls[0].Suggested.ID); got != want {
+	if got, want := strings.Join(standing, ","), fmt.Sprint(contract.Reject, calls[0].RecordingID, calls[0].Suggested.ID); got != want {
 		t.Errorf("the decisions are %s, want %s", got, want)
 	}
 }

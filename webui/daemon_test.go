@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 )
 
@@ -92,7 +92,7 @@ func ask[T any](d *daemon, path string) (answer T) {
 func (d *daemon) waitForFiles(indexed int) {
 	d.t.Helper()
 	testkit.Eventually(d.t, fmt.Sprint(indexed, " files are indexed and labelled"), func() bool {
-		status := ask[archive.Status](d, "/status")
+		status := ask[contract.Status](d, "/status")
 		return status.Recordings.Indexed == indexed && !status.RelabelPending && len(status.Tasks) == 0
 	})
 }

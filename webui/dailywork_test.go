@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 )
 
@@ -84,7 +84,7 @@ func keepLibrary(t *testing.T, d *daemon, b *browser) {
 	b.fill("#details", "Group", "Staff")
 	b.fill("#details", "Name", "José Ruiz Soto"+kb.Enter)
 	b.see("h1", "José Ruiz Soto")
-	got := ask[archive.SpeakerList](d, "/speakers").Speakers[0]
+	got := ask[contract.SpeakerList](d, "/speakers").Speakers[0]
 	slices.Sort(got.Aliases)
 	if !slices.Equal(got.Aliases, []string{"J. R.", "Pepe"}) || got.Note != "Reads the news" || got.Group != "Staff" || got.SampleCount != 1 {
 		t.Errorf("the speaker is %+v", got)
@@ -119,7 +119,7 @@ func correctRecording(t *testing.T, d *daemon, b *browser) {
 	b.tabTo("#turns", "Correct a time span")
 	b.press(kb.Enter + "Visitor\t0:10\t20,5" + kb.Enter)
 	b.see("#lanes", "Visitor")
-	if turns := ask[archive.Results](d, "/search?speaker=Visitor").Hits[0].Turns; turns[0].Start != 10 || turns[len(turns)-1].End != 20.5 {
+	if turns := ask[contract.Results](d, "/search?speaker=Visitor").Hits[0].Turns; turns[0].Start != 10 || turns[len(turns)-1].End != 20.5 {
 		t.Errorf("the span became %+v", turns)
 	}
 	b.click("#turns", "Correct the turn")
@@ -132,7 +132,7 @@ func correctRecording(t *testing.T, d *daemon, b *browser) {
 	b.click("#airings", "Correct the date or title")
 	b.fill("#airings", "Title", "Harbour strike"+kb.Enter)
 	b.see("h1", "Harbour strike")
-	if !ask[archive.Recording](d, id).Airings[0].AiredGuessed {
+	if !ask[contract.Recording](d, id).Airings[0].AiredGuessed {
 		t.Error("the date is no longer a guess")
 	}
 	sheet := filepath.Join(t.TempDir(), "dates.csv")

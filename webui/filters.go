@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -15,10 +15,10 @@ var filterNames = []string{"from", "to", "time_from", "time_to", "station", "fol
 // filters is the search form, which the appearances, the totals and the recordings share.
 type filters struct {
 	address
-	Status  *archive.Status
-	Choices *archive.Choices
+	Status  *contract.Status
+	Choices *contract.Choices
 	// Meant are the speakers whom the name was taken to mean.
-	Meant []archive.SpeakerRef
+	Meant []contract.SpeakerRef
 	// Problem says what is wrong with the search.
 	Problem string
 }
@@ -28,7 +28,7 @@ func (s *site) filters(r *http.Request) (filters, error) {
 	if err != nil {
 		return filters{}, err
 	}
-	choices, err := s.archive.Choices(r.Context())
+	choices, err := s.archive.Search.Choices(r.Context())
 	if err != nil {
 		return filters{}, err
 	}
@@ -36,7 +36,7 @@ func (s *site) filters(r *http.Request) (filters, error) {
 }
 
 // learn notes whom a search is about, and shows the present name of a speaker picked by id.
-func (f *filters) learn(query archive.Query, meant []archive.SpeakerRef) {
+func (f *filters) learn(query contract.Query, meant []contract.SpeakerRef) {
 	f.Meant = meant
 	if query.SpeakerID != 0 && len(meant) == 1 {
 		f.Set("speaker", meant[0].Name)
@@ -96,7 +96,7 @@ func (f filters) Views() []link {
 // Export is the API's address for all of the search in a format.
 func (f filters) Export(endpoint, format string) (string, error) {
 	query, err := api.ParseQuery(f.Values)
-	query.Page = archive.Page{}
+	query.Page = contract.Page{}
 	if endpoint == "totals" {
 		query.Sort = ""
 		return address{"/api/v1/totals", api.EncodeQuery(query)}.With("format", format, "by", f.Get("by")), err

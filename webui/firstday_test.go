@@ -12,7 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 	"indexd/pipeline/audio"
 )
@@ -45,12 +45,12 @@ func TestFirstDay(t *testing.T) {
 	b.tabTo("#voices", "Play the clip")
 	b.press(" ")
 	b.until(`document.querySelectorAll(".clips :checked").length === 1`)
-	heard := ask[archive.RecurringVoices](d, "/recurring").Voices[0].Clips[0].Listen
+	heard := ask[contract.RecurringVoices](d, "/recurring").Voices[0].Clips[0].Listen
 	b.tabTo("#voices", "Name")
 	b.press(kb.Enter)
 	b.see(".toast", "Enrolled 1 sample of "+presenter)
 	d.waitForFiles(3)
-	if sample := ask[archive.Speaker](d, "/speakers/1").Samples[0]; sample.Seconds > heard.End-heard.Start+0.01 {
+	if sample := ask[contract.Speaker](d, "/speakers/1").Samples[0]; sample.Seconds > heard.End-heard.Start+0.01 {
 		t.Errorf("the sample has %g s of speech, and the clip was %+v", sample.Seconds, heard)
 	}
 
@@ -65,7 +65,7 @@ func TestFirstDay(t *testing.T) {
 	b.gone("main i, main b")
 
 	t.Log("Play a turn, and then all turns in a row.")
-	hit := ask[archive.Results](d, "/search?sort=oldest").Hits[0]
+	hit := ask[contract.Results](d, "/search?sort=oldest").Hits[0]
 	row := fmt.Sprintf("#hit-%d-%d", hit.AiringID, hit.SpeakerID)
 	b.clickAt(script(`document.querySelectorAll(%s)[1]`, row+" .chip"), 0.5)
 	b.hear(programme, hit.Turns[1].Start)
@@ -80,7 +80,7 @@ func TestFirstDay(t *testing.T) {
 	b.clickAt(`[...document.querySelectorAll(".hit")].find((hit) => hit.innerText.includes("sure")).querySelector(".title")`, 0.5)
 	b.click(".track:has(a.who)", "Reject "+presenter)
 	b.see("#corrections", "Rejected "+presenter)
-	if total := ask[archive.Results](d, "/search").Total; total != 2 {
+	if total := ask[contract.Results](d, "/search").Total; total != 2 {
 		t.Errorf("%d appearances after the rejection, want 2", total)
 	}
 	b.press("u")
@@ -130,7 +130,7 @@ func TestFirstDay(t *testing.T) {
 	}
 	b.click(row, "Play all turns")
 	b.see(".toast", "This cannot be played")
-	testkit.Eventually(t, "the file is missed", func() bool { return ask[archive.Status](d, "/status").Recordings.Missing == 1 })
+	testkit.Eventually(t, "the file is missed", func() bool { return ask[contract.Status](d, "/status").Recordings.Missing == 1 })
 	b.open("/?sort=oldest")
 	b.see(row, "audio gone")
 	b.click(row, "2019-03-05")

@@ -10,7 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/models"
 	"indexd/internal/network"
 	"indexd/internal/network/networktest"
 	"indexd/internal/testkit"
@@ -66,11 +67,11 @@ func TestTheNetworksAreDownloadedOnlyWhenAPersonAsks(t *testing.T) {
 
 	b.click("#networks", "Download the networks")
 	b.see("#model [role=alert]", "503")
-	b.see("#model [role=alert]", ask[archive.Status](d, "/status").Download.Error)
+	b.see("#model [role=alert]", ask[contract.Status](d, "/status").Download.Error)
 	b.audit("networks-failed")
 
 	testkit.Copy(t, network.Speaker.Path(published), network.Speaker.Path(d.data+".part"))
-	if err := os.Rename(d.data+".part", archive.NetworkFolder(d.data)); err != nil {
+	if err := os.Rename(d.data+".part", models.NetworkFolder(d.data)); err != nil {
 		t.Fatal(err)
 	}
 	b.see("#model", "speaker network only")

@@ -10,6 +10,9 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"indexd/internal/archive"
+	"indexd/internal/folders"
+	"indexd/internal/ingest"
+	"indexd/internal/job"
 	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
@@ -20,7 +23,7 @@ import (
 // serveOverlap serves a recording whose two voices interrupt each other, and at 50 s say the same second.
 func serveOverlap(t *testing.T) *daemon {
 	dir := t.TempDir()
-	a, err := archive.Open(t.Context(), archive.Options{Data: filepath.Join(t.TempDir(), "data"), Folders: []archive.Folder{{Path: dir}}})
+	a, err := archive.Open(t.Context(), archive.Options{Data: filepath.Join(t.TempDir(), "data"), Folders: []folders.Settings{{Path: dir}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,14 +35,14 @@ func serveOverlap(t *testing.T) *daemon {
 		return v
 	}
 	both := timeline.Span{Start: 50, End: 51}
-	result := &archive.JobResult{Fingerprint: audio.Fingerprint{Sum: "talk"}, Analysis: &pipeline.Analysis{
+	result := &job.Result{Fingerprint: audio.Fingerprint{Sum: "talk"}, Analysis: &pipeline.Analysis{
 		Model: speakers.DefaultID(), Duration: 60,
 		Voices: []pipeline.Voice{
 			voice(timeline.Span{End: 22}, both),
 			voice(timeline.Span{Start: 8, End: 9}, timeline.Span{Start: 20, End: 45}, both),
 		},
 	}}
-	if err := a.Add(t.Context(), []archive.Analysed{{Path: cut(t, 8, 68, filepath.Join(dir, "talk.wav")), Modified: time.Now(), Result: result}}); err != nil {
+	if err := a.Store.Add(t.Context(), []ingest.Analysed{{Path: cut(t, 8, 68, filepath.Join(dir, "talk.wav")), Modified: time.Now(), Result: result}}); err != nil {
 		t.Fatal(err)
 	}
 	server := httptest.NewServer(webui.New(a))

@@ -34,7 +34,7 @@ func (s *site) playRecording(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	media, err := s.archive.Media(r.Context(), id)
+	media, err := s.archive.Recordings.Media(r.Context(), id)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (s *site) playSample(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	wav, err := s.archive.SampleAudio(r.Context(), id)
+	wav, err := s.archive.Library.SampleAudio(r.Context(), id)
 	if err != nil {
 		return err
 	}

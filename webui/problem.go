@@ -30,8 +30,8 @@ func showProblem(w http.ResponseWriter, r *http.Request, err error) {
 	}
 }
 
-// refusal tells a mistake in a form, which is shown beside the form, from a fault.
-func refusal(err error) (status int, message string, fault error) {
+// formMistake tells a mistake in a form, which is shown beside the form, from a fault.
+func formMistake(err error) (status int, message string, fault error) {
 	if err == nil {
 		return http.StatusOK, "", nil
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 	"indexd/internal/timeline"
 )
@@ -19,16 +19,16 @@ import (
 const turnsPerPage = 100
 
 type recordingPage struct {
-	*archive.Recording
+	*contract.Recording
 	At     address
-	Status *archive.Status
+	Status *contract.Status
 	// Airing is the one that the page was reached by, or else the first.
-	Airing archive.Airing
+	Airing contract.Airing
 	Window window
 	// These hold only what lies in the window.
 	Voices      []laneRow
 	Turns       []turnRow
-	Corrections []archive.Decision
+	Corrections []contract.Decision
 	Pager       pager
 
 	OverviewPath, LoudnessPath, MusicPath string
@@ -41,7 +41,7 @@ func (s *site) showRecording(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	recording, err := s.archive.Recording(r.Context(), id)
+	recording, err := s.archive.Recordings.Show(r.Context(), id)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (s *site) showRecording(w http.ResponseWriter, r *http.Request) error {
 	return recordingView.render(w, r, export.Title(page.Airing), page)
 }
 
-func newRecordingPage(recording *archive.Recording, at address) (recordingPage, error) {
+func newRecordingPage(recording *contract.Recording, at address) (recordingPage, error) {
 	window, err := readWindow(at, recording.Duration)
 	if err != nil {
 		return recordingPage{}, err
@@ -124,14 +124,14 @@ func (p recordingPage) Hours() []link {
 
 // Purgeable reports whether the audio of any airing is gone.
 func (p recordingPage) Purgeable() bool {
-	return slices.ContainsFunc(p.Airings, func(airing archive.Airing) bool { return airing.AudioGone })
+	return slices.ContainsFunc(p.Airings, func(airing contract.Airing) bool { return airing.AudioGone })
 }
 
 // Offline reports whether every file of the recording lies in a folder that cannot be read.
 func (p recordingPage) Offline() bool {
 	for _, airing := range p.Airings {
 		for _, path := range append([]string{airing.Path}, airing.Copies...) {
-			offline := slices.ContainsFunc(p.Status.Folders, func(folder archive.FolderStatus) bool {
+			offline := slices.ContainsFunc(p.Status.Folders, func(folder contract.FolderStatus) bool {
 				return !folder.Online && strings.HasPrefix(path, folder.Path+string(filepath.Separator))
 			})
 			if !offline && !airing.AudioGone {
@@ -143,10 +143,10 @@ func (p recordingPage) Offline() bool {
 }
 
 // Target is what a correction of a typed span is about, before the span is added.
-func (p recordingPage) Target() archive.Correction { return archive.Correction{RecordingID: p.ID} }
+func (p recordingPage) Target() contract.Correction { return contract.Correction{RecordingID: p.ID} }
 
 type laneRow struct {
-	archive.Lane
+	contract.Lane
 	recordingID int64
 	Path        string
 }
@@ -163,12 +163,12 @@ func (l laneRow) SpeakerID() int64 {
 func (l laneRow) Key() string { return fmt.Sprintf("lane-%d-%s", l.VoiceID, seconds(l.Turns[0].Start)) }
 
 // TurnTarget is what a correction of one of the lane's turns is about, before the span is added.
-func (l laneRow) TurnTarget() archive.Correction {
-	return archive.Correction{RecordingID: l.recordingID, VoiceID: l.VoiceID}
+func (l laneRow) TurnTarget() contract.Correction {
+	return contract.Correction{RecordingID: l.recordingID, VoiceID: l.VoiceID}
 }
 
 // Target is what a correction of the lane is about.
-func (l laneRow) Target() archive.Correction {
+func (l laneRow) Target() contract.Correction {
 	target := l.TurnTarget()
 	if l.Part {
 		target.Spans = spansOf(l.Turns)
@@ -177,7 +177,7 @@ func (l laneRow) Target() archive.Correction {
 }
 
 // Proposed is the name that waits for a person's yes or no, if there is one.
-func (l laneRow) Proposed() *archive.SpeakerRef {
+func (l laneRow) Proposed() *contract.SpeakerRef {
 	if l.Confirmed {
 		return nil
 	}
@@ -186,7 +186,7 @@ func (l laneRow) Proposed() *archive.SpeakerRef {
 
 // Answer confirms or rejects the proposed name. It says which name, in case the label has changed
 // since the page was drawn.
-func (l laneRow) Answer(action string) archive.Correction {
+func (l laneRow) Answer(action string) contract.Correction {
 	correction := l.Target()
 	correction.Action, correction.SpeakerID = action, l.Proposed().ID
 	return correction
@@ -195,7 +195,7 @@ func (l laneRow) Answer(action string) archive.Correction {
 type turnRow struct {
 	timeline.Turn
 	Lane   *laneRow
-	airing *archive.Airing
+	airing *contract.Airing
 }
 
 // Seconds is the turn's length.
@@ -204,7 +204,7 @@ func (t turnRow) Seconds() float64 { return t.End - t.Start }
 // OnAir is the time of day at which the turn began, if that is known.
 func (t turnRow) OnAir() string { return timeOnAir(*t.airing, t.Start, time.TimeOnly) }
 
-func timeOnAir(airing archive.Airing, seconds float64, layout string) string {
+func timeOnAir(airing contract.Airing, seconds float64, layout string) string {
 	if moment, known := export.OnAir(airing, seconds); known {
 		return moment.Format(layout)
 	}

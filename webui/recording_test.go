@@ -7,24 +7,24 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/timeline"
 )
 
 // dayLog is 24 hours with 8,640 turns: a presenter, and a new guest every five minutes.
-func dayLog() *archive.Recording {
+func dayLog() *contract.Recording {
 	const day = 24 * 3600
-	log := &archive.Recording{
-		ID: 1, Duration: day, Loudness: make([]byte, day), Lanes: make([]archive.Lane, 1+day/300),
-		Airings: []archive.Airing{{RecordingID: 1, Path: "/logs/day.mp2", Aired: new("2019-03-05T06:00:00+01:00")}},
+	log := &contract.Recording{
+		ID: 1, Duration: day, Loudness: make([]byte, day), Lanes: make([]contract.Lane, 1+day/300),
+		Airings: []contract.Airing{{RecordingID: 1, Path: "/logs/day.mp2", Aired: new("2019-03-05T06:00:00+01:00")}},
 	}
 	for second := range day {
 		log.Loudness[second] = byte(50 + second*second%23)
 	}
 	for i := range log.Lanes {
-		log.Lanes[i] = archive.Lane{VoiceID: int64(i + 1), Label: fmt.Sprint("unknown-", i+1)}
+		log.Lanes[i] = contract.Lane{VoiceID: int64(i + 1), Label: fmt.Sprint("unknown-", i+1)}
 	}
-	log.Lanes[0].Label, log.Lanes[0].Speaker = "Presenter", &archive.SpeakerRef{ID: 5, Name: "Presenter"}
+	log.Lanes[0].Label, log.Lanes[0].Speaker = "Presenter", &contract.SpeakerRef{ID: 5, Name: "Presenter"}
 	for start := 0; start < day; start += 10 {
 		lane := &log.Lanes[start/10%2*(1+start/300)]
 		lane.Turns = append(lane.Turns, timeline.Turn{Span: timeline.Span{Start: float64(start), End: float64(start + 9)}})
@@ -32,14 +32,14 @@ func dayLog() *archive.Recording {
 	return log
 }
 
-func renderDayLog(t testing.TB, log *archive.Recording, query string) (recordingPage, string) {
+func renderDayLog(t testing.TB, log *contract.Recording, query string) (recordingPage, string) {
 	t.Helper()
 	request, response := httptest.NewRequest(http.MethodGet, "/recordings/1?"+query, nil), httptest.NewRecorder()
 	page, err := newRecordingPage(log, addressOf(request))
 	if err != nil {
 		t.Fatal(err)
 	}
-	page.Status = &archive.Status{}
+	page.Status = &contract.Status{}
 	if err := recordingView.render(response, request, "Log", page); err != nil {
 		t.Fatal(err)
 	}

@@ -3,13 +3,13 @@ package webui
 import (
 	"net/http"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
 type recordingsPage struct {
 	Form    filters
-	Airings []archive.Airing
+	Airings []contract.Airing
 	Sorts   []link
 	Pager   pager
 }
@@ -22,7 +22,7 @@ func (s *site) showRecordings(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := recordingsPage{Form: form}
-	status, problem, err := refusal(s.listRecordings(r, &page))
+	status, problem, err := formMistake(s.listRecordings(r, &page))
 	if err != nil {
 		return err
 	}
@@ -35,13 +35,13 @@ func (s *site) listRecordings(r *http.Request, page *recordingsPage) error {
 	if err != nil {
 		return err
 	}
-	query.Limit = archive.DefaultPageSize
-	list, err := s.archive.Recordings(r.Context(), query, page.Form.Has("gone"))
+	query.Limit = contract.DefaultPageSize
+	list, err := s.archive.Search.Recordings(r.Context(), query, page.Form.Has("gone"))
 	if err != nil {
 		return err
 	}
 	page.Airings, page.Pager = list.Airings, page.Form.pager(query.Page, list.Total)
 	page.Sorts = page.Form.tabs("sort",
-		option{archive.SortNewest, "Newest"}, option{archive.SortOldest, "Oldest"}, option{archive.SortAdded, "Last added"})
+		option{contract.SortNewest, "Newest"}, option{contract.SortOldest, "Oldest"}, option{contract.SortAdded, "Last added"})
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/pipeline/audio"
 )
 
@@ -42,7 +42,7 @@ func TestRequests(t *testing.T) {
 	d := startDaemon(t, "")
 	d.run("enroll", "Ada", cut(t, 9, 29, filepath.Join(d.radio, "北京 \"news\".flac")))
 	d.waitForFiles(1)
-	id := ask[archive.RecordingList](d, "/recordings").Airings[0].RecordingID
+	id := ask[contract.RecordingList](d, "/recordings").Airings[0].RecordingID
 	page, clip := fmt.Sprint("/recordings/", id), fmt.Sprintf("/api/v1/recordings/%d/audio", id)
 
 	t.Run("playback supports ranges", func(t *testing.T) {

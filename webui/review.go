@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"slices"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 const reviewsPerPage = 20
@@ -19,9 +19,9 @@ func reviewTabs(at address) []link {
 
 type recurringPage struct {
 	Tabs    []link
-	Status  *archive.Status
+	Status  *contract.Status
 	Ignored bool
-	Voices  []archive.RecurringVoice
+	Voices  []contract.RecurringVoice
 	Pager   pager
 }
 
@@ -37,12 +37,12 @@ func (s *site) showRecurring(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	list, err := s.archive.Recurring(r.Context(), at.Has("ignored"), shown)
+	list, err := s.archive.Review.Recurring(r.Context(), at.Has("ignored"), shown)
 	if err != nil {
 		return err
 	}
 	// A voice that is heard only in excluded files has no clips.
-	list.Voices = slices.DeleteFunc(list.Voices, func(voice archive.RecurringVoice) bool { return len(voice.Clips) == 0 })
+	list.Voices = slices.DeleteFunc(list.Voices, func(voice contract.RecurringVoice) bool { return len(voice.Clips) == 0 })
 	page := recurringPage{reviewTabs(at), status, at.Has("ignored"), list.Voices, at.pager(shown, list.Total)}
 	return recurringView.render(w, r, "Recurring voices", page)
 }
@@ -53,11 +53,11 @@ type closeCallsPage struct {
 	Pager pager
 }
 
-type callRow struct{ archive.CloseCall }
+type callRow struct{ contract.CloseCall }
 
 // Answer confirms or rejects the suggestion.
-func (c callRow) Answer(action string) archive.Correction {
-	return archive.Correction{Action: action, VoiceID: c.VoiceID, Who: archive.Who{SpeakerID: c.Suggested.ID}}
+func (c callRow) Answer(action string) contract.Correction {
+	return contract.Correction{Action: action, VoiceID: c.VoiceID, Who: contract.Who{SpeakerID: c.Suggested.ID}}
 }
 
 var closeCallsView = newView[closeCallsPage]("calls.html", "Review")
@@ -68,7 +68,7 @@ func (s *site) showCloseCalls(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	list, err := s.archive.CloseCalls(r.Context(), shown)
+	list, err := s.archive.Review.CloseCalls(r.Context(), shown)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
@@ -24,7 +24,7 @@ type searchPage struct {
 
 var (
 	searchView  = newView[searchPage]("search.html", "Search")
-	welcomeView = newView[*archive.Status]("welcome.html", "Search")
+	welcomeView = newView[*contract.Status]("welcome.html", "Search")
 )
 
 func (s *site) showSearch(w http.ResponseWriter, r *http.Request) error {
@@ -36,7 +36,7 @@ func (s *site) showSearch(w http.ResponseWriter, r *http.Request) error {
 		return welcomeView.render(w, r, "Welcome", form.Status)
 	}
 	page := searchPage{Form: form}
-	status, problem, err := refusal(s.search(r, &page))
+	status, problem, err := formMistake(s.search(r, &page))
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (s *site) search(r *http.Request, page *searchPage) error {
 		return err
 	}
 	query.Limit = hitsPerPage
-	results, err := s.archive.Search(r.Context(), query)
+	results, err := s.archive.Search.Page(r.Context(), query)
 	if err != nil {
 		return err
 	}
@@ -60,19 +60,19 @@ func (s *site) search(r *http.Request, page *searchPage) error {
 	}
 	page.Pager = page.Form.pager(query.Page, results.Total)
 	page.Sorts = page.Form.tabs("sort",
-		option{archive.SortNewest, "Newest"}, option{archive.SortOldest, "Oldest"},
-		option{archive.SortLongest, "Longest"}, option{archive.SortConfidence, "Surest"})
+		option{contract.SortNewest, "Newest"}, option{contract.SortOldest, "Oldest"},
+		option{contract.SortLongest, "Longest"}, option{contract.SortConfidence, "Surest"})
 	return nil
 }
 
 type hitRow struct {
-	archive.Hit
+	contract.Hit
 	Strip strip
 }
 
 // strip shows where in a recording someone speaks, and offers their first turns.
 type strip struct {
-	archive.Airing
+	contract.Airing
 	Path  string
 	First []timeline.Turn
 	More  int
@@ -80,7 +80,7 @@ type strip struct {
 	AllTurns string
 }
 
-func newStrip(airing archive.Airing, turns []timeline.Turn, speakerID int64) strip {
+func newStrip(airing contract.Airing, turns []timeline.Turn, speakerID int64) strip {
 	first := turns[:min(len(turns), turnsPerHit)]
 	all := fmt.Sprintf("/recordings/%d?airing=%d&from=0&to=%s", airing.RecordingID, airing.AiringID, seconds(airing.Duration))
 	if speakerID != 0 {

@@ -3,7 +3,7 @@ package webui
 import (
 	"net/http"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -17,7 +17,7 @@ type similarPage struct {
 }
 
 type matchRow struct {
-	archive.Match
+	contract.Match
 	Strip strip
 }
 
@@ -25,7 +25,7 @@ var similarView = newView[similarPage]("similar.html", "Search")
 
 func (s *site) showSimilar(w http.ResponseWriter, r *http.Request) error {
 	page := similarPage{Form: filters{address: addressOf(r)}}
-	status, problem, err := refusal(s.findSimilar(w, r, &page))
+	status, problem, err := formMistake(s.findSimilar(w, r, &page))
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (s *site) showSimilar(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *site) findSimilar(w http.ResponseWriter, r *http.Request, page *similarPage) error {
-	example, described := archive.Example{Limit: matchesShown}, "the chosen voice"
+	example, described := contract.Example{Limit: matchesShown}, "the chosen voice"
 	switch {
 	case r.Method == http.MethodPost:
 		upload, err := api.ReceiveFiles(w, r)
@@ -52,7 +52,7 @@ func (s *site) findSimilar(w http.ResponseWriter, r *http.Request, page *similar
 	default:
 		return nil
 	}
-	matches, err := s.archive.Similar(r.Context(), example)
+	matches, err := s.archive.Review.Similar(r.Context(), example)
 	if err != nil {
 		return err
 	}

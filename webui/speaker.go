@@ -3,12 +3,12 @@ package webui
 import (
 	"net/http"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 type speakerPage struct {
-	*archive.Speaker
-	Status *archive.Status
+	*contract.Speaker
+	Status *contract.Status
 	// Groups are those that other speakers are in.
 	Groups []string
 }
@@ -20,7 +20,7 @@ func (s *site) showSpeaker(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	speaker, err := s.archive.Speaker(r.Context(), id)
+	speaker, err := s.archive.Library.Speaker(r.Context(), id)
 	if err != nil {
 		return err
 	}

@@ -3,12 +3,12 @@ package webui
 import (
 	"net/http"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 type speakersPage struct {
-	*archive.SpeakerList
-	Status *archive.Status
+	*contract.SpeakerList
+	Status *contract.Status
 	Name   string
 	Pager  pager
 }
@@ -17,11 +17,11 @@ var speakersView = newView[speakersPage]("speakers.html", "Speakers")
 
 func (s *site) showSpeakers(w http.ResponseWriter, r *http.Request) error {
 	at := addressOf(r)
-	shown, err := at.page(archive.DefaultPageSize)
+	shown, err := at.page(contract.DefaultPageSize)
 	if err != nil {
 		return err
 	}
-	list, err := s.archive.Speakers(r.Context(), at.Get("name"), shown)
+	list, err := s.archive.Library.Speakers(r.Context(), at.Get("name"), shown)
 	if err != nil {
 		return err
 	}

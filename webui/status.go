@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 const (
@@ -13,10 +13,10 @@ const (
 )
 
 type statusPage struct {
-	*archive.Status
-	Failures []archive.Failure
+	*contract.Status
+	Failures []contract.Failure
 	Pager    pager
-	Runs     []archive.ReindexRun
+	Runs     []contract.ReindexRun
 }
 
 // Queued is the number of files in the present batch of work, done or not.
@@ -34,14 +34,14 @@ func (s *site) showStatus(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	failures, err := s.archive.Failures(r.Context(), shown)
+	failures, err := s.archive.Queue.Failures(r.Context(), shown)
 	if err != nil {
 		return err
 	}
 	for i, failure := range failures.Failures {
 		failures.Failures[i].Reason = strings.TrimPrefix(failure.Reason, failure.Path+": ")
 	}
-	runs, err := s.archive.ReindexHistory(r.Context(), archive.Page{Limit: runsShown})
+	runs, err := s.archive.Reindex.History(r.Context(), contract.Page{Limit: runsShown})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -12,10 +12,10 @@ const totalsPerPage = 100
 
 type totalsPage struct {
 	Form filters
-	*archive.Totals
+	*contract.Totals
 	Groupings []link
 	// Shown is one page of the rows, and Longest the longest of them all.
-	Shown   []archive.TotalsRow
+	Shown   []contract.TotalsRow
 	Longest float64
 	Pager   pager
 }
@@ -31,7 +31,7 @@ func (s *site) showTotals(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := totalsPage{Form: form}
-	status, problem, err := refusal(s.addUp(r, &page))
+	status, problem, err := formMistake(s.addUp(r, &page))
 	if err != nil {
 		return err
 	}
@@ -48,15 +48,15 @@ func (s *site) addUp(r *http.Request, page *totalsPage) error {
 	if err != nil {
 		return err
 	}
-	query.Page = archive.Page{}
-	page.Totals, err = s.archive.Totals(r.Context(), query, cmp.Or(page.Form.Get("by"), archive.BySpeaker))
+	query.Page = contract.Page{}
+	page.Totals, err = s.archive.Search.Totals(r.Context(), query, cmp.Or(page.Form.Get("by"), contract.BySpeaker))
 	if err != nil {
 		return err
 	}
 	if query.Speaker != "" || query.SpeakerID != 0 {
 		// A part of a name may mean several people, and whoever publishes their sum must know.
 		query.Limit = 1
-		results, err := s.archive.Search(r.Context(), query)
+		results, err := s.archive.Search.Page(r.Context(), query)
 		if err != nil {
 			return err
 		}
@@ -67,11 +67,11 @@ func (s *site) addUp(r *http.Request, page *totalsPage) error {
 	}
 	page.Shown, page.Pager = onPage(page.Rows, shown), page.Form.pager(shown, len(page.Rows))
 	page.Groupings = page.Form.tabs("by",
-		option{archive.BySpeaker, "Speaker"}, option{archive.ByGroup, "Group"},
-		option{archive.ByStation, "Station"}, option{archive.ByMonth, "Month"})
+		option{contract.BySpeaker, "Speaker"}, option{contract.ByGroup, "Group"},
+		option{contract.ByStation, "Station"}, option{contract.ByMonth, "Month"})
 	return nil
 }
 
-func onPage[T any](all []T, page archive.Page) []T {
+func onPage[T any](all []T, page contract.Page) []T {
 	return all[min(page.Offset, len(all)):min(page.Offset+page.Limit, len(all))]
 }

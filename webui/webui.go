@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"indexd/internal/archive"
+	"indexd/internal/refusal"
 	"indexd/webui/api"
 )
 
@@ -60,7 +61,7 @@ func (act action) or(report func(http.ResponseWriter, *http.Request, error)) htt
 	}
 }
 
-var errNoPage = &archive.Error{Kind: archive.ErrNotFound, Message: "there is nothing at this address"}
+var errNoPage = &refusal.Error{Kind: refusal.ErrNotFound, Message: "there is nothing at this address"}
 
 func showNothing(http.ResponseWriter, *http.Request) error { return errNoPage }
 

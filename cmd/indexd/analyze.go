@@ -11,8 +11,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
+	"indexd/internal/library"
 	"indexd/internal/parallel"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
@@ -103,7 +104,7 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 }
 
 // labeller finds the voices in some audio, and a lane with the label of each.
-type labeller func(context.Context, pipeline.Source) (*pipeline.Analysis, []archive.Lane, error)
+type labeller func(context.Context, pipeline.Source) (*pipeline.Analysis, []contract.Lane, error)
 
 func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) (labeller, error) {
 	model, err := settings.LoadModel(ctx)
@@ -113,11 +114,11 @@ func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) 
 	if c.tracks() {
 		return trackingLabeller(ctx, settings.Data, model, c.trackingSettings())
 	}
-	library, err := archive.ReadLibrary(ctx, settings.Data, model)
+	library, err := library.Read(ctx, settings.Data, model)
 	if err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, source pipeline.Source) (*pipeline.Analysis, []archive.Lane, error) {
+	return func(ctx context.Context, source pipeline.Source) (*pipeline.Analysis, []contract.Lane, error) {
 		analysis, err := pipeline.Analyze(ctx, model, source, c.settings())
 		if err != nil {
 			return nil, nil, err

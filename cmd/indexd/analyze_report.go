@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/timeline"
 	"indexd/pipeline"
 )
@@ -35,7 +35,7 @@ type reportedTurn struct {
 	MusicBed bool   `json:"music_bed"`
 }
 
-func writeReport(w io.Writer, path, damage string, analysis *pipeline.Analysis, lanes []archive.Lane) error {
+func writeReport(w io.Writer, path, damage string, analysis *pipeline.Analysis, lanes []contract.Lane) error {
 	out := report{
 		Path: path, Duration: analysis.Duration, Damage: damage, Model: analysis.Model,
 		Voices: []reportedVoice{}, Music: append([]timeline.Span{}, analysis.Music...),
@@ -46,7 +46,7 @@ func writeReport(w io.Writer, path, damage string, analysis *pipeline.Analysis, 
 	return json.NewEncoder(w).Encode(out)
 }
 
-func reportVoice(voice pipeline.Voice, lane archive.Lane) reportedVoice {
+func reportVoice(voice pipeline.Voice, lane contract.Lane) reportedVoice {
 	out := reportedVoice{Label: lane.Label, Confidence: lane.Confidence, EstimatedSex: "male", Seconds: lane.Seconds}
 	if voice.Female {
 		out.EstimatedSex = "female"

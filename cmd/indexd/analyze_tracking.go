@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/eval"
+	"indexd/internal/library"
 	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/tracking"
@@ -25,14 +26,14 @@ func trackingLabeller(ctx context.Context, dataDir string, model *speakers.Model
 	if _, err := enrolSamples(ctx, tracker, dataDir); err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, source pipeline.Source) (*pipeline.Analysis, []archive.Lane, error) {
+	return func(ctx context.Context, source pipeline.Source) (*pipeline.Analysis, []contract.Lane, error) {
 		result, err := tracker.Track(ctx, source)
 		if err != nil {
 			return nil, nil, err
 		}
-		lanes, unknown := make([]archive.Lane, len(result.Voices)), 0
+		lanes, unknown := make([]contract.Lane, len(result.Voices)), 0
 		for i, voice := range result.Voices {
-			lane := archive.Lane{Label: result.Names[i], Speaker: &archive.SpeakerRef{Name: result.Names[i]}, Seconds: voice.Seconds()}
+			lane := contract.Lane{Label: result.Names[i], Speaker: &contract.SpeakerRef{Name: result.Names[i]}, Seconds: voice.Seconds()}
 			if lane.Label == "" {
 				unknown++
 				lane.Label, lane.Speaker = fmt.Sprintf("unknown-%d", unknown), nil
@@ -55,7 +56,7 @@ func enrolSamples(ctx context.Context, into eval.Enroller, dataDir string) ([]st
 	defer os.RemoveAll(scratch)
 	var people []eval.Person
 	samples := 0
-	err = archive.EachSample(ctx, dataDir, func(speaker archive.SpeakerRef, wav []byte) error {
+	err = library.EachSample(ctx, dataDir, func(speaker contract.SpeakerRef, wav []byte) error {
 		i := slices.IndexFunc(people, func(p eval.Person) bool { return p.Name == speaker.Name })
 		if i < 0 {
 			i, people = len(people), append(people, eval.Person{Name: speaker.Name})

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
 )
 
 type backupCommand struct {
@@ -17,7 +17,7 @@ func (c *backupCommand) Run(s *session, settings *config.Config) error {
 		return err
 	}
 	defer s.showWork()()
-	return s.downloadBinary(c.File, archive.BackupMember, "/backup", nil)
+	return s.downloadBinary(c.File, contract.BackupMember, "/backup", nil)
 }
 
 // requireData keeps a mistyped or unmounted data folder from passing for a sound, empty archive.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 func TestABackupOfARunningDaemonRestoresAllWork(t *testing.T) {
@@ -13,7 +13,7 @@ func TestABackupOfARunningDaemonRestoresAllWork(t *testing.T) {
 	writeProgrammes(t, s.watched)
 	d := s.serve()
 	s.run("enroll", "--from", writeVoices(t, t.TempDir()))
-	d.awaitFiles(archive.Counts{Indexed: 3})
+	d.awaitFiles(contract.Counts{Indexed: 3})
 	s.run("correct", "assign", "Cy", "--recording", filepath.Join(s.watched, wednesday), "--span", "26-43")
 	want, file := s.findings(), filepath.Join(t.TempDir(), "backup.zip")
 	s.run("backup", file)
@@ -31,7 +31,7 @@ func TestABackupOfARunningDaemonRestoresAllWork(t *testing.T) {
 	if got := s.findings(); got != want || !strings.Contains(got, "Cy in "+wednesday) {
 		t.Errorf("restored:\n%s\nwant:\n%s", got, want)
 	}
-	if run := printed[archive.ReindexRun](s, "reindex"); run.Analysed != 0 || s.run("check") != "No damage found.\n" {
+	if run := printed[contract.ReindexRun](s, "reindex"); run.Analysed != 0 || s.run("check") != "No damage found.\n" {
 		t.Errorf("after the restore, %+v", run)
 	}
 	if wav := s.run("samples", "play", "1"); !strings.HasPrefix(wav, "RIFF") {

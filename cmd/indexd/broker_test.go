@@ -14,7 +14,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 )
 
@@ -110,7 +110,7 @@ func TestTheBrokerIsReachedWithTLSAndAPasswordThatIsNeverShown(t *testing.T) {
 	d := s.serve()
 	shown := d.awaitProblem("no worker is connected")
 	worker := remote.start("worker", s.watched)
-	d.awaitFiles(archive.Counts{Indexed: 1})
+	d.awaitFiles(contract.Counts{Indexed: 1})
 	shown += s.run("config") + remote.run("config")
 
 	for url, want := range map[string]string{
@@ -158,9 +158,9 @@ func TestTheDaemonSaysWhatIsWrongWithTheBrokerAndWaitsForIt(t *testing.T) {
 
 	c.broker.options.JetStream = true
 	c.broker.start()
-	d.awaitFiles(archive.Counts{Indexed: 1})
+	d.awaitFiles(contract.Counts{Indexed: 1})
 
 	newSite(t).serve("--nats", c.url).awaitProblem("another daemon uses the queue indexd")
 	writeTone(t, filepath.Join(c.watched, "longer.wav"), 2)
-	d.awaitFiles(archive.Counts{Indexed: 2})
+	d.awaitFiles(contract.Counts{Indexed: 2})
 }

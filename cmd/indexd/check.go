@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
 )
 
 type checkCommand struct {
@@ -16,7 +16,7 @@ func (c *checkCommand) Run(s *session, settings *config.Config) error {
 		return err
 	}
 	defer s.showWork()()
-	var report archive.CheckReport
+	var report contract.CheckReport
 	if err := s.post("/check", nil, &report); err != nil {
 		return err
 	}

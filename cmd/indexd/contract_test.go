@@ -17,7 +17,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 	"indexd/internal/timeline"
 	"indexd/webui/api"
@@ -27,21 +27,21 @@ var openAPI = sync.OnceValues(func() (*openapi3.T, error) {
 	return openapi3.NewLoader().LoadFromFile("../../webui/api/openapi.yaml")
 })
 
-// contract is a transport that holds each answer against the OpenAPI file.
-type contract struct {
+// conformance is a transport that holds each answer against the OpenAPI file.
+type conformance struct {
 	t          *testing.T
 	operations *http.ServeMux
 	routes     map[string]*routers.Route
 	succeeded  sync.Map
 }
 
-func newContract(t *testing.T) *contract {
+func newConformance(t *testing.T) *conformance {
 	t.Helper()
 	document, err := openAPI()
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &contract{t: t, operations: http.NewServeMux(), routes: map[string]*routers.Route{}}
+	c := &conformance{t: t, operations: http.NewServeMux(), routes: map[string]*routers.Route{}}
 	for path, item := range document.Paths.Map() {
 		for method, operation := range item.Operations() {
 			c.operations.Handle(method+" "+path, http.NotFoundHandler())
@@ -51,7 +51,7 @@ func newContract(t *testing.T) *contract {
 	return c
 }
 
-func (c *contract) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c *conformance) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := http.DefaultTransport.RoundTrip(request)
 	_, pattern := c.operations.Handler(request)
 	if err != nil || pattern == "" {
@@ -132,14 +132,14 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	lists()
 	writeProgrammes(t, s.watched)
 	testkit.Write(t, filepath.Join(s.watched, "broken.wav"), []byte("this is no audio"))
-	d.awaitFiles(archive.Counts{Indexed: 3, Failed: 1})
+	d.awaitFiles(contract.Counts{Indexed: 3, Failed: 1})
 	lists()
 
 	clip := filepath.Join(voices, ada, "clip.wav")
-	enrolled := upload[archive.Enrolled](d, "/enroll/files", url.Values{"name": {ada}}, clip)
+	enrolled := upload[contract.Enrolled](d, "/enroll/files", url.Values{"name": {ada}}, clip)
 	speaker, sample := at("speakers", enrolled.Speaker.ID), at("samples", enrolled.Samples[0].ID)
 	change[any](d, "POST /settle", nil)
-	hit := fetch[archive.Results](d, "/search?speaker=ada&sort=oldest").Hits[0]
+	hit := fetch[contract.Results](d, "/search?speaker=ada&sort=oldest").Hits[0]
 	recording := at("recordings", hit.RecordingID)
 	fetch[any](d, speaker)
 	fetch[any](d, "/speakers/lookup?name=ada+okafor")
@@ -158,19 +158,19 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	d.expect("/healthz", `{"ok":true}`)
 	d.expect("/metrics", `indexd_files{state="indexed"} 3`)
 
-	guest := archive.Clip{RecordingID: hit.RecordingID, Start: 36, End: 47}
-	twin := change[archive.Enrolled](d, "POST /enroll", archive.Enrolment{Who: archive.Who{Name: "Guest"}, Clips: []archive.Clip{guest}})
+	guest := contract.Clip{RecordingID: hit.RecordingID, Start: 36, End: 47}
+	twin := change[contract.Enrolled](d, "POST /enroll", contract.Enrolment{Who: contract.Who{Name: "Guest"}, Clips: []contract.Clip{guest}})
 	labels := filepath.Join(scratch, "clip.txt")
 	testkit.Write(t, labels, []byte("0\t20\t"+ben+"\n"))
 	annotated := upload[api.Enrolments](d, "/enroll/annotations", nil, labels, filepath.Join(voices, ben, "clip.wav"))
 	change[any](d, "POST "+at("speakers", twin.Speaker.ID)+"/merge", api.Merge{Into: annotated.Enrolled[0].Speaker.ID})
-	change[any](d, "PATCH "+speaker, archive.SpeakerEdit{Group: new("Presenters")})
-	change[any](d, "PATCH "+at("airings", hit.AiringID), archive.AiringEdit{Title: new("Morning news")})
+	change[any](d, "PATCH "+speaker, contract.SpeakerEdit{Group: new("Presenters")})
+	change[any](d, "PATCH "+at("airings", hit.AiringID), contract.AiringEdit{Title: new("Morning news")})
 	dates := filepath.Join(scratch, "dates.csv")
 	testkit.Write(t, dates, []byte("path,date,title\n"+hit.Path+",1984,Old news\n"))
 	upload[any](d, "/dates", nil, dates)
-	first := change[archive.Decision](d, "POST /decisions", archive.Correction{Action: archive.Confirm, VoiceID: hit.Turns[0].VoiceID})
-	change[any](d, "POST /decisions", archive.Correction{Action: archive.Nobody, RecordingID: hit.RecordingID, Spans: []timeline.Span{{Start: 1, End: 2}}})
+	first := change[contract.Decision](d, "POST /decisions", contract.Correction{Action: contract.Confirm, VoiceID: hit.Turns[0].VoiceID})
+	change[any](d, "POST /decisions", contract.Correction{Action: contract.Nobody, RecordingID: hit.RecordingID, Spans: []timeline.Span{{Start: 1, End: 2}}})
 	change[any](d, "POST /reindex", api.Reindex{Wait: true})
 	lists()
 	change[any](d, "DELETE /decisions/latest", nil)
@@ -180,20 +180,20 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	testkit.Write(t, library, []byte(d.expect("/api/v1/library", "PK")))
 	change[any](d, "DELETE "+sample, nil)
 	change[any](d, "DELETE "+speaker, nil)
-	if imported := upload[archive.Imported](d, "/library", nil, library); imported.Speakers != 1 {
+	if imported := upload[contract.Imported](d, "/library", nil, library); imported.Speakers != 1 {
 		t.Errorf("imported %+v", imported)
 	}
 	change[any](d, "POST /pause", api.Pause{Paused: new(false)})
 	change[any](d, "POST /retry", nil)
 	change[any](d, "POST /check", nil)
 	change[any](d, "POST /networks", nil)
-	d.await("the download fails", func() bool { return strings.Contains(fetch[archive.Status](d, "/status").Download.Error, "404") })
+	d.await("the download fails", func() bool { return strings.Contains(fetch[contract.Status](d, "/status").Download.Error, "404") })
 	d.must(os.Remove(hit.Path))
-	d.awaitFiles(archive.Counts{Indexed: 2, Failed: 1, Missing: 1})
+	d.awaitFiles(contract.Counts{Indexed: 2, Failed: 1, Missing: 1})
 	change[any](d, "DELETE "+recording, nil)
 	change[any](d, "POST /purge", nil)
 
-	held := d.Transport.(*contract)
+	held := d.Transport.(*conformance)
 	for pattern := range held.routes {
 		// That one is refused over the network, as the next test shows.
 		if _, ok := held.succeeded.Load(pattern); !ok && pattern != "POST /api/v1/enroll/local" {

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/timeline"
 )
 
@@ -45,11 +45,11 @@ func (c *correctCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	correction := archive.Correction{Action: c.Action, VoiceID: c.Voice, RecordingID: recording, Who: c.who(c.Name)}
+	correction := contract.Correction{Action: c.Action, VoiceID: c.Voice, RecordingID: recording, Who: c.who(c.Name)}
 	for _, span := range c.Span {
 		correction.Spans = append(correction.Spans, timeline.Span(span))
 	}
-	var decision archive.Decision
+	var decision contract.Decision
 	if err := s.post("/decisions", correction, &decision); err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 type datesCommand struct {
@@ -27,8 +27,8 @@ func (c *datesSet) Validate() error {
 }
 
 func (c *datesSet) Run(s *session) error {
-	var airing archive.Airing
-	edit := archive.AiringEdit{Aired: c.Date, Title: c.Title}
+	var airing contract.Airing
+	edit := contract.AiringEdit{Aired: c.Date, Title: c.Title}
 	if err := s.Send(s.ctx, http.MethodPatch, at("airings", c.Airing), edit, &airing); err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ type datesImport struct {
 
 func (c *datesImport) Run(s *session) error {
 	defer s.showWork()()
-	var imported archive.DatesImported
+	var imported contract.DatesImported
 	if err := s.Upload(s.ctx, "/dates", nil, []string{c.File}, &imported); err != nil {
 		return err
 	}

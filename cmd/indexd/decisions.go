@@ -1,7 +1,7 @@
 package main
 
 import (
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
@@ -15,8 +15,8 @@ func (c *decisionsCommand) Run(s *session) error {
 	return list(s, c.jsonFlag, "/decisions", c.Paging, func(page api.Decisions) { decisionTable(s, page.Decisions...) })
 }
 
-func decisionTable(s *session, decisions ...archive.Decision) {
-	table(s, "DECISION MADE ACTION SPEAKER RECORDING SPANS", decisions, "No corrections.", func(d archive.Decision) []any {
+func decisionTable(s *session, decisions ...contract.Decision) {
+	table(s, "DECISION MADE ACTION SPEAKER RECORDING SPANS", decisions, "No corrections.", func(d contract.Decision) []any {
 		spans := someSpans(d.Spans, func(s timeline.Span) span { return span(s) })
 		return []any{d.ID, moment(&d.Made), d.Action, nameOf(d.Speaker), d.RecordingID, spans}
 	})

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 func TestTheDemoNeedsNoFFmpegAndLeavesNothing(t *testing.T) {
@@ -13,14 +13,14 @@ func TestTheDemoNeedsNoFFmpegAndLeavesNothing(t *testing.T) {
 	s.env = []string{"PATH=" + t.TempDir(), "TMPDIR=" + temporary}
 	d := s.start("demo").answering()
 
-	found := fetch[archive.Results](d, "/search?speaker=okafor")
+	found := fetch[contract.Results](d, "/search?speaker=okafor")
 	if found.Total < 2 {
 		t.Fatalf("found %+v", found)
 	}
 	hit := found.Hits[0]
 	d.expect(fmt.Sprintf("/api/v1/recordings/%d/audio?start=%f&end=%f", hit.RecordingID, hit.Turns[0].Start, hit.Turns[0].End), "RIFF")
 	d.expect("/?speaker=okafor", "Morning Report")
-	if recurring := fetch[archive.RecurringVoices](d, "/recurring"); recurring.Total == 0 {
+	if recurring := fetch[contract.RecurringVoices](d, "/recurring"); recurring.Total == 0 {
 		t.Error("the forecaster is not up for review")
 	}
 	d.stop()

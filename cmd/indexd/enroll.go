@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -16,8 +16,8 @@ type whoFlags struct {
 	New       bool  `xor:"who" help:"Create a new speaker, even if one already has this name."`
 }
 
-func (f whoFlags) who(name string) archive.Who {
-	return archive.Who{Name: name, SpeakerID: f.SpeakerID, New: f.New}
+func (f whoFlags) who(name string) contract.Who {
+	return contract.Who{Name: name, SpeakerID: f.SpeakerID, New: f.New}
 }
 
 type enrollCommand struct {
@@ -97,7 +97,7 @@ func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
 		err = s.post("/enroll/local", api.LocalEnrolment{Tree: c.From, Annotations: c.Annotations}, &result)
 		return result, err
 	}
-	result.Enrolled = make([]archive.Enrolled, 1)
+	result.Enrolled = make([]contract.Enrolled, 1)
 	if len(c.Files) > 0 {
 		fields := api.FileEnrolment{Who: c.who(c.Name)}
 		if len(c.Span) > 0 {
@@ -110,8 +110,8 @@ func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
 	if err != nil {
 		return result, err
 	}
-	enrolment := archive.Enrolment{Who: c.who(c.Name)}
-	enrolment.Clips = make([]archive.Clip, max(len(c.Voice), len(c.Span)))
+	enrolment := contract.Enrolment{Who: c.who(c.Name)}
+	enrolment.Clips = make([]contract.Clip, max(len(c.Voice), len(c.Span)))
 	for i, voice := range c.Voice {
 		enrolment.Clips[i].VoiceID = voice
 	}
@@ -121,7 +121,7 @@ func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
 	return result, s.post("/enroll", enrolment, &result.Enrolled[0])
 }
 
-func sayEnrolled(s *session, e archive.Enrolled) {
+func sayEnrolled(s *session, e contract.Enrolled) {
 	if e.Speaker.ID == 0 {
 		return
 	}

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
 	"indexd/internal/eval"
+	"indexd/internal/library"
 	"indexd/pipeline/tracking"
 	"indexd/speakers"
 )
@@ -114,18 +114,18 @@ func (c *evalCommand) measure(ctx context.Context, set *eval.Set, model *speaker
 }
 
 // fill enrols the folder of --enroll, or else takes the stored voiceprints. It gives the names.
-func (c *evalCommand) fill(ctx context.Context, library *eval.Library, model *speakers.Model, dataDir string) ([]string, error) {
+func (c *evalCommand) fill(ctx context.Context, into *eval.Library, model *speakers.Model, dataDir string) ([]string, error) {
 	if c.Enroll != "" {
-		return enrolFolder(ctx, library, c.Enroll)
+		return enrolFolder(ctx, into, c.Enroll)
 	}
-	stored, err := archive.ReadLibrary(ctx, dataDir, model)
+	stored, err := library.Read(ctx, dataDir, model)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
-	for _, speaker := range stored.Speakers() {
-		library.Add(speaker.Name, speaker.Print)
-		names = append(names, speaker.Name)
+	for name, print := range stored.Speakers {
+		into.Add(name, print)
+		names = append(names, name)
 	}
 	return names, nil
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -11,8 +11,8 @@ type failuresCommand struct {
 }
 
 func (c *failuresCommand) Run(s *session) error {
-	return list(s, c.jsonFlag, "/failures", c.Paging, func(page archive.FailureList) {
-		table(s, "ID STATE ATTEMPTS FILE REASON", page.Failures, "No failures.", func(f archive.Failure) []any {
+	return list(s, c.jsonFlag, "/failures", c.Paging, func(page contract.FailureList) {
+		table(s, "ID STATE ATTEMPTS FILE REASON", page.Failures, "No failures.", func(f contract.Failure) []any {
 			return []any{f.FileID, f.State, f.Attempts, f.Path, f.Reason}
 		})
 		s.noteRest(c.Paging, len(page.Failures), page.Total)

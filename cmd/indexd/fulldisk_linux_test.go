@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 )
 
@@ -49,7 +49,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	d := s.serve()
 	s.run("enroll", ada, filepath.Join(voices, ada, "clip.wav"))
 	s.arrive(filepath.Join(programmes, tuesday))
-	d.awaitFiles(archive.Counts{Indexed: 1})
+	d.awaitFiles(contract.Counts{Indexed: 1})
 	before := s.findings()
 
 	ballast := filepath.Join(disk, "ballast")
@@ -69,7 +69,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 
 	d.must(os.Remove(ballast))
 	s.run(enrolBen...)
-	d.awaitFiles(archive.Counts{Indexed: 3})
+	d.awaitFiles(contract.Counts{Indexed: 3})
 	d.stop()
 
 	calm := newSite(t)

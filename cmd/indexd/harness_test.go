@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 	"indexd/pipeline/audio"
 	"indexd/webui/api"
@@ -126,7 +126,7 @@ var announcement = regexp.MustCompile(`Open (http\S+)\n`)
 func (p *process) answering() *process {
 	p.Helper()
 	p.await("the daemon answers", func() bool { return announcement.MatchString(p.output()) })
-	p.Client = api.Client{URL: announcement.FindStringSubmatch(p.output())[1], Transport: newContract(p.T)}
+	p.Client = api.Client{URL: announcement.FindStringSubmatch(p.output())[1], Transport: newConformance(p.T)}
 	return p
 }
 
@@ -173,10 +173,10 @@ func fetch[T any](p *process, path string) (result T) {
 }
 
 // awaitFiles waits until the files are as counted, and all work is done.
-func (p *process) awaitFiles(want archive.Counts) (status archive.Status) {
+func (p *process) awaitFiles(want contract.Counts) (status contract.Status) {
 	p.Helper()
 	p.await(fmt.Sprintf("the files are %+v", want), func() bool {
-		status = fetch[archive.Status](p, "/status")
+		status = fetch[contract.Status](p, "/status")
 		return status.Recordings == want && status.Queue.Waiting == 0 && !status.RelabelPending && !status.Reindex.Running
 	})
 	return status
@@ -222,14 +222,14 @@ func writeVoices(t *testing.T, folder string) string {
 func (s *site) findings() string {
 	s.Helper()
 	var lines []string
-	for _, hit := range printed[archive.Results](s, "search").Hits {
+	for _, hit := range printed[contract.Results](s, "search").Hits {
 		line := fmt.Sprintf("%s in %s, %.3f, confirmed %v:", hit.Speaker, filepath.Base(hit.Path), hit.Confidence, hit.Confirmed)
 		for _, turn := range hit.Turns {
 			line += " " + spanOf(turn).String()
 		}
 		lines = append(lines, line)
 	}
-	for _, speaker := range printed[archive.SpeakerList](s, "speakers").Speakers {
+	for _, speaker := range printed[contract.SpeakerList](s, "speakers").Speakers {
 		lines = append(lines, fmt.Sprintf("%s has %d samples and %d recordings", speaker.Name, speaker.SampleCount, speaker.Recordings))
 	}
 	slices.Sort(lines)

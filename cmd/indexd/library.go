@@ -1,6 +1,6 @@
 package main
 
-import "indexd/internal/archive"
+import "indexd/internal/contract"
 
 type libraryCommand struct {
 	Export libraryExport `cmd:"" help:"Write the speakers and their samples as one zip file."`
@@ -15,7 +15,7 @@ func (c *libraryExport) Run(s *session) error {
 	if err := requireData(s.settings); err != nil {
 		return err
 	}
-	return s.downloadBinary(c.File, archive.LibraryMember, "/library", nil)
+	return s.downloadBinary(c.File, contract.LibraryMember, "/library", nil)
 }
 
 type libraryImport struct {
@@ -23,7 +23,7 @@ type libraryImport struct {
 }
 
 func (c *libraryImport) Run(s *session) error {
-	var imported archive.Imported
+	var imported contract.Imported
 	stop := s.showWork()
 	err := s.Upload(s.ctx, "/library", nil, []string{c.File}, &imported)
 	stop()

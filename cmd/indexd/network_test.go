@@ -9,7 +9,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/models"
 	"indexd/internal/network"
 	"indexd/internal/network/networktest"
 	"indexd/internal/testkit"
@@ -21,21 +22,21 @@ func TestTheNetworkIsTakenUpWhileSearchAndDecisionsHold(t *testing.T) {
 	writeProgrammes(t, s.watched)
 	d := s.serve()
 	s.run("enroll", "--from", writeVoices(t, t.TempDir()))
-	builtIn := d.awaitFiles(archive.Counts{Indexed: 3}).Model
+	builtIn := d.awaitFiles(contract.Counts{Indexed: 3}).Model
 	s.run("correct", "assign", "Cy", "--recording", filepath.Join(s.watched, wednesday), "--span", "26-43")
 	holds := func(when string) {
 		t.Helper()
-		named := fetch[archive.Results](d, "/search?speaker=Cy&confirmed=true")
-		if found := fetch[archive.Results](d, "/search?speaker=ada"); found.Total != 3 || named.Total != 1 || named.Hits[0].Seconds != 17 {
+		named := fetch[contract.Results](d, "/search?speaker=Cy&confirmed=true")
+		if found := fetch[contract.Results](d, "/search?speaker=ada"); found.Total != 3 || named.Total != 1 || named.Hits[0].Seconds != 17 {
 			t.Fatalf("%s, Ada has %d appearances and Cy has %+v", when, found.Total, named.Hits)
 		}
 	}
 
 	s.run("models", "get", "--from", published)
-	var status archive.Status
+	var status contract.Status
 	d.await("the archive is upgraded", func() bool {
 		holds("during the upgrade")
-		status = fetch[archive.Status](d, "/status")
+		status = fetch[contract.Status](d, "/status")
 		return status.Model != builtIn && status.Outdated == 0 && !status.Reindex.Running
 	})
 	holds("after the upgrade")
@@ -53,7 +54,7 @@ func TestTheNetworkIsTakenUpWhileSearchAndDecisionsHold(t *testing.T) {
 	d = s.serve()
 	holds("with no runtime")
 	d.await("the runtime is missed", func() bool { return strings.Contains(s.run("status"), "ONNX Runtime") })
-	if now := fetch[archive.Status](d, "/status"); now.Network != "unavailable" || now.Model != status.Model {
+	if now := fetch[contract.Status](d, "/status"); now.Network != "unavailable" || now.Model != status.Model {
 		t.Errorf("with no runtime, the status is %+v", now)
 	}
 	d.stop()
@@ -63,7 +64,7 @@ func TestTheNetworkIsTakenUpWhileSearchAndDecisionsHold(t *testing.T) {
 	testkit.Write(t, s.config, append(settings, "network: off\n"...))
 	d = s.serve()
 	d.await("the archive is back on the built-in model", func() bool {
-		now := fetch[archive.Status](d, "/status")
+		now := fetch[contract.Status](d, "/status")
 		return now.Model == builtIn && now.Outdated == 0
 	})
 	holds("after going back")
@@ -75,13 +76,13 @@ func TestAWorkerFollowsItsDaemonFromTierToTier(t *testing.T) {
 	cut(t, "programmes/news-01", 30, 50, filepath.Join(c.watched, "a.wav"))
 	d, machine := c.daemon(), newSite(t)
 	install := func(s *site, file network.File) {
-		d.must(network.Copy(file.Path(published), archive.NetworkFolder(s.data)))
+		d.must(network.Copy(file.Path(published), models.NetworkFolder(s.data)))
 	}
 	var seen []string
 	analysedAgain := func(tier string) {
 		d.await("the file is analysed with "+tier, func() bool {
-			status := fetch[archive.Status](d, "/status")
-			if slices.Contains(seen, status.Model) || status.Outdated > 0 || status.Recordings != (archive.Counts{Indexed: 1}) {
+			status := fetch[contract.Status](d, "/status")
+			if slices.Contains(seen, status.Model) || status.Outdated > 0 || status.Recordings != (contract.Counts{Indexed: 1}) {
 				return false
 			}
 			seen = append(seen, status.Model)

@@ -18,8 +18,8 @@ import (
 
 	"golang.org/x/term"
 
-	"indexd/internal/archive"
 	"indexd/internal/atomicfile"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -118,7 +118,7 @@ func moment(t *time.Time) string {
 	return t.Local().Format("2006-01-02 15:04")
 }
 
-func aired(airing archive.Airing) string {
+func aired(airing contract.Airing) string {
 	if airing.Aired == nil {
 		return ""
 	}
@@ -132,14 +132,14 @@ func aired(airing archive.Airing) string {
 	return date
 }
 
-func fileOf(airing archive.Airing) string {
+func fileOf(airing contract.Airing) string {
 	if airing.AudioGone {
 		return airing.Path + " (audio gone)"
 	}
 	return airing.Path
 }
 
-func nameOf(speaker *archive.SpeakerRef) string {
+func nameOf(speaker *contract.SpeakerRef) string {
 	if speaker == nil {
 		return ""
 	}

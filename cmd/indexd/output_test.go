@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 )
 
@@ -23,7 +23,7 @@ func TestInvariant1NoCommandWritesItsResultToAWatchedFolder(t *testing.T) {
 	}
 	before := snapshot(t, s.watched)
 	d := s.serve(s.watched)
-	d.awaitFiles(archive.Counts{Indexed: 1})
+	d.awaitFiles(contract.Counts{Indexed: 1})
 	refused := func(args ...string) {
 		t.Helper()
 		if _, err := s.try(args...); err == nil || !strings.Contains(err.Error(), "lies in the watched folder") {

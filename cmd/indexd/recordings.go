@@ -1,7 +1,7 @@
 package main
 
 import (
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 	"indexd/webui/api"
 )
@@ -27,14 +27,14 @@ type recordingsList struct {
 }
 
 func (c *recordingsList) Run(s *session) error {
-	return list(s, c.jsonFlag, "/recordings", c.RecordingListing, func(page archive.RecordingList) {
+	return list(s, c.jsonFlag, "/recordings", c.RecordingListing, func(page contract.RecordingList) {
 		airingTable(s, page.Airings...)
 		s.noteRest(c.Paging, len(page.Airings), page.Total)
 	})
 }
 
-func airingTable(s *session, airings ...archive.Airing) {
-	table(s, "RECORDING AIRING AIRED STATION LENGTH TITLE FILE", airings, "No recordings.", func(a archive.Airing) []any {
+func airingTable(s *session, airings ...contract.Airing) {
+	table(s, "RECORDING AIRING AIRED STATION LENGTH TITLE FILE", airings, "No recordings.", func(a contract.Airing) []any {
 		return []any{a.RecordingID, a.AiringID, aired(a), a.Station, clock(a.Duration), a.Title, fileOf(a)}
 	})
 }
@@ -49,13 +49,13 @@ func (c *recordingsShow) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return list(s, c.jsonFlag, path, nil, func(recording archive.Recording) {
+	return list(s, c.jsonFlag, path, nil, func(recording contract.Recording) {
 		airingTable(s, recording.Airings...)
 		if recording.Damage != "" {
 			s.say("Damaged: %s", recording.Damage)
 		}
 		s.say("")
-		table(s, "VOICE LABEL SURE TALK TURNS", recording.Lanes, "Nobody speaks.", func(lane archive.Lane) []any {
+		table(s, "VOICE LABEL SURE TALK TURNS", recording.Lanes, "Nobody speaks.", func(lane contract.Lane) []any {
 			sure := ""
 			if lane.Speaker != nil {
 				sure = sureness(lane.Confidence, lane.Confirmed, recording.OlderModel)

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -18,7 +18,7 @@ func (*recurringCommand) Help() string {
 }
 
 func (c *recurringCommand) Run(s *session) error {
-	return list(s, c.jsonFlag, "/recurring", c.RecurringListing, func(page archive.RecurringVoices) {
+	return list(s, c.jsonFlag, "/recurring", c.RecurringListing, func(page contract.RecurringVoices) {
 		if len(page.Voices) == 0 {
 			s.note("No such voices.")
 		}
@@ -30,7 +30,7 @@ func (c *recurringCommand) Run(s *session) error {
 			for _, decision := range voice.IgnoredBy {
 				s.say("Ignored by decision %d", decision)
 			}
-			table(s, "VOICE AIRED LISTEN FILE", voice.Clips, "No clips.", func(clip archive.VoiceClip) []any {
+			table(s, "VOICE AIRED LISTEN FILE", voice.Clips, "No clips.", func(clip contract.VoiceClip) []any {
 				return []any{clip.VoiceID, aired(clip.Airing), spanOf(clip.Listen), fileOf(clip.Airing)}
 			})
 		}

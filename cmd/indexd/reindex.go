@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -28,7 +28,7 @@ func (c *reindexCommand) Run(s *session) error {
 		return err
 	}
 	// A run is done even if it could not read a folder, or had to leave recordings with an older model.
-	var status archive.Status
+	var status contract.Status
 	if err := s.get("/status", nil, &status); err != nil {
 		return err
 	}
@@ -42,8 +42,8 @@ func (c *reindexCommand) Run(s *session) error {
 	return fmt.Errorf("the re-index %s: %s", result.Run.Outcome, result.Run.Error)
 }
 
-func runTable(s *session, runs ...archive.ReindexRun) {
-	table(s, "RUN TRIGGER STARTED FINISHED OUTCOME RELABELLED ANALYSED ERROR", runs, "No runs yet.", func(run archive.ReindexRun) []any {
+func runTable(s *session, runs ...contract.ReindexRun) {
+	table(s, "RUN TRIGGER STARTED FINISHED OUTCOME RELABELLED ANALYSED ERROR", runs, "No runs yet.", func(run contract.ReindexRun) []any {
 		return []any{run.ID, run.Trigger, moment(&run.Started), moment(run.Finished), run.Outcome, run.Relabelled, run.Analysed, run.Error}
 	})
 }

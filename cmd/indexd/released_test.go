@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/network/networktest"
 	"indexd/internal/testkit"
 )
@@ -75,10 +75,10 @@ func (w releasedWork) nameAndCorrect() {
 	w.run("correct", "nobody", "--recording", w.file(tuesday), "--span", "26-30")
 	w.run("correct", "assign", "Zed", "--recording", w.file(monday), "--span", "2-6")
 	w.run("speakers", "delete", "--yes", "Zed")
-	airing := printed[archive.Recording](w.site, "recordings", "show", w.file(monday)).Airings[0].AiringID
+	airing := printed[contract.Recording](w.site, "recordings", "show", w.file(monday)).Airings[0].AiringID
 	w.run("dates", "set", fmt.Sprint(airing), "--date", "1999-12-31T23:00", "--title", "The last hour")
 
-	dee, bens := printed[archive.Speaker](w.site, "speakers", "show", "Dee"), printed[archive.Speaker](w.site, "speakers", "show", ben)
+	dee, bens := printed[contract.Speaker](w.site, "speakers", "show", "Dee"), printed[contract.Speaker](w.site, "speakers", "show", ben)
 	if dee.Samples[0].HasAudio || dee.Recordings != 2 || !bens.Samples[1].Withdrawn {
 		w.Fatalf("the released version did not store what the recipe means: %+v, %+v", dee, bens)
 	}
@@ -94,7 +94,7 @@ func (w releasedWork) move(from, to string) {
 
 // voiceAt gives the ID of the voice that speaks at a moment.
 func (w releasedWork) voiceAt(path string, seconds float64) string {
-	for _, lane := range printed[archive.Recording](w.site, "recordings", "show", path).Lanes {
+	for _, lane := range printed[contract.Recording](w.site, "recordings", "show", path).Lanes {
 		if covers(lane.Turns, seconds) {
 			return fmt.Sprint(lane.VoiceID)
 		}

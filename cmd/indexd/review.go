@@ -1,7 +1,7 @@
 package main
 
 import (
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 	"indexd/webui/api"
 )
@@ -16,8 +16,8 @@ func (*reviewCommand) Help() string {
 }
 
 func (c *reviewCommand) Run(s *session) error {
-	return list(s, c.jsonFlag, "/review", c.Paging, func(page archive.CloseCalls) {
-		table(s, "VOICE MAYBE SURE TALK LISTEN FILE", page.Calls, "No close calls.", func(call archive.CloseCall) []any {
+	return list(s, c.jsonFlag, "/review", c.Paging, func(page contract.CloseCalls) {
+		table(s, "VOICE MAYBE SURE TALK LISTEN FILE", page.Calls, "No close calls.", func(call contract.CloseCall) []any {
 			return []any{call.VoiceID, call.Suggested.Name, export.Sureness(call.Confidence), clock(call.Seconds), spanOf(call.Listen), fileOf(call.Airing)}
 		})
 		s.noteRest(c.Paging, len(page.Calls), page.Total)

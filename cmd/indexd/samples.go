@@ -1,6 +1,6 @@
 package main
 
-import "indexd/internal/archive"
+import "indexd/internal/contract"
 
 type samplesCommand struct {
 	List   samplesList   `cmd:"" default:"withargs" help:"List a speaker's samples."`
@@ -18,11 +18,11 @@ func (c *samplesList) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return list(s, c.jsonFlag, path, nil, func(speaker archive.Speaker) { sampleTable(s, speaker) })
+	return list(s, c.jsonFlag, path, nil, func(speaker contract.Speaker) { sampleTable(s, speaker) })
 }
 
-func sampleTable(s *session, speaker archive.Speaker) {
-	table(s, "SAMPLE SPEECH ADDED SOURCE", speaker.Samples, "No samples.", func(sample archive.Sample) []any {
+func sampleTable(s *session, speaker contract.Speaker) {
+	table(s, "SAMPLE SPEECH ADDED SOURCE", speaker.Samples, "No samples.", func(sample contract.Sample) []any {
 		source := sample.Source
 		if sample.Withdrawn {
 			source += " (not used: corrected to someone else)"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 )
 
@@ -59,7 +59,7 @@ func TestCommandsWithAndWithoutADaemon(t *testing.T) {
 				} else {
 					d := s.serve()
 					env.Defer(d.kill)
-					d.awaitFiles(archive.Counts{Indexed: 3})
+					d.awaitFiles(contract.Counts{Indexed: 3})
 				}
 				for day, file := range map[string]string{"tuesday": tuesday, "wednesday": wednesday, "thursday": thursday} {
 					env.Setenv(strings.ToUpper(day), filepath.Join(s.watched, file))

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 	"indexd/webui/api"
 )
@@ -17,12 +17,12 @@ func (c *searchCommand) Run(s *session) error {
 	if c.JSON {
 		return s.download("", "/search", api.SearchRequest{Search: c.Search, Format: "json"})
 	}
-	return list(s, jsonFlag{}, "/search", c.Search, func(results archive.Results) {
+	return list(s, jsonFlag{}, "/search", c.Search, func(results contract.Results) {
 		none := "No appearances."
 		if c.Speaker != "" && len(results.Speakers) == 0 {
 			none = nobodyHasThatName
 		}
-		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, none, func(hit archive.Hit) []any {
+		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, none, func(hit contract.Hit) []any {
 			return []any{
 				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), sureness(hit.Confidence, hit.Confirmed, hit.OlderModel),
 				hit.RecordingID, someSpans(hit.Turns, spanOf), fileOf(hit.Airing),

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/rttm"
 	"indexd/internal/testkit"
 	"indexd/internal/timeline"
@@ -28,13 +28,13 @@ func TestTheMainJob(t *testing.T) {
 		testkit.Copy(t, testkit.Corpus(t, "newsroom", "programmes", name+".opus"), filepath.Join(s.watched, "2019", name+".opus"))
 	}
 	untouched := snapshot(t, s.watched)
-	d.awaitFiles(archive.Counts{Indexed: len(programmes)})
+	d.awaitFiles(contract.Counts{Indexed: len(programmes)})
 
 	var spoken, named, right float64
 	for _, name := range programmes {
 		truth := referenceTurns(t, name)
-		for _, speaker := range fetch[archive.SpeakerList](d, "/speakers").Speakers {
-			found := fetch[archive.Results](d, "/search?"+url.Values{"speaker": {speaker.Name}}.Encode())
+		for _, speaker := range fetch[contract.SpeakerList](d, "/speakers").Speakers {
+			found := fetch[contract.Results](d, "/search?"+url.Values{"speaker": {speaker.Name}}.Encode())
 			said, claimed, both := overlap(truth, speaker.Name, filepath.Join(s.watched, "2019", name+".opus"), found.Hits)
 			spoken, named, right = spoken+said, named+claimed, right+both
 		}
@@ -51,7 +51,7 @@ func TestTheMainJob(t *testing.T) {
 	}
 	d = s.serve()
 	s.run("reindex")
-	if status := d.awaitFiles(archive.Counts{Indexed: len(programmes)}); status.Queue.TotalAnalysed != 0 {
+	if status := d.awaitFiles(contract.Counts{Indexed: len(programmes)}); status.Queue.TotalAnalysed != 0 {
 		t.Errorf("a restart analysed %d files again", status.Queue.TotalAnalysed)
 	}
 	d.stop()
@@ -75,7 +75,7 @@ func referenceTurns(t *testing.T, programme string) []timeline.Turn {
 }
 
 // overlap gives the seconds for which a speaker speaks in a file, is said to, and both.
-func overlap(truth []timeline.Turn, speaker, path string, hits []archive.Hit) (said, claimed, both float64) {
+func overlap(truth []timeline.Turn, speaker, path string, hits []contract.Hit) (said, claimed, both float64) {
 	var found []timeline.Turn
 	for _, hit := range hits {
 		if hit.Path == path && hit.Speaker == speaker {
@@ -100,7 +100,7 @@ func TestASecondDaemonIsRefusedAndHarmsNothing(t *testing.T) {
 	if _, err := s.try("serve"); err == nil || !strings.Contains(err.Error(), "another daemon is already running") {
 		t.Errorf("the second daemon gave %v", err)
 	}
-	if !printed[archive.Status](s, "status").Daemon {
+	if !printed[contract.Status](s, "status").Daemon {
 		t.Error("commands no longer reach the first daemon")
 	}
 	other := newSite(t)
@@ -136,11 +136,11 @@ func TestCommandsRunAtOnceWhileADaemonStarts(t *testing.T) {
 	}
 	d := s.serve()
 	d.must(commands.Wait())
-	if got := printed[archive.Status](s, "status"); got.Speakers != people || !got.Daemon {
+	if got := printed[contract.Status](s, "status"); got.Speakers != people || !got.Daemon {
 		t.Errorf("got %+v", got)
 	}
 	d.kill()
-	if got := printed[archive.Status](s, "status"); got.Speakers != people || got.Daemon {
+	if got := printed[contract.Status](s, "status"); got.Speakers != people || got.Daemon {
 		t.Errorf("beside a dead daemon's socket, got %+v", got)
 	}
 }
@@ -154,7 +154,7 @@ func TestBehindAProxyTheGeneratedSecretsAreRequired(t *testing.T) {
 	}
 	password := strings.TrimSpace(s.run("password"))
 	d.Token = strings.TrimSpace(s.run("password", "--token"))
-	fetch[archive.Status](d, "/status")
+	fetch[contract.Status](d, "/status")
 	d.expect("/speakers", `name="password"`)
 	if len(password) < 20 || strings.Contains(d.output(), password) || strings.Contains(d.output(), d.Token) {
 		t.Errorf("the password %q is short, or a secret is in the log", password)

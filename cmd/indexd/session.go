@@ -14,8 +14,8 @@ import (
 	"sync"
 	"time"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
 	"indexd/internal/daemon"
 	"indexd/webui/api"
 )
@@ -76,7 +76,7 @@ func (s *session) showWork() (stop func()) {
 				return
 			case <-ticks:
 			}
-			var status archive.Status
+			var status contract.Status
 			if !s.Hosting() && s.Get(ctx, "/status", nil, &status) == nil && len(status.Tasks) > 0 {
 				task := status.Tasks[len(status.Tasks)-1]
 				s.progress.show(task.What, task.Done, task.Total)
@@ -90,7 +90,7 @@ func (s *session) showWork() (stop func()) {
 }
 
 // speaker finds the one speaker with a name, an alias or an id.
-func (s *session) speaker(nameOrID string) (speaker archive.SpeakerRef, err error) {
+func (s *session) speaker(nameOrID string) (speaker contract.SpeakerRef, err error) {
 	err = s.Get(s.ctx, "/speakers/lookup", url.Values{"name": {nameOrID}}, &speaker)
 	return speaker, err
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -30,7 +30,7 @@ func (c *similarCommand) Run(s *session) error {
 		return err
 	}
 	return s.show(c.jsonFlag, result, func() {
-		table(s, "SCORE SAME VOICE SPEAKER AIRED LISTEN FILE", result.Matches, "No voice is alike.", func(m archive.Match) []any {
+		table(s, "SCORE SAME VOICE SPEAKER AIRED LISTEN FILE", result.Matches, "No voice is alike.", func(m contract.Match) []any {
 			same := ""
 			if m.Likely {
 				same = "likely"

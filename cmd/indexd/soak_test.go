@@ -9,20 +9,20 @@ import (
 	"testing"
 	"time"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 	"indexd/pipeline/audio"
 )
 
-// job is work that a kill can interrupt.
-type job struct {
+// workload is work that a kill can interrupt.
+type workload struct {
 	// command is what the user runs, and runs again if it failed. With none, a file arrives.
 	command []string
 	file    string
 }
 
 // soakJobs are arrivals, enrolments and re-indexes in turn.
-func soakJobs(t *testing.T) (jobs []job, files int) {
+func soakJobs(t *testing.T) (jobs []workload, files int) {
 	t.Helper()
 	readers, err := os.ReadDir(testkit.WAV(t, "newsroom", "enrol"))
 	if err != nil {
@@ -42,12 +42,12 @@ func soakJobs(t *testing.T) (jobs []job, files int) {
 		case 0:
 			start := float64(round / 12 * 120)
 			cut(t, fmt.Sprintf("programmes/news-%02d", round%12+1), start, start+120, path)
-			jobs, files = append(jobs, job{file: path}), files+1
+			jobs, files = append(jobs, workload{file: path}), files+1
 		case 1:
 			cut(t, "enrol/"+names[round]+"/clip", 0, 22, path)
-			jobs = append(jobs, job{command: []string{"enroll", names[round], path}})
+			jobs = append(jobs, workload{command: []string{"enroll", names[round], path}})
 		case 2:
-			jobs = append(jobs, job{command: []string{"reindex"}})
+			jobs = append(jobs, workload{command: []string{"reindex"}})
 		}
 	}
 	return jobs, files
@@ -68,7 +68,7 @@ func TestKillsAtRandomMomentsChangeNothing(t *testing.T) {
 		if job.file != "" {
 			calm.arrive(job.file)
 			arrived++
-			d.awaitFiles(archive.Counts{Indexed: arrived})
+			d.awaitFiles(contract.Counts{Indexed: arrived})
 		} else {
 			calm.run(job.command...)
 		}
@@ -106,7 +106,7 @@ func TestKillsAtRandomMomentsChangeNothing(t *testing.T) {
 	}
 	t.Logf("%d kills cut %d commands short", len(jobs), len(unfinished))
 	d = s.serve()
-	d.awaitFiles(archive.Counts{Indexed: files})
+	d.awaitFiles(contract.Counts{Indexed: files})
 	for _, command := range unfinished {
 		s.run(command...)
 	}
@@ -138,15 +138,15 @@ func TestManyFilesDroppedAtOnceAreEachIndexedOnce(t *testing.T) {
 		before := indexed
 		d.await(fmt.Sprint("more than ", before, " files are indexed"), func() bool {
 			time.Sleep(200 * time.Millisecond)
-			indexed = fetch[archive.Status](d, "/status").Recordings.Indexed
+			indexed = fetch[contract.Status](d, "/status").Recordings.Indexed
 			return indexed > before
 		})
 	}
-	if queue := d.awaitFiles(archive.Counts{Indexed: soakFiles}).Queue; queue.TotalAnalysed != soakFiles || queue.TotalFailures != 0 {
+	if queue := d.awaitFiles(contract.Counts{Indexed: soakFiles}).Queue; queue.TotalAnalysed != soakFiles || queue.TotalFailures != 0 {
 		t.Errorf("%d analyses and %d failures for %d files", queue.TotalAnalysed, queue.TotalFailures, soakFiles)
 	}
 	for offset := 0; offset <= soakFiles; offset += 1000 {
-		for _, airing := range fetch[archive.RecordingList](d, fmt.Sprint("/recordings?limit=1000&offset=", offset)).Airings {
+		for _, airing := range fetch[contract.RecordingList](d, fmt.Sprint("/recordings?limit=1000&offset=", offset)).Airings {
 			if !unseen[airing.Path] {
 				t.Errorf("%s is listed twice, or was never there", airing.Path)
 			}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -35,9 +35,9 @@ type speakersList struct {
 }
 
 func (c *speakersList) Run(s *session) error {
-	return list(s, c.jsonFlag, "/speakers", c.SpeakerListing, func(page archive.SpeakerList) {
+	return list(s, c.jsonFlag, "/speakers", c.SpeakerListing, func(page contract.SpeakerList) {
 		const none = "No speakers; `indexd enroll` adds one."
-		table(s, "ID NAME GROUP SAMPLES RECORDINGS TALK", page.Speakers, none, func(speaker archive.Speaker) []any {
+		table(s, "ID NAME GROUP SAMPLES RECORDINGS TALK", page.Speakers, none, func(speaker contract.Speaker) []any {
 			return []any{speaker.ID, speaker.Name, speaker.Group, speaker.SampleCount, speaker.Recordings, clock(speaker.Seconds)}
 		})
 		s.noteRest(c.Paging, len(page.Speakers), page.Total)
@@ -54,14 +54,14 @@ func (c *speakersShow) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return list(s, c.jsonFlag, path, nil, func(speaker archive.Speaker) {
+	return list(s, c.jsonFlag, path, nil, func(speaker contract.Speaker) {
 		saySpeaker(s, speaker)
 		s.say("")
 		sampleTable(s, speaker)
 	})
 }
 
-func saySpeaker(s *session, speaker archive.Speaker) {
+func saySpeaker(s *session, speaker contract.Speaker) {
 	s.say("%s (speaker %d)", speaker.Name, speaker.ID)
 	s.say("Aliases: %s", orDash(strings.Join(speaker.Aliases, "; ")))
 	s.say("Group:   %s", orDash(speaker.Group))
@@ -75,7 +75,7 @@ type speakersRename struct {
 }
 
 func (c *speakersRename) Run(s *session) error {
-	return c.edit(s, archive.SpeakerEdit{Name: &c.Name})
+	return c.edit(s, contract.SpeakerEdit{Name: &c.Name})
 }
 
 type speakersEdit struct {
@@ -86,7 +86,7 @@ type speakersEdit struct {
 }
 
 func (c *speakersEdit) Run(s *session) error {
-	edit := archive.SpeakerEdit{Note: c.Note, Group: c.Group}
+	edit := contract.SpeakerEdit{Note: c.Note, Group: c.Group}
 	if c.Alias != nil {
 		aliases := slices.DeleteFunc(c.Alias, func(alias string) bool { return alias == "" })
 		edit.Aliases = &aliases
@@ -94,12 +94,12 @@ func (c *speakersEdit) Run(s *session) error {
 	return c.edit(s, edit)
 }
 
-func (a speakerArgument) edit(s *session, edit archive.SpeakerEdit) error {
+func (a speakerArgument) edit(s *session, edit contract.SpeakerEdit) error {
 	path, err := a.path(s)
 	if err != nil {
 		return err
 	}
-	var speaker archive.Speaker
+	var speaker contract.Speaker
 	if err := s.Send(s.ctx, http.MethodPatch, path, edit, &speaker); err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
 )
 
 type statusCommand struct {
@@ -12,7 +12,7 @@ type statusCommand struct {
 }
 
 func (c *statusCommand) Run(s *session, settings *config.Config) error {
-	return list(s, c.jsonFlag, "/status", nil, func(status archive.Status) {
+	return list(s, c.jsonFlag, "/status", nil, func(status contract.Status) {
 		line := func(label, format string, args ...any) { s.say("%-10s"+format, append([]any{label}, args...)...) }
 		files := status.Recordings
 		line("Data", "%s", settings.Data)
@@ -45,14 +45,14 @@ func (c *statusCommand) Run(s *session, settings *config.Config) error {
 	})
 }
 
-func describeNetworks(status archive.Status) string {
-	if (status.Network == archive.NetworkActive || status.Network == archive.NetworkReady) && !status.SegmentationNetwork {
+func describeNetworks(status contract.Status) string {
+	if (status.Network == contract.NetworkActive || status.Network == contract.NetworkReady) && !status.SegmentationNetwork {
 		return status.Network + "; the segmentation network is missing, and `indexd models get` fetches it"
 	}
 	return status.Network
 }
 
-func describeQueue(queue archive.Queue) string {
+func describeQueue(queue contract.Queue) string {
 	text := fmt.Sprintf("%d waiting", queue.Waiting)
 	if queue.Paused {
 		return text + "; paused until `indexd resume`"
@@ -63,7 +63,7 @@ func describeQueue(queue archive.Queue) string {
 	return text
 }
 
-func describeReindex(reindex archive.ReindexStatus) string {
+func describeReindex(reindex contract.ReindexStatus) string {
 	text := "never run"
 	if last := reindex.Last; last != nil {
 		text = fmt.Sprintf("last %s (%s)", moment(&last.Started), last.Outcome)

@@ -3,7 +3,7 @@ package main
 import (
 	"strings"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/webui/api"
 )
 
@@ -18,14 +18,14 @@ type totalsCommand struct {
 }
 
 func (c *totalsCommand) Run(s *session) error {
-	return list(s, c.jsonFlag, "/totals", api.TotalsRequest{Filters: c.Filters, By: c.By}, func(totals archive.Totals) {
+	return list(s, c.jsonFlag, "/totals", api.TotalsRequest{Filters: c.Filters, By: c.By}, func(totals contract.Totals) {
 		header := strings.ToUpper(c.By) + " APPEARANCES TALK CONFIRMED AUTOMATIC"
 		none := "No talk time."
-		var named archive.Results
+		var named contract.Results
 		if len(totals.Rows) == 0 && s.get("/search", api.Search{Filters: c.Filters}, &named) == nil && c.Speaker != "" && len(named.Speakers) == 0 {
 			none = nobodyHasThatName
 		}
-		table(s, header, totals.Rows, none, func(row archive.TotalsRow) []any {
+		table(s, header, totals.Rows, none, func(row contract.TotalsRow) []any {
 			return []any{row.Label, row.Appearances, clock(row.Seconds), clock(row.ConfirmedSeconds), clock(row.AutomaticSeconds)}
 		})
 		s.say("")

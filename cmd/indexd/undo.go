@@ -1,6 +1,6 @@
 package main
 
-import "indexd/internal/archive"
+import "indexd/internal/contract"
 
 type undoCommand struct {
 	Decision *int64 `arg:"" optional:"" help:"The correction's id. The default is the latest."`
@@ -11,7 +11,7 @@ func (c *undoCommand) Run(s *session) error {
 	if c.Decision != nil {
 		path = at("decisions", *c.Decision)
 	}
-	var decision archive.Decision
+	var decision contract.Decision
 	if err := s.delete(path, &decision); err != nil {
 		return err
 	}

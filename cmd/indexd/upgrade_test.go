@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/network/networktest"
 	"indexd/internal/timeline"
 )
@@ -17,7 +17,7 @@ func TestInvariant12WhatTheReleasedVersionStoredOpensWhole(t *testing.T) {
 	for tier, withNetwork := range map[string]bool{"built in": false, "network": true} {
 		t.Run(tier, func(t *testing.T) {
 			w := workWithReleasedVersion(t, withNetwork)
-			stored, oldModel := w.everything(), printed[archive.Status](w.site, "status").Model
+			stored, oldModel := w.everything(), printed[contract.Status](w.site, "status").Model
 			w.binary = ""
 
 			// analyze only reads, so it meets the folder before any migration.
@@ -49,12 +49,12 @@ func (w releasedWork) everything() map[string]any {
 	for _, command := range []string{"search", "totals", "speakers", "recordings", "decisions"} {
 		show(command)
 	}
-	for _, airing := range printed[archive.RecordingList](w.site, "recordings").Airings {
+	for _, airing := range printed[contract.RecordingList](w.site, "recordings").Airings {
 		show("recordings", "show", fmt.Sprint(airing.RecordingID))
 	}
-	for _, speaker := range printed[archive.SpeakerList](w.site, "speakers").Speakers {
+	for _, speaker := range printed[contract.SpeakerList](w.site, "speakers").Speakers {
 		show("speakers", "show", speaker.Name)
-		for _, sample := range printed[archive.Speaker](w.site, "speakers", "show", speaker.Name).Samples {
+		for _, sample := range printed[contract.Speaker](w.site, "speakers", "show", speaker.Name).Samples {
 			if id := fmt.Sprint(sample.ID); sample.HasAudio {
 				shown["samples play "+id] = sha256.Sum256([]byte(w.run("samples", "play", id)))
 			}
@@ -110,7 +110,7 @@ func (w releasedWork) expectLibraryImports() {
 	fresh := newSite(w.T)
 	fresh.run("library", "import", w.library)
 	var got []string
-	for _, s := range printed[archive.SpeakerList](fresh, "speakers").Speakers {
+	for _, s := range printed[contract.SpeakerList](fresh, "speakers").Speakers {
 		got = append(got, fmt.Sprintf("%s %q %q %q %d", s.Name, s.Aliases, s.Group, s.Note, s.SampleCount))
 	}
 	want := []string{ada + ` ["A. O."] "Presenters" "Mornings since 1990" 1`, ben + ` [] "" "" 1`, `Eve [] "" "" 1`}
@@ -126,7 +126,7 @@ func (w releasedWork) expectNewSpeakerIsFound() {
 	clip := filepath.Join(w.TempDir(), "clip.wav")
 	cut(w.T, "enrol/reader-6313/clip", 0, 40, clip)
 	w.run("enroll", "Gus", clip)
-	found := appearances(printed[archive.Results](w.site, "search", "Gus"))
+	found := appearances(printed[contract.Results](w.site, "search", "Gus"))
 	if want := []string{"Gus in " + shelfTalk, "Gus in " + goneFile}; !slices.Equal(found, want) {
 		w.Errorf("a new speaker gave %q, want %q", found, want)
 	}
@@ -149,30 +149,30 @@ func (w releasedWork) expectDaemonCatchesUp(oldModel string, withNetwork bool) {
 	case withNetwork:
 		whileOffline, inTheEnd = []string{goneFile}, []string{goneFile}
 	}
-	names, decisions := appearances(printed[archive.Results](w.site, "search")), w.run("decisions", "--json")
+	names, decisions := appearances(printed[contract.Results](w.site, "search")), w.run("decisions", "--json")
 	d := w.serve()
 	awaitOutdated := func(want []string) {
 		w.Helper()
 		d.await(fmt.Sprintf("only %q have an older model", want), func() bool {
-			found := appearances(fetch[archive.Results](d, "/search"))
+			found := appearances(fetch[contract.Results](d, "/search"))
 			for _, name := range names {
 				if !slices.Contains(found, name) {
 					w.Fatalf("%q has disappeared from %q", name, found)
 				}
 			}
-			status := fetch[archive.Status](d, "/status")
+			status := fetch[contract.Status](d, "/status")
 			return status.Model == model && !status.Reindex.Running && !status.RelabelPending && slices.Equal(olderFiles(d), want)
 		})
 	}
 	awaitOutdated(whileOffline)
-	for _, hit := range fetch[archive.Results](d, "/search").Hits {
+	for _, hit := range fetch[contract.Results](d, "/search").Hits {
 		if want := !hit.Confirmed && slices.Contains(whileOffline, filepath.Base(hit.Path)); hit.OlderModel != want {
 			w.Errorf("older_model should be %v in %+v", want, hit)
 		}
 	}
 	w.expectCorrectionsHold(decisions)
 	if len(whileOffline) > 0 {
-		gone := fetch[archive.RecordingList](d, "/recordings?gone=true").Airings[0]
+		gone := fetch[contract.RecordingList](d, "/recordings?gone=true").Airings[0]
 		d.expect(at("recordings", gone.RecordingID), "An older model")
 	}
 	if marked := strings.Contains(w.run("search", "Dee"), "(older model)"); marked != (model != oldModel) {
@@ -186,7 +186,7 @@ func (w releasedWork) expectDaemonCatchesUp(oldModel string, withNetwork bool) {
 	w.move(w.shelf+".away", w.shelf)
 	w.run("reindex")
 	awaitOutdated(inTheEnd)
-	if !printed[archive.Speaker](w.site, "speakers", "show", "Dee").Samples[0].HasAudio {
+	if !printed[contract.Speaker](w.site, "speakers", "show", "Dee").Samples[0].HasAudio {
 		w.Error("Dee's sample was not fetched")
 	}
 	w.expectNoDamage("the upgraded folder")
@@ -203,7 +203,7 @@ func (w releasedWork) expectCorrectionsHold(decisions string) {
 	if now := w.run("decisions", "--json"); now != decisions {
 		w.Errorf("the corrections were\n%s\nand are\n%s", decisions, now)
 	}
-	hits := printed[archive.Results](w.site, "search").Hits
+	hits := printed[contract.Results](w.site, "search").Hits
 	for _, moment := range []struct {
 		file    string
 		seconds float64
@@ -222,8 +222,8 @@ func (w releasedWork) expectCorrectionsHold(decisions string) {
 			w.Errorf("%s at %g s has %q, want %q", moment.file, moment.seconds, got, moment.want)
 		}
 	}
-	recording := printed[archive.Recording](w.site, "recordings", "show", w.file(monday))
-	ignored := slices.ContainsFunc(recording.Lanes, func(lane archive.Lane) bool { return lane.Ignored && covers(lane.Turns, 40) })
+	recording := printed[contract.Recording](w.site, "recordings", "show", w.file(monday))
+	ignored := slices.ContainsFunc(recording.Lanes, func(lane contract.Lane) bool { return lane.Ignored && covers(lane.Turns, 40) })
 	if airing := recording.Airings[0]; !ignored || airing.Title != "The last hour" || !strings.HasPrefix(*airing.Aired, "1999-12-31T23:00") {
 		w.Errorf("Monday has lost its ignored voice, its title or its date: %+v", recording)
 	}
@@ -231,8 +231,8 @@ func (w releasedWork) expectCorrectionsHold(decisions string) {
 
 // olderFiles lists the files whose recordings an older model analysed.
 func olderFiles(d *process) (names []string) {
-	for _, airing := range fetch[archive.RecordingList](d, "/recordings").Airings {
-		if fetch[archive.Recording](d, at("recordings", airing.RecordingID)).OlderModel {
+	for _, airing := range fetch[contract.RecordingList](d, "/recordings").Airings {
+		if fetch[contract.Recording](d, at("recordings", airing.RecordingID)).OlderModel {
 			names = append(names, filepath.Base(airing.Path))
 		}
 	}
@@ -240,7 +240,7 @@ func olderFiles(d *process) (names []string) {
 	return names
 }
 
-func appearances(results archive.Results) (list []string) {
+func appearances(results contract.Results) (list []string) {
 	for _, hit := range results.Hits {
 		list = append(list, hit.Speaker+" in "+filepath.Base(hit.Path))
 	}

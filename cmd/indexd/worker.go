@@ -10,8 +10,10 @@ import (
 	"runtime"
 	"strings"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
+	"indexd/internal/job"
+	"indexd/internal/models"
 	"indexd/internal/remote"
 )
 
@@ -27,7 +29,7 @@ func (f natsFlag) broker(settings *config.Config) (config.NATS, error) {
 }
 
 // remoteWorkers is nil if no broker is set.
-func (f natsFlag) remoteWorkers(settings *config.Config) (archive.Remote, error) {
+func (f natsFlag) remoteWorkers(settings *config.Config) (job.Remote, error) {
 	broker, err := f.broker(settings)
 	if err != nil || broker.URL == "" {
 		return nil, err
@@ -53,23 +55,23 @@ func (c *workerCommand) Run(ctx context.Context, settings *config.Config) error 
 	if err != nil {
 		return err
 	}
-	options, err := settings.Archive()
+	options, err := settings.Models()
 	if err != nil {
 		return err
 	}
-	model, findTier, err := archive.WorkerModels(ctx, options)
+	model, store, err := models.Peek(ctx, settings.Data, options)
 	if err != nil {
 		return err
 	}
 	slog.SetDefault(settings.Log.Logger(os.Stderr))
 	worker := &remote.Worker{
-		Folders: folders, Model: model, FindModel: findTier,
+		Folders: folders, Model: model, FindModel: store.FindTier,
 		Version: buildVersion(), Slots: cmp.Or(settings.Workers, runtime.GOMAXPROCS(0)),
 	}
 	return worker.Run(ctx, broker)
 }
 
-func describeWorker(w archive.Worker) string {
+func describeWorker(w contract.Worker) string {
 	text := fmt.Sprintf("%s: %d of %d busy, %s analysed", w.Name, w.Active, w.Slots, count(w.Analysed, "file"))
 	if w.Speed > 0 {
 		text += fmt.Sprintf(" at %.0f times real time", w.Speed)

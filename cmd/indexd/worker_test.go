@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
 	"indexd/internal/remote"
 	"indexd/internal/testkit"
 	"indexd/pipeline/audio"
@@ -138,7 +138,7 @@ func (p *process) awaitLog(text string, times int) {
 func (p *process) awaitProblem(part string) (problems string) {
 	p.Helper()
 	p.await("the status says "+part, func() bool {
-		problems = strings.Join(fetch[archive.Status](p, "/status").Problems, "\n")
+		problems = strings.Join(fetch[contract.Status](p, "/status").Problems, "\n")
 		return strings.Contains(problems, part)
 	})
 	return problems
@@ -192,7 +192,7 @@ func TestTwoWorkersGiveTheSameCatalogAsALocalRun(t *testing.T) {
 	}
 	testkit.Copy(t, filepath.Join(local.watched, "2019-03-01_0700 Ørsta.flac"), filepath.Join(local.watched, "repeats", "2019-04-01.flac"))
 	testkit.Write(t, filepath.Join(local.watched, "broken.wav"), []byte("RIFF\x10\x00\x00\x00WAVEnothing here"))
-	counts := archive.Counts{Indexed: long + 1, Failed: 1}
+	counts := contract.Counts{Indexed: long + 1, Failed: 1}
 	local.run("enroll", "--from", voices)
 	backup := filepath.Join(t.TempDir(), "enrolled.zip")
 	local.run("backup", backup)
@@ -213,7 +213,7 @@ func TestTwoWorkersGiveTheSameCatalogAsALocalRun(t *testing.T) {
 	for name, event := range map[string]func(*scene){
 		"when they are slow": func(s *scene) {
 			time.Sleep(2 * clusterTimeout)
-			if status := fetch[archive.Status](s.d, "/status"); s.gate.arrivals() != 2 || len(status.Workers) != 2 || status.Queue.Workers != 2 {
+			if status := fetch[contract.Status](s.d, "/status"); s.gate.arrivals() != 2 || len(status.Workers) != 2 || status.Queue.Workers != 2 {
 				s.Errorf("%d decoders were started, and the status is %+v", s.gate.arrivals(), status)
 			}
 		},
@@ -290,7 +290,7 @@ func TestFilesWaitForAWorkerAndANewArrivalGoesFirst(t *testing.T) {
 	d.awaitProblem("no worker is connected")
 	d.expect("/status", "No worker is connected")
 	queued := func(files int) {
-		d.await("the files are queued", func() bool { return fetch[archive.Status](d, "/status").Queue.Waiting == files })
+		d.await("the files are queued", func() bool { return fetch[contract.Status](d, "/status").Queue.Waiting == files })
 	}
 	queued(backlog)
 	writeTone(t, filepath.Join(c.watched, "today.wav"), backlog+1)
@@ -300,7 +300,7 @@ func TestFilesWaitForAWorkerAndANewArrivalGoesFirst(t *testing.T) {
 	}
 
 	worker := c.worker(1, c.watched)
-	status := d.awaitFiles(archive.Counts{Indexed: backlog + 1})
+	status := d.awaitFiles(contract.Counts{Indexed: backlog + 1})
 	if first := regexp.MustCompile(`\w+\.wav`).FindString(worker.output()); first != "today.wav" {
 		t.Errorf("%s was analysed first", first)
 	}
@@ -325,7 +325,7 @@ func TestAFileThatKillsEveryWorkerIsSetAside(t *testing.T) {
 	deaths := 0
 	for worker := c.worker(1, c.watched); ; worker = c.worker(1, c.watched) {
 		d.await("the file is read or set aside", func() bool {
-			return gate.arrivals() > deaths || fetch[archive.Status](d, "/status").Recordings.Failed > 0
+			return gate.arrivals() > deaths || fetch[contract.Status](d, "/status").Recordings.Failed > 0
 		})
 		if gate.arrivals() == deaths || deaths > mostDeaths {
 			break
@@ -338,7 +338,7 @@ func TestAFileThatKillsEveryWorkerIsSetAside(t *testing.T) {
 	}
 	gate.open()
 	c.run("retry")
-	d.awaitFiles(archive.Counts{Indexed: 1})
+	d.awaitFiles(contract.Counts{Indexed: 1})
 }
 
 func TestAWorkerReadsOnlyUnderItsFolders(t *testing.T) {
@@ -355,14 +355,14 @@ func TestAWorkerReadsOnlyUnderItsFolders(t *testing.T) {
 	c.worker(1, radio)
 	d.awaitProblem("no worker was given the folder " + c.watched)
 	d.awaitProblem("a link to a place outside the worker's folders")
-	if got := fetch[archive.Status](d, "/status").Recordings; got != (archive.Counts{Indexed: 1, Pending: 1, Failed: 1}) {
+	if got := fetch[contract.Status](d, "/status").Recordings; got != (contract.Counts{Indexed: 1, Pending: 1, Failed: 1}) {
 		t.Errorf("the files are %+v", got)
 	}
 	if tried := c.rows("SELECT path FROM jobs WHERE attempts > 0"); len(tried) != 1 {
 		t.Errorf("attempts were counted for %s", tried)
 	}
 	c.worker(1, c.watched, outside)
-	d.awaitFiles(archive.Counts{Indexed: 3})
+	d.awaitFiles(contract.Counts{Indexed: 3})
 }
 
 func TestWhatOneWorkerCannotReadGoesToAnother(t *testing.T) {
@@ -375,11 +375,11 @@ func TestWhatOneWorkerCannotReadGoesToAnother(t *testing.T) {
 	misled.awaitLog("is not the file that the daemon sees", 1)
 
 	c.worker(1, c.watched)
-	failures := d.awaitFiles(archive.Counts{Indexed: 1}).Queue.TotalFailures
+	failures := d.awaitFiles(contract.Counts{Indexed: 1}).Queue.TotalFailures
 	for i := 1; i < 5; i++ {
 		writeTone(t, filepath.Join(c.watched, fmt.Sprint(i, ".wav")), i+1)
 	}
-	if status := d.awaitFiles(archive.Counts{Indexed: 5}); status.Queue.TotalFailures != failures || status.AudioSeconds != 15 {
+	if status := d.awaitFiles(contract.Counts{Indexed: 5}); status.Queue.TotalFailures != failures || status.AudioSeconds != 15 {
 		t.Errorf("the status is %+v", status)
 	}
 }

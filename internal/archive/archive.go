@@ -1,117 +1,98 @@
-// Package archive holds the use cases: ingest, enrol, correct, search and re-index. It is the only
-// writer of the catalog and the index. Every method is safe for concurrent use.
-//
-// A change is one transaction of the catalog, which also notes the work that the change calls for:
-// scoring, labelling, linking, indexing. That work is done afterwards in small steps, each of which
-// clears its own note. So a process can die at any moment, and the next one carries on.
+// Package archive opens a data folder, connects the use cases to it, and runs the daemon's loops. It
+// also does the few things that need all of them: the status, a check, a backup and a re-index.
 package archive
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/gofrs/flock"
-	"github.com/robfig/cron/v3"
 
 	"indexd/internal/catalog"
+	"indexd/internal/folders"
+	"indexd/internal/ingest"
+	"indexd/internal/job"
+	"indexd/internal/label"
+	"indexd/internal/library"
+	"indexd/internal/models"
+	"indexd/internal/progress"
+	"indexd/internal/recordings"
+	"indexd/internal/refusal"
+	"indexd/internal/reindex"
+	"indexd/internal/review"
+	"indexd/internal/roster"
+	"indexd/internal/schedule"
+	"indexd/internal/search"
 	"indexd/watcher"
 )
 
-// What a data folder holds.
-const (
-	catalogFile = "catalog.db"
-	lockFile    = "lock"
-	indexDir    = "index"
-	modelsDir   = "kept-models"
-	// scratchDir is emptied at each start.
-	scratchDir = "scratch"
-	// UploadsDir is the daemon's, and is emptied at each start too.
-	UploadsDir = "uploads"
-)
-
-// Archive is an open data folder.
+// Archive is an open data folder. It and its use cases are safe for concurrent use.
 type Archive struct {
-	options  Options
-	log      *slog.Logger
-	lock     *flock.Flock
-	catalog  *catalog.Catalog
-	folders  folders
-	watcher  *watcher.Watcher
-	schedule cron.Schedule
-	models   *models
+	Search     *search.Searcher
+	Recordings *recordings.Recordings
+	Labels     *label.Labeller
+	Library    *library.Library
+	Enroller   *library.Enroller
+	Review     *review.Review
+	Store      *ingest.Store
+	Queue      *ingest.Queue
+	Reindex    *reindex.Runner
 
-	// switching is held while the model changes. followed is the choice that was last found right.
-	switching sync.Mutex
-	followed  modelChoice
-
-	entries  entries
-	queue    queue
-	board    board
-	linker   linker
-	download download
-
-	names     atomic.Pointer[names]
-	libraryMu sync.Mutex
-	library   *library
-
-	relabelling sync.Mutex
-	relabelled  atomic.Int64
-	reindexing  atomic.Bool
-	scrubbing   sync.Mutex
-	// backingUp is held for reading during a backup, which puts off scrubbing and the dropping of models.
-	backingUp sync.RWMutex
-	// Signals wake the daemon's loops.
-	relabelDue, linkDue signal
-	reindexDue          chan string
+	options    Options
+	lock       *flock.Flock
+	catalog    *catalog.Catalog
+	progress   *progress.Tracker
+	index      *search.Index
+	models     *models.Store
+	switcher   *models.Switcher
+	downloader *models.Downloader
+	watch      *ingest.Watch
+	sampler    *library.Sampler
+	linker     *review.Linker
 }
 
-// Open opens the data folder, or refuses at once with ErrLocked if another process has it.
+// Open opens the data folder, or refuses at once with refusal.ErrLocked if another process has it.
 func Open(ctx context.Context, options Options) (_ *Archive, err error) {
-	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	options.Schedule = cmp.Or(options.Schedule, DefaultSchedule)
-	a := &Archive{
-		options:    options,
-		log:        cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
-		relabelDue: newSignal(), linkDue: newSignal(), reindexDue: make(chan string, 1),
+	if options.Data == "" {
+		return nil, refusal.Invalid("no data folder is given")
 	}
-	a.queue.due, a.download.due, a.board.listener = newSignal(), newSignal(), options.Progress
-	if err := a.checkOptions(); err != nil {
+	if options.Data, err = filepath.Abs(options.Data); err != nil {
 		return nil, err
 	}
+	when, err := schedule.Parse(options.Schedule, options.ScheduleZone)
+	if err != nil {
+		return nil, err
+	}
+	watched, err := folders.New(options.Folders, options.Data)
+	if err != nil {
+		return nil, err
+	}
+	a := &Archive{options: options, progress: progress.NewTracker(options.Log, options.Progress)}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, a.Close())
 		}
 	}()
-	if a.lock, err = lockFolder(a.options.Data); err != nil {
+	if err := a.openStorage(ctx); err != nil {
 		return nil, err
 	}
-	if a.catalog, err = catalog.Open(ctx, a.path(catalogFile)); err != nil {
-		return nil, err
-	}
-	for _, step := range []func(context.Context) error{a.openFolders, a.openModels, a.openIndex, a.closeOpenRun} {
-		if err := step(ctx); err != nil {
+	if len(watched) == 0 && !options.Daemon {
+		if watched, err = catalog.Query(ctx, a.catalog, folders.Last); err != nil {
 			return nil, err
 		}
 	}
-	if err := os.RemoveAll(a.path(scratchDir)); err != nil {
+	if err := a.connect(ctx, watched, when); err != nil {
 		return nil, err
 	}
-	// Reading must still work where writing does not, as on a full disk.
+	// Reading must still work where writing does not, as on a full disk. The status shows the failure.
 	if options.Daemon {
-		a.publish(ctx)
+		_ = a.publish(ctx)
 	} else {
-		a.note(ctx, "relabelling", a.Settle(ctx))
+		a.progress.Report(ctx, taskRelabelling, a.Settle(ctx))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -119,67 +100,77 @@ func Open(ctx context.Context, options Options) (_ *Archive, err error) {
 	return a, nil
 }
 
-func (a *Archive) checkOptions() (err error) {
-	if a.options.Data == "" {
-		return refuse(ErrInvalid, "no data folder is given")
-	}
-	if a.options.Data, err = filepath.Abs(a.options.Data); err != nil {
+// openStorage locks the data folder, and opens the catalog, the models and the index.
+func (a *Archive) openStorage(ctx context.Context) (err error) {
+	if a.lock, err = lockFolder(a.options.Data); err != nil {
 		return err
 	}
-	if a.schedule, err = parseSchedule(a.options.Schedule, a.options.ScheduleZone); err != nil {
+	if a.catalog, err = catalog.Open(ctx, a.path(catalog.FileName)); err != nil {
 		return err
 	}
-	a.folders, err = newFolders(a.options.Folders, a.options.Data)
+	if err := os.RemoveAll(a.path(scratchDir)); err != nil {
+		return err
+	}
+	a.models = models.NewStore(a.options.Data, a.options.Models)
+	if a.switcher, err = models.OpenSwitcher(ctx, a.models, a.catalog, a.progress, a.options.Models.Model, a.options.Daemon); err != nil {
+		return err
+	}
+	a.downloader = models.NewDownloader(a.models, a.options.Hub, a.progress.Log)
+	a.catalog.SetPublisher(a.publish)
+	a.index, err = search.OpenIndex(ctx, a.catalog, a.progress, a.path(indexDir), a.path(scratchDir, indexDir))
 	return err
 }
 
-// lockFolder makes the data folder private, and takes it for this process.
-func lockFolder(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("making the data folder: %w", err)
+// connect makes the use cases, and gives each what it needs.
+func (a *Archive) connect(ctx context.Context, watched folders.List, when schedule.Schedule) (err error) {
+	c, o, speakers := a.catalog, a.options, roster.New(a.models)
+
+	a.Labels = label.New(c, a.models, speakers, a.progress)
+	a.Recordings = recordings.New(c, a.models, speakers, a.progress, watched)
+
+	a.Library = library.New(c, speakers, a.Labels)
+	a.sampler = library.NewSampler(c, a.models, a.switcher, speakers, a.progress, a.Recordings.Media)
+	a.Enroller = library.NewEnroller(c, speakers, a.Labels, a.sampler, a.progress)
+
+	a.linker = review.NewLinker(c, a.models, a.progress)
+	catchUp := a.linker.Link
+	if o.Daemon {
+		catchUp = a.linker.Count
 	}
-	// What is written inside is private in any case, so a folder that serves other ends too, or
-	// that belongs to another user as a mounted volume may, keeps its mode.
-	entries, _ := os.ReadDir(dir)
-	if err := checkUnclaimed(dir, entries); err != nil {
-		return nil, err
+	a.Review = review.New(c, a.models, speakers, a.progress, a.sampler.Voiceprints, catchUp)
+
+	if a.watch, err = ingest.NewWatch(c, watched, watcher.Config{Data: o.Data, Settle: o.Settle, ScanEvery: o.ScanEvery, Log: a.progress.Log}); err != nil {
+		return err
 	}
-	if !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !strings.HasPrefix(entry.Name(), "indexd") }) {
-		if err := os.Chmod(dir, 0o700); err != nil && !errors.Is(err, os.ErrPermission) {
-			return nil, fmt.Errorf("making the data folder private: %w", err)
-		}
+	workers := o.Pool
+	if workers == nil {
+		workers = job.Local{Count: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), Model: a.models.CurrentWithNetworks}
 	}
-	lock := flock.New(filepath.Join(dir, lockFile))
-	locked, err := lock.TryLock()
-	if err != nil {
-		return nil, fmt.Errorf("locking the data folder: %w", err)
-	}
-	if !locked {
-		return nil, refuse(ErrLocked, "another indexd is using the data folder %s", dir)
-	}
-	return lock, nil
+	a.Store = ingest.NewStore(c, a.models, speakers, a.watch)
+	a.Queue = ingest.NewQueue(a.Store, workers, a.progress)
+
+	a.Search = search.New(c, a.index, a.models, speakers, watched, a.Queue.Counts)
+	a.Reindex, err = reindex.Open(ctx, c, a.progress, when, reindex.Steps{Refresh: a.refresh, Finish: a.finishReindex, Analysed: a.Queue.Analysed})
+	return err
 }
 
-// checkUnclaimed keeps a folder of someone's own from becoming a data folder, if it holds
-// something under a name that indexd would empty.
-func checkUnclaimed(dir string, entries []os.DirEntry) error {
-	for _, own := range []string{lockFile, catalogFile} {
-		if _, err := os.Lstat(filepath.Join(dir, own)); err == nil {
-			return nil
-		}
-	}
-	for _, entry := range entries {
-		if slices.Contains([]string{indexDir, scratchDir, UploadsDir}, strings.ToLower(entry.Name())) {
-			return refuse(ErrInvalid, "%s is not a data folder of indexd, and its %q would be erased: choose an empty folder with --data", dir, entry.Name())
-		}
-	}
-	return nil
+// publish brings the index up to date with the catalog, and wipes erased data from the catalog's log.
+func (a *Archive) publish(ctx context.Context) error {
+	err := a.index.Sync(ctx)
+	a.progress.Report(ctx, "erasing", a.catalog.Scrub(ctx))
+	return err
+}
+
+// Settle returns when labels and search reflect the library. A command calls it after changing the
+// library; a daemon also does the work by itself. Under RelabelOnSchedule it scores nothing.
+func (a *Archive) Settle(ctx context.Context) error {
+	return a.Labels.Settle(ctx, !a.options.RelabelOnSchedule)
 }
 
 // Close releases the data folder. Run must have returned.
 func (a *Archive) Close() (err error) {
-	if a.entries.index != nil {
-		err = a.entries.index.Close()
+	if a.index != nil {
+		err = a.index.Close()
 	}
 	if a.catalog != nil {
 		err = errors.Join(err, a.catalog.Close())
@@ -190,60 +181,6 @@ func (a *Archive) Close() (err error) {
 	return err
 }
 
-func (a *Archive) path(name string) string { return filepath.Join(a.options.Data, name) }
-
-// read gets a value from one snapshot of the catalog.
-func read[T any](ctx context.Context, a *Archive, get func(*catalog.Tx) (T, error)) (T, error) {
-	return transact(ctx, a.catalog.Read, get)
-}
-
-// change makes a change that a person asked for, and returns once search shows it.
-func change[T any](ctx context.Context, a *Archive, apply func(*catalog.Tx) (T, error)) (T, error) {
-	value, err := transact(ctx, a.catalog.Write, apply)
-	if err == nil {
-		a.relabelDue.raise()
-		a.linkDue.raise()
-		a.publish(ctx)
-	}
-	return value, err
-}
-
-func transact[T any](ctx context.Context, run func(context.Context, func(*catalog.Tx) error) error, use func(*catalog.Tx) (T, error)) (T, error) {
-	var value, zero T
-	if err := run(ctx, func(tx *catalog.Tx) (err error) { value, err = use(tx); return err }); err != nil {
-		return zero, err
-	}
-	return value, nil
-}
-
-// look reads with methods of the catalog alone, which report their errors through the transaction.
-func (a *Archive) look(ctx context.Context, use func(*catalog.Tx)) error {
-	return a.catalog.Read(ctx, func(tx *catalog.Tx) error { use(tx); return nil })
-}
-
-// write is to changes what look is to reading.
-func (a *Archive) write(ctx context.Context, use func(*catalog.Tx)) error {
-	return a.catalog.Write(ctx, func(tx *catalog.Tx) error { use(tx); return nil })
-}
-
-// check gives a page its default size.
-func (p *Page) check() error {
-	if p.Offset < 0 || p.Offset > 1<<30 || p.Limit < 0 || p.Limit > MaxPageSize {
-		return refuse(ErrInvalid, "the limit must be from 1 to %d, and the offset from 0 to %d", MaxPageSize, 1<<30)
-	}
-	p.Limit = cmp.Or(p.Limit, DefaultPageSize)
-	return nil
-}
-
-func pageOf[T any](list []T, page Page) []T {
-	return list[min(page.Offset, len(list)):min(page.Offset+page.Limit, len(list))]
-}
-
-// mapped never gives nil, so that an empty list is [] in JSON.
-func mapped[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
+func (a *Archive) path(names ...string) string {
+	return filepath.Join(a.options.Data, filepath.Join(names...))
 }

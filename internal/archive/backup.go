@@ -12,17 +12,13 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 
+	"indexd/internal/atomicfile"
 	"indexd/internal/catalog"
+	"indexd/internal/models"
+	"indexd/internal/refusal"
+	"indexd/internal/zipfile"
 )
-
-// Voiceprints and audio hardly compress, so files are stored as they are.
-func zipHeader(name string) *zip.FileHeader {
-	header := &zip.FileHeader{Name: name, Modified: time.Now()}
-	header.SetMode(0o600)
-	return header
-}
 
 // Backup writes all that cannot be derived again as one zip file, while work goes on.
 func (a *Archive) Backup(ctx context.Context, w io.Writer) (err error) {
@@ -34,21 +30,19 @@ func (a *Archive) Backup(ctx context.Context, w io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	defer a.relabelDue.raise()
-	a.backingUp.RLock()
-	defer a.backingUp.RUnlock()
-	snapshot := filepath.Join(dir, catalogFile)
+	defer a.switcher.HoldFiles()()
+	snapshot := filepath.Join(dir, catalog.FileName)
 	if err := a.catalog.CopyTo(ctx, snapshot); err != nil {
 		return fmt.Errorf("copying the catalog, which needs as much free space as it takes up: %w", err)
 	}
 	out := zip.NewWriter(w)
-	if err := copyToZip(out, catalogFile, snapshot); err != nil {
+	if err := copyToZip(out, catalog.FileName, snapshot); err != nil {
 		return err
 	}
-	models, _ := os.ReadDir(a.models.dir) // There is no folder before the first recording.
-	for _, model := range models {
-		if !strings.HasSuffix(model.Name(), draftSuffix) {
-			if err := copyToZip(out, path.Join(modelsDir, model.Name()), filepath.Join(a.models.dir, model.Name())); err != nil {
+	kept, _ := os.ReadDir(a.path(models.KeptDir)) // There is no folder before the first recording.
+	for _, model := range kept {
+		if !strings.HasSuffix(model.Name(), atomicfile.DraftSuffix) {
+			if err := copyToZip(out, path.Join(models.KeptDir, model.Name()), a.path(models.KeptDir, model.Name())); err != nil {
 				return err
 			}
 		}
@@ -62,7 +56,7 @@ func copyToZip(out *zip.Writer, name, source string) error {
 		return err
 	}
 	defer from.Close()
-	to, err := out.CreateHeader(zipHeader(name))
+	to, err := zipfile.Add(out, name)
 	if err == nil {
 		_, err = io.Copy(to, from)
 	}
@@ -75,33 +69,33 @@ func Restore(ctx context.Context, backupFile, dataDir string) (err error) {
 	in, err := zip.OpenReader(backupFile)
 	if err == nil {
 		defer in.Close()
-		_, err = fs.Stat(in, catalogFile)
+		_, err = fs.Stat(in, catalog.FileName)
 	}
 	if err != nil {
-		return refuse(ErrInvalid, "%s is not a backup of indexd: %v", backupFile, err)
+		return refusal.Invalid("%s is not a backup of indexd: %v", backupFile, err)
 	}
 	lock, err := lockFolder(dataDir)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
-	target, scratch := filepath.Join(dataDir, catalogFile), filepath.Join(dataDir, scratchDir)
+	target, scratch := filepath.Join(dataDir, catalog.FileName), filepath.Join(dataDir, scratchDir)
 	if _, err := os.Stat(target); err == nil {
-		return refuse(ErrConflict, "%s has a catalog already: restore into another folder, or move this one away first", dataDir)
+		return refusal.Conflict("%s has a catalog already: restore into another folder, or move this one away first", dataDir)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	models, _ := fs.ReadDir(in, modelsDir) // A backup of an empty archive has none.
-	for _, model := range models {
-		if err := unpack(in, path.Join(modelsDir, model.Name()), filepath.Join(dataDir, modelsDir, filepath.Base(model.Name()))); err != nil {
+	kept, _ := fs.ReadDir(in, models.KeptDir) // A backup of an empty archive has none.
+	for _, model := range kept {
+		if err := unpack(in, path.Join(models.KeptDir, model.Name()), filepath.Join(dataDir, models.KeptDir, filepath.Base(model.Name()))); err != nil {
 			return err
 		}
 	}
-	draft := filepath.Join(scratch, catalogFile)
-	if err := unpack(in, catalogFile, draft); err != nil {
+	draft := filepath.Join(scratch, catalog.FileName)
+	if err := unpack(in, catalog.FileName, draft); err != nil {
 		return err
 	}
-	if err := vet(ctx, draft); err != nil {
-		return cmp.Or[error](ctx.Err(), refuse(ErrInvalid, "%s cannot be restored: %v", backupFile, err))
+	if err := checkCatalog(ctx, draft); err != nil {
+		return cmp.Or(ctx.Err(), refusal.Invalid("%s cannot be restored: %v", backupFile, err))
 	}
 	// A log that an earlier catalog left would be played into this one.
 	for _, stale := range []string{target + "-wal", target + "-shm", filepath.Join(dataDir, indexDir)} {
@@ -118,7 +112,10 @@ func unpack(in fs.FS, name, target string) error {
 		return err
 	}
 	defer from.Close()
-	return writeWhole(target, func(to *os.File) error {
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.Write(target, 0o600, func(to io.Writer) error {
 		if _, err := io.Copy(to, from); err != nil {
 			return fmt.Errorf("unpacking %s: %w", name, err)
 		}
@@ -126,7 +123,7 @@ func unpack(in fs.FS, name, target string) error {
 	})
 }
 
-func vet(ctx context.Context, path string) error {
+func checkCatalog(ctx context.Context, path string) error {
 	c, err := catalog.Open(ctx, path)
 	if err != nil {
 		return err

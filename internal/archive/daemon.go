@@ -1,42 +1,47 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
 	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/job"
+	"indexd/internal/refusal"
+	"indexd/internal/review"
+	"indexd/internal/wait"
 	"indexd/pipeline/audio"
-	"indexd/watcher"
 )
 
-// upkeepEvery is how often the daemon looks for what sends no event: ffmpeg, the speaker
-// network, a folder that is back, a run that the clock jumped over.
+// upkeepEvery is how often the daemon looks for changes that send no event: ffmpeg or a network was
+// installed, or a folder is back.
 const upkeepEvery = 2 * time.Second
+
+const (
+	taskRelabelling = "relabelling"
+	taskResuming    = "resuming files"
+)
 
 // Run watches, analyses, relabels and keeps the schedule until ctx ends, and then returns nil.
 func (a *Archive) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var loops sync.WaitGroup
-	loops.Go(func() { a.serve(ctx, "relabelling", a.relabelDue, a.Settle) })
-	loops.Go(func() { a.serve(ctx, taskLinking, a.linkDue, a.link) })
+	loops.Go(func() { a.analyse(ctx) })
+	loops.Go(func() { a.serve(ctx, taskRelabelling, catalog.Labelling, a.Settle) })
+	loops.Go(func() { a.serve(ctx, review.TaskLinking, catalog.Linking, a.linker.Link) })
+	loops.Go(func() { a.Reindex.Serve(ctx) })
+	loops.Go(func() { a.downloader.Run(ctx) })
 	loops.Go(func() { a.upkeep(ctx) })
-	loops.Go(func() { a.runRemote(ctx) })
-	loops.Go(func() { a.serveDownloads(ctx) })
-	loops.Go(func() {
-		// New recordings are labelled only once every speaker has a voiceprint under the current model.
-		_ = a.followNetwork(ctx) // It notes its own trouble.
-		a.note(ctx, taskSamples, a.completeSamples(ctx))
-		if a.persist(ctx, "starting", a.start) {
-			_ = a.work(ctx, true) // It ends only with ctx.
-		}
-	})
-	loops.Go(func() { a.keepSchedule(ctx) })
-	err := a.watcher.Run(ctx)
+	if remote, ok := a.options.Pool.(job.Remote); ok {
+		loops.Go(func() {
+			remote.Run(ctx, a.models.CurrentID, func() { a.progress.Report(ctx, taskResuming, a.Queue.Resume(ctx)) })
+		})
+	}
+	err := a.watch.Run(ctx)
 	if err == nil {
 		<-ctx.Done()
 	}
@@ -48,121 +53,81 @@ func (a *Archive) Run(ctx context.Context) error {
 	return err
 }
 
-// persist does some work until it succeeds, and reports false if ctx ends first.
-func (a *Archive) persist(ctx context.Context, what string, work func(context.Context) error) bool {
+// analyse takes up what the last process left and what has changed since, and then runs the queue.
+func (a *Archive) analyse(ctx context.Context) {
+	// New recordings are labelled only once every speaker has a voiceprint under the current model.
+	// The status shows a failure of either step.
+	_ = a.sampler.FollowNetworks(ctx)
+	_ = a.sampler.Complete(ctx)
+	if a.retry(ctx, "starting", func(ctx context.Context) error {
+		if err := a.watch.ApplySettings(ctx); err != nil {
+			return err
+		}
+		return cmp.Or(a.Queue.Resume(ctx), a.Reindex.Resume(ctx, a.models.CurrentID()))
+	}) {
+		a.Queue.Run(ctx)
+	}
+}
+
+// retry does some work until it succeeds, and reports false if ctx ends first.
+func (a *Archive) retry(ctx context.Context, what string, work func(context.Context) error) bool {
 	for {
 		err := work(ctx)
-		if a.note(ctx, what, err); err == nil {
+		if a.progress.Report(ctx, what, err); err == nil {
 			return true
 		}
-		if !sleep(ctx, troubleDelay) {
+		if !wait.For(ctx, wait.AfterFailure) {
 			return false
 		}
 	}
 }
 
-// serve does some work now, and whenever it falls due.
-func (a *Archive) serve(ctx context.Context, what string, due signal, work func(context.Context) error) {
-	for a.persist(ctx, what, work) {
+// serve does some work now, and whenever a change calls for it.
+func (a *Archive) serve(ctx context.Context, what string, kind catalog.Work, work func(context.Context) error) {
+	for a.retry(ctx, what, work) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-due:
-		}
-	}
-}
-
-// start takes up what the last process left, and what has changed since.
-func (a *Archive) start(ctx context.Context) error {
-	if err := a.applyFolders(ctx); err != nil {
-		return err
-	}
-	return a.catalog.Write(ctx, func(tx *catalog.Tx) error {
-		model, err := a.models.current()
-		if err != nil {
-			return err
-		}
-		now := time.Now().UnixMilli()
-		tx.ResumeJobs(now)
-		if catalog.ScheduleKept.Get(tx) == 0 {
-			catalog.ScheduleKept.Set(tx, now)
-		}
-		inUse, runs := tx.Tallies().Models, tx.Runs(0, 1)
-		delete(inUse, model.ID())
-		switch {
-		case len(inUse) > 0 && catalog.QueuedModel.Get(tx) != model.ID():
-			a.requestReindex(triggerModel)
-		case len(runs) > 0 && runs[0].Outcome == runInterrupted:
-			a.requestReindex(triggerResumed)
-		}
-		return nil
-	})
-}
-
-// keepSchedule runs the re-index job when it is asked for, one run at a time.
-func (a *Archive) keepSchedule(ctx context.Context) {
-	if a.schedule != nil {
-		scheduler := cron.New()
-		scheduler.Schedule(a.schedule, cron.FuncJob(func() {
-			if !a.reindexing.Load() {
-				a.requestReindex(triggerSchedule)
-			}
-		}))
-		scheduler.Start()
-		defer scheduler.Stop()
-	}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case trigger := <-a.reindexDue:
-			_, err := a.reindex(ctx, trigger)
-			if !errors.Is(err, ErrConflict) {
-				a.note(ctx, "re-indexing", err)
-			} else if trigger == triggerModel && sleep(ctx, time.Second) {
-				a.requestReindex(trigger)
-			}
+		case <-a.catalog.Due(kind):
 		}
 	}
 }
 
 func (a *Archive) upkeep(ctx context.Context) {
-	started, hadFFmpeg, online := time.Now(), audio.HaveFFmpeg(), map[string]bool{}
-	for ctx.Err() == nil {
+	hadFFmpeg, online := audio.HaveFFmpeg(), map[string]bool{}
+	for live := true; live; live = wait.For(ctx, upkeepEvery) {
 		haveFFmpeg := audio.HaveFFmpeg()
-		networkWasMissing := a.board.has(topicNetwork)
-		networkIsBack := a.followNetwork(ctx) == nil && networkWasMissing
-		if cameBack(online, a.watcher.Status()) || networkIsBack || haveFFmpeg && !hadFFmpeg {
-			a.note(ctx, "resuming files", a.write(ctx, func(tx *catalog.Tx) { tx.ResumeJobs(time.Now().UnixMilli()) }))
-			a.queue.due.raise()
-			a.note(ctx, taskSamples, a.completeSamples(ctx))
+		networkWasMissing := a.switcher.NetworkFailing()
+		networkIsBack := a.sampler.FollowNetworks(ctx) == nil && networkWasMissing
+		if cameBack(online, a.watch.Status(true)) || networkIsBack || haveFFmpeg && !hadFFmpeg {
+			a.progress.Report(ctx, taskResuming, a.Queue.Resume(ctx))
+			_ = a.sampler.Complete(ctx) // The status shows a failure.
 			// A sample that has just been fetched may be what some recordings were waiting for.
-			if a.board.has(topicUpgrade) {
-				a.requestReindex(triggerModel)
+			if a.Queue.HoldsOutdated() {
+				a.Reindex.RetryOutdated()
 			}
 		}
 		hadFFmpeg = haveFFmpeg
-		a.note(ctx, "keeping the schedule", a.look(ctx, func(tx *catalog.Tx) {
-			kept := catalog.ScheduleKept.Get(tx)
-			if a.schedule == nil || kept == 0 || a.reindexing.Load() {
-				return
-			}
-			if due := a.schedule.Next(time.UnixMilli(kept)); due.Before(started) || time.Since(due) > time.Minute {
-				a.requestReindex(triggerMissed)
-			}
-		}))
-		sleep(ctx, upkeepEvery)
 	}
 }
 
 // cameBack reports that a folder is online which was not at the last look.
-func cameBack(online map[string]bool, folders []watcher.Status) (back bool) {
-	for _, folder := range folders {
-		if folder.LastScan.IsZero() {
+func cameBack(online map[string]bool, watched []contract.FolderStatus) (back bool) {
+	for _, folder := range watched {
+		if folder.LastScan == nil {
 			continue
 		}
 		was, seen := online[folder.Path]
 		back, online[folder.Path] = back || seen && !was && folder.Online, folder.Online
 	}
 	return back
+}
+
+// DownloadNetworks has the daemon download the networks that are missing or damaged. It returns at
+// once, and the status shows the progress. The upkeep then starts to use them.
+func (a *Archive) DownloadNetworks() error {
+	if !a.options.Daemon {
+		return refusal.Conflict("no daemon is running: use `indexd models get`")
+	}
+	return a.downloader.Start()
 }

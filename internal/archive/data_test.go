@@ -10,14 +10,15 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/index"
 	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/refusal"
 	"indexd/internal/testkit"
 )
 
 // tamper runs SQL on the catalog behind the archive's back.
 func (r *rig) tamper(statement string) {
-	db := must(sql.Open("sqlite", filepath.Join(r.options.Data, catalogFile)))
+	db := must(sql.Open("sqlite", filepath.Join(r.options.Data, catalog.FileName)))
 	must(db.Exec(statement))
 	check(db.Close())
 }
@@ -29,7 +30,7 @@ func TestInvariant5TheIndexIsRebuiltFromTheCatalog(t *testing.T) {
 	check(os.CopyFS(old, os.DirFS(dir)))
 	r.restart()
 	r.name("tapes/unmarked.wav", 1, "Cleo")
-	want := r.search(Query{})
+	want := r.search(contract.Query{})
 	spoil := func(pattern string, change func([]byte) []byte) {
 		for _, path := range must(filepath.Glob(filepath.Join(dir, pattern))) {
 			testkit.Write(t, path, change(must(os.ReadFile(path))))
@@ -49,33 +50,37 @@ func TestInvariant5TheIndexIsRebuiltFromTheCatalog(t *testing.T) {
 		r.close()
 		damage()
 		r.restart()
-		equal(t, name, r.search(Query{}), want)
+		equal(t, name, r.search(contract.Query{}), want)
 	}
 }
 
 func TestWorkThatADeadProcessOwedIsDoneByTheNext(t *testing.T) {
 	r := labelled(t)
-	check(r.write(r.ctx, func(tx *catalog.Tx) { check(r.merge(tx, r.id("Ada"), r.id("Ben"))) }))
+	check(r.catalog.Update(r.ctx, func(tx *catalog.Tx) {
+		ada := r.id("Ada")
+		tx.MoveSpeaker(ada, r.id("Ben"))
+		tx.DeleteSpeaker(ada)
+	}))
 	r.restart(func(o *Options) { o.RelabelOnSchedule = true })
-	equal(t, "hits", r.found(Query{}), []string{"Ben a.wav 0-10 30-40"})
+	equal(t, "hits", r.found(contract.Query{}), []string{"Ben a.wav 0-10 30-40"})
 }
 
 func TestCheckRepairsWhatIsDerived(t *testing.T) {
 	r := logs(t)
-	equal(t, "a sound archive", must(r.Check(r.ctx)), &CheckReport{[]string{}, []string{}})
-	want, counts := r.found(Query{}), r.status().Recordings
+	equal(t, "a sound archive", must(r.Check(r.ctx)), &contract.CheckReport{Repaired: []string{}, Problems: []string{}})
+	want, counts := r.found(contract.Query{}), r.status().Recordings
 	r.tamper("DELETE FROM appearances WHERE speaker = 2; UPDATE tallies SET n = 99")
-	check(r.entries.index.Replace(r.ctx, map[int64][]index.Document{2: nil, 3: nil}, "", ""))
+	r.tamper("UPDATE airings SET title = 'not in the index'; UPDATE files SET title = 'not in the index'")
 	report := must(r.Check(r.ctx))
 	equal(t, strings.Join(report.Repaired, "; "), len(report.Repaired), 3)
-	equal(t, "hits", r.found(Query{}), want)
+	equal(t, "hits", r.found(contract.Query{}), want)
 	equal(t, "counts", r.status().Recordings, counts)
 }
 
 func TestABackupTakenWhileRunningIsRestored(t *testing.T) {
 	r := logs(t)
 	r.restart(asDaemon)
-	want, backup, restored := r.search(Query{}), filepath.Join(t.TempDir(), "backup.zip"), filepath.Join(t.TempDir(), "data")
+	want, backup, restored := r.search(contract.Query{}), filepath.Join(t.TempDir(), "backup.zip"), filepath.Join(t.TempDir(), "data")
 	var data bytes.Buffer
 	check(r.Backup(r.ctx, &data))
 	r.close()
@@ -87,23 +92,23 @@ func TestABackupTakenWhileRunningIsRestored(t *testing.T) {
 		equal(t, "a damaged backup is refused", Restore(r.ctx, backup, restored) != nil, true)
 	}
 	testkit.Write(t, backup, data.Bytes())
-	equal(t, "restoring over a catalog is refused", errors.Is(Restore(r.ctx, backup, r.options.Data), ErrConflict), true)
+	equal(t, "restoring over a catalog is refused", errors.Is(Restore(r.ctx, backup, r.options.Data), refusal.ErrConflict), true)
 	check(Restore(r.ctx, backup, restored))
 	r.restart(func(o *Options) { o.Data = restored })
-	equal(t, "hits", r.search(Query{}), want)
+	equal(t, "hits", r.search(contract.Query{}), want)
 }
 
 func TestASecondProcessAndANewerDataFolderAreRefused(t *testing.T) {
 	r := labelled(t)
 	_, err := Open(r.ctx, r.options)
-	equal(t, "a second process is refused", errors.Is(err, ErrLocked), true)
-	equal(t, "the first goes on", r.search(Query{}).Total, 1)
+	equal(t, "a second process is refused", errors.Is(err, refusal.ErrLocked), true)
+	equal(t, "the first goes on", r.search(contract.Query{}).Total, 1)
 	r.close()
 	r.tamper("PRAGMA user_version = 999")
-	before := must(os.ReadFile(filepath.Join(r.options.Data, catalogFile)))
+	before := must(os.ReadFile(filepath.Join(r.options.Data, catalog.FileName)))
 	_, err = Open(r.ctx, r.options)
 	equal(t, "a newer folder is refused", errors.Is(err, catalog.ErrNewer), true)
-	equal(t, "it is untouched", bytes.Equal(must(os.ReadFile(filepath.Join(r.options.Data, catalogFile))), before), true)
+	equal(t, "it is untouched", bytes.Equal(must(os.ReadFile(filepath.Join(r.options.Data, catalog.FileName))), before), true)
 }
 
 func TestTheDataFolderIsPrivate(t *testing.T) {
@@ -127,7 +132,7 @@ func TestAFolderOfSomeonesOwnLosesNothingByBeingGivenAsTheDataFolder(t *testing.
 		testkit.Write(t, filepath.Join(dir, name, "tape.wav"), []byte("the only copy"))
 		before := len(must(os.ReadDir(dir)))
 		_, err := Open(t.Context(), Options{Data: dir})
-		equal(t, "refused with "+name, errors.Is(err, ErrInvalid), true)
+		equal(t, "refused with "+name, errors.Is(err, refusal.ErrInvalid), true)
 		equal(t, "the tape", string(must(os.ReadFile(filepath.Join(dir, name, "tape.wav")))), "the only copy")
 		equal(t, "entries", len(must(os.ReadDir(dir))), before)
 	}

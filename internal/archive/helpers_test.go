@@ -15,6 +15,12 @@ import (
 	"time"
 
 	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/folders"
+	"indexd/internal/job"
+	"indexd/internal/label"
+	"indexd/internal/lists"
+	"indexd/internal/roster"
 	"indexd/internal/testkit"
 	"indexd/internal/timeline"
 	"indexd/pipeline"
@@ -54,7 +60,7 @@ type script struct {
 	Voices  []scriptedVoice
 	Tags    audio.Tags
 	Damage  string
-	Fault   *Fault
+	Fault   *job.Fault
 }
 
 type scriptedVoice struct {
@@ -78,19 +84,19 @@ func talk(audio string) script {
 
 // result moves every boundary by a quarter of a second for each speaker in the settings, and from
 // three speakers on makes each turn a voice, as another analysis might.
-func (s script) result(job Job) *JobResult {
-	result := &JobResult{Tags: s.Tags, Damage: s.Damage, Fault: s.Fault, Fingerprint: audio.Fingerprint{Sum: s.Audio, Opening: s.Audio, Stem: "9-" + s.Audio}}
-	if job.Depth != Full {
+func (s script) result(next job.Job) *job.Result {
+	result := &job.Result{Tags: s.Tags, Damage: s.Damage, Fault: s.Fault, Fingerprint: audio.Fingerprint{Sum: s.Audio, Opening: s.Audio, Stem: "9-" + s.Audio}}
+	if next.Stage != job.Analysis {
 		return result
 	}
-	result.Analysis = &pipeline.Analysis{Model: job.Model, Duration: s.Seconds}
-	shift := float64(job.Settings.Speakers) / 4
+	result.Analysis = &pipeline.Analysis{Model: next.Model, Duration: s.Seconds}
+	shift := float64(next.Settings.Speakers) / 4
 	for _, voice := range s.Voices {
-		turns := mapped(voice.Turns, func(s timeline.Span) timeline.Turn {
+		turns := lists.Map(voice.Turns, func(s timeline.Span) timeline.Turn {
 			return timeline.Turn{Span: timeline.Span{Start: s.Start + shift, End: s.End + shift}}
 		})
 		size := len(turns)
-		if job.Settings.Speakers >= 3 {
+		if next.Settings.Speakers >= 3 {
 			size = 1
 		}
 		for part := range slices.Chunk(turns, size) {
@@ -111,7 +117,7 @@ type rig struct {
 	writes  atomic.Int64
 
 	mu   sync.Mutex
-	jobs []Job
+	jobs []job.Job
 }
 
 // newRig opens an archive whose files are scripts or real audio. With Options.Daemon it runs.
@@ -119,8 +125,8 @@ func newRig(t testing.TB, configure ...func(*Options)) *rig {
 	t.Helper()
 	r := &rig{t: t, ctx: t.Context(), dir: t.TempDir()}
 	r.options = Options{
-		Data: filepath.Join(t.TempDir(), "data"), Folders: []Folder{{Path: r.dir, Zone: "Europe/Berlin"}},
-		Analyze: r.analyze, Settle: 5 * time.Millisecond, Schedule: "off", Workers: 2,
+		Data: filepath.Join(t.TempDir(), "data"), Folders: []folders.Settings{{Path: r.dir, Zone: "Europe/Berlin"}},
+		Settle: 5 * time.Millisecond, Schedule: "off", Workers: 2, Pool: scriptedWorkers{slots: 2, run: r.analyze},
 	}
 	t.Cleanup(r.close)
 	r.restart(configure...)
@@ -129,30 +135,52 @@ func newRig(t testing.TB, configure ...func(*Options)) *rig {
 
 func asDaemon(o *Options) { o.Daemon = true }
 
-func withRealReader(o *Options) { o.Analyze = nil }
+func withRealReader(o *Options) { o.Pool = nil }
 
-func (r *rig) analyze(ctx context.Context, job Job) (*JobResult, error) {
+// scriptedWorkers run every job with one function.
+type scriptedWorkers struct {
+	slots int
+	run   func(context.Context, job.Job) (*job.Result, error)
+}
+
+func (w scriptedWorkers) Slots() int        { return w.slots }
+func (scriptedWorkers) Ready() error        { return nil }
+func (scriptedWorkers) Reaches(string) bool { return true }
+
+func (w scriptedWorkers) Open(ctx context.Context, _ *job.Progress) (func(job.Job) (*job.Result, error), func()) {
+	return func(next job.Job) (*job.Result, error) { return w.run(ctx, next) }, func() {}
+}
+
+func (r *rig) analyze(ctx context.Context, next job.Job) (*job.Result, error) {
 	r.mu.Lock()
-	r.jobs = append(r.jobs, job)
+	r.jobs = append(r.jobs, next)
 	r.mu.Unlock()
 	var s script
-	if data, err := os.ReadFile(job.Path); err == nil && json.Unmarshal(data, &s) == nil {
-		return s.result(job), nil
+	if data, err := os.ReadFile(next.Path); err == nil && json.Unmarshal(data, &s) == nil {
+		return s.result(next), nil
 	}
 	// Through JSON, as a result would come from another machine.
-	result, err := RunJob(ctx, must(r.models.get(job.Model)), job)
-	var copied *JobResult
-	check(json.Unmarshal([]byte(encode(result)), &copied))
+	result, err := runJob(ctx, must(r.models.Get(next.Model)), next)
+	var copied *job.Result
+	check(json.Unmarshal(must(json.Marshal(result)), &copied))
 	return copied, err
 }
 
-// read lists the names of the files that were read to a depth since the last call.
-func (r *rig) read(depth Depth) (names []string) {
+func runJob(ctx context.Context, model *speakers.Model, next job.Job) (*job.Result, error) {
+	reader := job.NewReader(model, &job.Progress{})
+	defer reader.Close()
+	return reader.Run(ctx, next)
+}
+
+func wavSamples(wav []byte) int { return (len(wav) - audio.WAVHeaderSize) / audio.WAVSampleSize }
+
+// read lists the names of the files that were read to a stage since the last call.
+func (r *rig) read(stage job.Stage) (names []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, job := range r.jobs {
-		if job.Depth >= depth {
-			names = append(names, filepath.Base(job.Path))
+	for _, next := range r.jobs {
+		if next.Stage >= stage {
+			names = append(names, filepath.Base(next.Path))
 		}
 	}
 	r.jobs = nil
@@ -186,7 +214,7 @@ func (r *rig) restart(configure ...func(*Options)) {
 func (r *rig) file(name string) string { return filepath.Join(r.dir, name) }
 
 func (r *rig) put(name string, s script) {
-	testkit.Write(r.t, r.file(name), []byte(encode(s)))
+	testkit.Write(r.t, r.file(name), must(json.Marshal(s)))
 	r.age(name)
 }
 
@@ -216,23 +244,25 @@ func (r *rig) unplug() func() {
 }
 
 // scan brings an archive with no daemon up to date with its folder.
-func (r *rig) scan() { must(r.Reindex(r.ctx)) }
+func (r *rig) scan() { must(r.Reindex.RunNow(r.ctx)) }
 
-func (r *rig) status() *Status { return must(r.Status(r.ctx)) }
+func (r *rig) status() *contract.Status { return must(r.Status(r.ctx)) }
 
-func (r *rig) await(counts Counts) {
+func (r *rig) await(counts contract.Counts) {
 	r.t.Helper()
 	testkit.Eventually(r.t, fmt.Sprintf("counts of %+v", counts), func() bool { return r.status().Recordings == counts })
 }
 
-func (r *rig) recording(name string) *Recording {
-	return must(r.Recording(r.ctx, must(r.FindRecording(r.ctx, r.file(name)))))
+func (r *rig) recording(name string) *contract.Recording {
+	return must(r.Recordings.Show(r.ctx, must(r.Recordings.Find(r.ctx, r.file(name)))))
 }
 
-func (r *rig) search(query Query) *Results { return must(r.Search(r.ctx, query)) }
+func (r *rig) search(query contract.Query) *contract.Results {
+	return must(r.Search.Page(r.ctx, query))
+}
 
 // found spells a search's hits as "speaker file turns".
-func (r *rig) found(query Query) (hits []string) {
+func (r *rig) found(query contract.Query) (hits []string) {
 	for _, hit := range r.search(query).Hits {
 		hits = append(hits, hit.Speaker+" "+filepath.ToSlash(strings.TrimPrefix(hit.Path, r.dir)[1:])+spell(hit.Turns))
 	}
@@ -241,7 +271,7 @@ func (r *rig) found(query Query) (hits []string) {
 
 // labels spells a recording's lanes as "label turns".
 func (r *rig) labels(name string) []string {
-	return mapped(r.recording(name).Lanes, func(lane Lane) string { return lane.Label + spell(lane.Turns) })
+	return lists.Map(r.recording(name).Lanes, func(lane contract.Lane) string { return lane.Label + spell(lane.Turns) })
 }
 
 func spell(turns []timeline.Turn) (text string) {
@@ -252,13 +282,13 @@ func spell(turns []timeline.Turn) (text string) {
 }
 
 // name gives a lane's voice to a speaker.
-func (r *rig) name(file string, lane int, name string) *Decision {
-	return must(r.Correct(r.ctx, Correction{Action: Assign, VoiceID: r.recording(file).Lanes[lane].VoiceID, Who: Who{Name: name}}))
+func (r *rig) name(file string, lane int, name string) *contract.Decision {
+	return must(r.Labels.Correct(r.ctx, contract.Correction{Action: contract.Assign, VoiceID: r.recording(file).Lanes[lane].VoiceID, Who: contract.Who{Name: name}}))
 }
 
-func (r *rig) correct(action, file string, start, end float64, name string) *Decision {
-	return must(r.Correct(r.ctx, Correction{
-		Action: action, RecordingID: r.recording(file).ID, Spans: []timeline.Span{{Start: start, End: end}}, Who: Who{Name: name},
+func (r *rig) correct(action, file string, start, end float64, name string) *contract.Decision {
+	return must(r.Labels.Correct(r.ctx, contract.Correction{
+		Action: action, RecordingID: r.recording(file).ID, Spans: []timeline.Span{{Start: start, End: end}}, Who: contract.Who{Name: name},
 	}))
 }
 
@@ -269,14 +299,14 @@ func (r *rig) score(file string, lane int, name string, score float64) {
 }
 
 func (r *rig) scoreVoice(voice catalog.Voice, name string, score float64) {
-	must(change(r.ctx, r.Archive, func(tx *catalog.Tx) (bool, error) {
-		speaker := must(resolve(tx, Who{Name: name}))
-		tx.AddCandidate(voice.ID, speakers.Candidate{Speaker: putSpeaker(tx, speaker), Score: score})
-		return relabel(tx, voice.Recording), nil
+	must(catalog.Change(r.ctx, r.catalog, func(tx *catalog.Tx) (bool, error) {
+		speaker := must(roster.Resolve(tx, contract.Who{Name: name}))
+		tx.AddCandidate(voice.ID, speakers.Candidate{Speaker: roster.Put(tx, speaker), Score: score})
+		return label.Relabel(tx, voice.Recording), nil
 	}))
 }
 
-func (r *rig) id(name string) int64 { return must(r.FindSpeaker(r.ctx, name)).ID }
+func (r *rig) id(name string) int64 { return must(r.Library.Find(r.ctx, name)).ID }
 
 // onDisk reports that some file of the data folder holds the middle of some bytes.
 func (r *rig) onDisk(data []byte) (found bool) {
@@ -326,15 +356,15 @@ func printOfTake(t testing.TB, person, n int) speakers.Voiceprint {
 	return print
 }
 
-func clipOf(t testing.TB, parts ...[]float32) Clip {
+func clipOf(t testing.TB, parts ...[]float32) contract.Clip {
 	path := filepath.Join(t.TempDir(), "clip.wav")
 	check(audio.WriteFile(path, slices.Concat(parts...)))
-	return Clip{Path: path}
+	return contract.Clip{Path: path}
 }
 
 // enrol enrols a person from their first two takes.
-func (r *rig) enrol(person int) *Enrolled {
-	enrolled := must(r.Enroll(r.ctx, Enrolment{Who{Name: peopleNames[person]}, []Clip{clipOf(r.t, take(r.t, person, 0), take(r.t, person, 1))}}))
+func (r *rig) enrol(person int) *contract.Enrolled {
+	enrolled := must(r.Enroller.Enroll(r.ctx, contract.Enrolment{Who: contract.Who{Name: peopleNames[person]}, Clips: []contract.Clip{clipOf(r.t, take(r.t, person, 0), take(r.t, person, 1))}}))
 	check(r.Settle(r.ctx))
 	return enrolled
 }

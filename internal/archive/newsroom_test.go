@@ -1,15 +1,21 @@
 package archive
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/job"
+	"indexd/internal/lists"
+	"indexd/internal/rttm"
 	"indexd/internal/span"
 	"indexd/internal/testkit"
 	"indexd/internal/timeline"
@@ -23,14 +29,14 @@ func newsroom(t *testing.T) *rig { return watching(t, "newsroom") }
 
 func watching(t *testing.T, set string) *rig {
 	programmes := testkit.WAV(t, set, "programmes")
-	r := newRig(t, intercept(func(ctx context.Context, job Job) (*JobResult, bool) {
-		key := fmt.Sprint(filepath.Base(job.Path), job.Depth)
+	r := newRig(t, intercept(func(ctx context.Context, next job.Job) (*job.Result, bool) {
+		key := fmt.Sprint(filepath.Base(next.Path), next.Stage)
 		result, done := newsroomResults.Load(key)
 		if !done {
-			result = must(RunJob(ctx, speakers.Default(), job))
+			result = must(runJob(ctx, speakers.Default(), next))
 			newsroomResults.Store(key, result)
 		}
-		return result.(*JobResult), true
+		return result.(*job.Result), true
 	}), func(o *Options) { o.Workers = 1 })
 	for _, path := range must(filepath.Glob(filepath.Join(programmes, "*.wav"))) {
 		check(os.Symlink(path, r.file(filepath.Base(path))))
@@ -41,24 +47,24 @@ func watching(t *testing.T, set string) *rig {
 func TestInvariant4EnrollingAfterwardsAndOfflineEqualsEnrollingFirst(t *testing.T) {
 	enrol := testkit.WAV(t, "newsroom", "enrol")
 	everything := func(r *rig) []string {
-		hits := r.search(Query{Page: Page{Limit: MaxPageSize}}).Hits
-		return slices.Sorted(slices.Values(mapped(hits, func(hit Hit) string {
+		hits := r.search(contract.Query{Page: contract.Page{Limit: contract.MaxPageSize}}).Hits
+		return slices.Sorted(slices.Values(lists.Map(hits, func(hit contract.Hit) string {
 			return fmt.Sprint(filepath.Base(hit.Path), hit.Speaker, hit.Confidence, spell(hit.Turns))
 		})))
 	}
 	first := newsroom(t)
-	equal(t, "speakers", len(must(first.EnrollTree(first.ctx, enrol))), 37)
+	equal(t, "speakers", len(must(first.Enroller.EnrollTree(first.ctx, enrol))), 37)
 	check(first.Settle(first.ctx))
 	first.scan()
 
 	after := newsroom(t)
 	after.scan()
 	after.unplug()
-	after.restart(intercept(func(_ context.Context, job Job) (*JobResult, bool) {
-		t.Errorf("%s is read again", job.Path)
+	after.restart(intercept(func(_ context.Context, next job.Job) (*job.Result, bool) {
+		t.Errorf("%s is read again", next.Path)
 		return nil, false
 	}))
-	must(after.EnrollTree(after.ctx, enrol))
+	must(after.Enroller.EnrollTree(after.ctx, enrol))
 	check(after.Settle(after.ctx))
 	equal(t, "there are hits", len(everything(first)) > 50, true)
 	equal(t, "hits", everything(after), everything(first))
@@ -78,11 +84,11 @@ func checkLinks(t *testing.T, set string) {
 		person           string
 	}
 	var voices []linked
-	check(r.look(r.ctx, func(tx *catalog.Tx) {
+	check(r.catalog.View(r.ctx, func(tx *catalog.Tx) {
 		for _, file := range tx.FilesAfter(0, 100) {
-			reference := must(readTurns(testkit.Corpus(t, set, "programmes", filepath.Base(stemOf(file.Path))+".rttm")))
+			reference := must(rttm.ReadRecordings(bytes.NewReader(must(os.ReadFile(testkit.Corpus(t, set, "programmes", strings.TrimSuffix(filepath.Base(file.Path), filepath.Ext(file.Path))+".rttm"))))))
 			for _, voice := range tx.Voices(file.Recording) {
-				voices = append(voices, linked{file.Recording, tx.ChainOf(voice.ID), mainPerson(voice, reference)})
+				voices = append(voices, linked{file.Recording, tx.VoiceGroupOf(voice.ID), mainPerson(voice, reference)})
 			}
 		}
 	}))

@@ -4,12 +4,14 @@ import (
 	"context"
 	"testing"
 
+	"indexd/internal/job"
+
 	"golang.org/x/sys/unix"
 )
 
 func TestAnalysisRunsAtLowPriority(t *testing.T) {
 	var niceness int
-	r := newRig(t, intercept(func(context.Context, Job) (*JobResult, bool) {
+	r := newRig(t, intercept(func(context.Context, job.Job) (*job.Result, bool) {
 		niceness = 20 - must(unix.Getpriority(unix.PRIO_PROCESS, unix.Gettid()))
 		return nil, false
 	}))

@@ -11,6 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/lists"
+	"indexd/internal/roster"
 	"indexd/internal/span"
 	"indexd/internal/timeline"
 	"indexd/speakers"
@@ -58,7 +61,7 @@ func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) 
 			s.Voices[i] = says(voice.Print, times...)
 		}
 	}
-	clips := mapped([]int{ada, ben, cleo, dev}, func(person int) Clip { return clipOf(t, take(t, person, 0)) })
+	clips := lists.Map([]int{ada, ben, cleo, dev}, func(person int) contract.Clip { return clipOf(t, take(t, person, 0)) })
 	rapid.Check(t, func(rt *rapid.T) {
 		w := &world{rig: newRig(t), scripts: slices.Clone(scripts)}
 		defer w.close()
@@ -81,7 +84,7 @@ func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) 
 			"restart":       func(*rapid.T) { w.restart() },
 			"re-index":      func(*rapid.T) { w.scan() },
 			"analyse again": func(t *rapid.T) {
-				w.restart(func(o *Options) { o.Folders[0].Settings.Speakers = rapid.IntRange(0, 4).Draw(t, "boundaries") })
+				w.restart(func(o *Options) { o.Folders[0].Analysis.Speakers = rapid.IntRange(0, 4).Draw(t, "boundaries") })
 				w.scan()
 			},
 		})
@@ -89,7 +92,7 @@ func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) 
 	})
 }
 
-func (w *world) drawRecording(t *rapid.T) (int, *Recording) {
+func (w *world) drawRecording(t *rapid.T) (int, *contract.Recording) {
 	i := rapid.IntRange(0, len(w.paths)-1).Draw(t, "recording")
 	return i, w.recording(w.paths[i])
 }
@@ -101,11 +104,11 @@ func (w *world) drawSpeaker(t *rapid.T) int64 {
 	return rapid.SampledFrom(w.speakers).Draw(t, "speaker")
 }
 
-func (w *world) drawWho(t *rapid.T) Who {
+func (w *world) drawWho(t *rapid.T) contract.Who {
 	if len(w.speakers) > 0 && rapid.Bool().Draw(t, "known") {
-		return Who{SpeakerID: w.drawSpeaker(t)}
+		return contract.Who{SpeakerID: w.drawSpeaker(t)}
 	}
-	return Who{Name: rapid.SampledFrom(peopleNames).Draw(t, "name"), New: true}
+	return contract.Who{Name: rapid.SampledFrom(peopleNames).Draw(t, "name"), New: true}
 }
 
 func (w *world) meet(speaker int64) {
@@ -114,8 +117,8 @@ func (w *world) meet(speaker int64) {
 	}
 }
 
-func (w *world) enrolClip(t *rapid.T, clip Clip) *Enrolled {
-	enrolled, err := w.Enroll(w.ctx, Enrolment{w.drawWho(t), []Clip{clip}})
+func (w *world) enrolClip(t *rapid.T, clip contract.Clip) *contract.Enrolled {
+	enrolled, err := w.Enroller.Enroll(w.ctx, contract.Enrolment{Who: w.drawWho(t), Clips: []contract.Clip{clip}})
 	if err != nil && clip.VoiceID != 0 {
 		t.Skip("the voice is never alone, or part of it is someone else's and a script has no audio to cut")
 	}
@@ -132,8 +135,8 @@ func (w *world) drawVoice(t *rapid.T, recording int) (int64, word) {
 
 // voicesOf lists a recording's voices, and says which scripted voice each is.
 func (w *world) voicesOf(recording int) (voices []catalog.Voice, people map[int64]int) {
-	id, people := must(w.FindRecording(w.ctx, w.file(w.paths[recording]))), map[int64]int{}
-	check(w.look(w.ctx, func(tx *catalog.Tx) {
+	id, people := must(w.Recordings.Find(w.ctx, w.file(w.paths[recording]))), map[int64]int{}
+	check(w.catalog.View(w.ctx, func(tx *catalog.Tx) {
 		voices = tx.Voices(id)
 		for _, voice := range voices {
 			print := tx.Voiceprint(voice.ID)
@@ -146,29 +149,29 @@ func (w *world) voicesOf(recording int) (voices []catalog.Voice, people map[int6
 func (w *world) enrolVoice(t *rapid.T) {
 	i, _ := w.drawRecording(t)
 	voice, said := w.drawVoice(t, i)
-	enrolled := w.enrolClip(t, Clip{VoiceID: voice})
-	said.id, said.action, said.speaker = enrolled.Decisions[0], Assign, enrolled.Speaker.ID
+	enrolled := w.enrolClip(t, contract.Clip{VoiceID: voice})
+	said.id, said.action, said.speaker = enrolled.Decisions[0], contract.Assign, enrolled.Speaker.ID
 	w.words = append(w.words, said)
 }
 
 func (w *world) correctSomething(t *rapid.T) {
 	i, recording := w.drawRecording(t)
-	c := Correction{Action: rapid.SampledFrom([]string{Assign, Confirm, Reject, Nobody, Ignore}).Draw(t, "action"), RecordingID: recording.ID}
+	c := contract.Correction{Action: rapid.SampledFrom([]string{contract.Assign, contract.Confirm, contract.Reject, contract.Nobody, contract.Ignore}).Draw(t, "action"), RecordingID: recording.ID}
 	said := word{recording: i, person: anyone}
 	if rapid.Bool().Draw(t, "whole voice") {
 		c.VoiceID, said = w.drawVoice(t, i)
 	} else {
 		start := float64(rapid.IntRange(0, 60).Draw(t, "start"))
 		c.Spans = []timeline.Span{{Start: start, End: start + float64(rapid.IntRange(1, 15).Draw(t, "length"))}}
-		said.spans = spanSet(c.Spans)
+		said.spans = span.SetOf(c.Spans)
 	}
 	switch c.Action {
-	case Assign:
+	case contract.Assign:
 		c.Who = w.drawWho(t)
-	case Confirm, Reject:
+	case contract.Confirm, contract.Reject:
 		c.SpeakerID = w.drawSpeaker(t)
 	}
-	decision := must(w.Correct(w.ctx, c))
+	decision := must(w.Labels.Correct(w.ctx, c))
 	if decision.Speaker != nil {
 		c.SpeakerID = decision.Speaker.ID
 		w.meet(c.SpeakerID)
@@ -182,10 +185,10 @@ func (w *world) undo(t *rapid.T) {
 		t.Skip("there is nothing to undo")
 	}
 	i := rapid.IntRange(0, len(w.words)-1).Draw(t, "decision")
-	must(w.Undo(w.ctx, w.words[i].id))
+	must(w.Labels.Undo(w.ctx, w.words[i].id))
 	speaker := w.words[i].speaker
 	w.words = slices.Delete(w.words, i, i+1)
-	if _, err := w.Speaker(w.ctx, speaker); err != nil {
+	if _, err := w.Library.Speaker(w.ctx, speaker); err != nil {
 		w.forget(speaker)
 	}
 }
@@ -199,7 +202,7 @@ func (w *world) mergeTwo(t *rapid.T) {
 	if from == into {
 		t.Skip("that is one speaker")
 	}
-	must(w.MergeSpeakers(w.ctx, from, into))
+	must(w.Library.Merge(w.ctx, from, into))
 	w.forget(from)
 	for i := range w.words {
 		if w.words[i].speaker == from {
@@ -210,9 +213,9 @@ func (w *world) mergeTwo(t *rapid.T) {
 
 func (w *world) deleteOne(t *rapid.T) {
 	speaker := w.drawSpeaker(t)
-	check(w.DeleteSpeaker(w.ctx, speaker))
+	check(w.Library.Delete(w.ctx, speaker))
 	w.forget(speaker)
-	w.words = slices.DeleteFunc(w.words, func(d word) bool { return d.speaker == speaker && d.action == Reject })
+	w.words = slices.DeleteFunc(w.words, func(d word) bool { return d.speaker == speaker && d.action == contract.Reject })
 	for i := range w.words {
 		if w.words[i].speaker == speaker {
 			w.words[i].action, w.words[i].speaker = catalog.Forgotten, 0
@@ -242,8 +245,8 @@ func (w *world) decisionsHold(t *rapid.T) {
 	if rapid.Bool().Draw(t, "settle") {
 		check(w.Settle(w.ctx))
 	}
-	hits := w.search(Query{}).Hits
-	equal(t, "counts", w.status().Recordings, Counts{Indexed: len(w.paths)})
+	hits := w.search(contract.Query{}).Hits
+	equal(t, "counts", w.status().Recordings, contract.Counts{Indexed: len(w.paths)})
 	for i, path := range w.paths {
 		_, people := w.voicesOf(i)
 		for moment := int64(100); moment < 75_000; moment += 500 {
@@ -266,7 +269,7 @@ func (w *world) decisionsHold(t *rapid.T) {
 // complaint holds the speakers who are heard at a moment against the words on each person who talks then.
 func (w *world) complaint(recording int, moment int64, heard map[int64]timeline.Turn, people map[int64]int) string {
 	words := slices.DeleteFunc(slices.Clone(w.words), func(d word) bool {
-		return d.recording != recording || d.action == Ignore || len(d.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0
+		return d.recording != recording || d.action == contract.Ignore || len(d.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0
 	})
 	talking, sure := w.scripts[recording].talkingAt(moment)
 	if recording > 0 && !sure {
@@ -309,7 +312,7 @@ func (w *world) complaint(recording int, moment int64, heard map[int64]timeline.
 func (s script) talkingAt(moment int64) (people []int, sure bool) {
 	sure = true
 	for person, voice := range s.Voices {
-		switch spanSet(voice.Turns).Within(span.Span{Start: moment - 1000, End: moment + 1}).Length() {
+		switch span.SetOf(voice.Turns).Within(span.Span{Start: moment - 1000, End: moment + 1}).Length() {
 		case 0:
 		case 1001:
 			people = append(people, person)
@@ -325,13 +328,13 @@ func objection(words []word, speaker int64, confirmed bool) string {
 	rejected := map[int64]bool{}
 	for _, d := range slices.Backward(words) {
 		switch {
-		case d.action == Reject && d.speaker == speaker:
+		case d.action == contract.Reject && d.speaker == speaker:
 			return "they were rejected"
-		case d.action == Reject:
+		case d.action == contract.Reject:
 			rejected[d.speaker] = true
 			continue
 		case d.action == catalog.Forgotten:
-		case d.action == Nobody || rejected[d.speaker]:
+		case d.action == contract.Nobody || rejected[d.speaker]:
 			if speaker != 0 {
 				return "it was left to nobody"
 			}
@@ -351,11 +354,11 @@ func objection(words []word, speaker int64, confirmed bool) string {
 // derivedDataIsRight compares what was kept up step by step with what is derived afresh.
 func (w *world) derivedDataIsRight(t *rapid.T) {
 	check(w.Settle(w.ctx))
-	want := w.search(Query{})
-	equal(t, "check", must(w.Check(w.ctx)), &CheckReport{[]string{}, []string{}})
-	check(w.look(w.ctx, func(tx *catalog.Tx) {
+	want := w.search(contract.Query{})
+	equal(t, "check", must(w.Check(w.ctx)), &contract.CheckReport{Repaired: []string{}, Problems: []string{}})
+	check(w.catalog.View(w.ctx, func(tx *catalog.Tx) {
 		for _, print := range tx.VoiceprintsAfter(0, 100) {
-			fresh := must(w.libraryAt(tx).score(speakers.Default(), []speakers.Voiceprint{print.Print}))[0]
+			fresh := must(roster.New(w.models).Voiceprints(tx).Score(speakers.Default(), []speakers.Voiceprint{print.Print}))[0]
 			equal(t, "candidates", scoresOf(tx.Candidates(print.Owner)), scoresOf(fresh))
 		}
 	}))
@@ -363,7 +366,7 @@ func (w *world) derivedDataIsRight(t *rapid.T) {
 	w.close()
 	check(os.RemoveAll(dir))
 	w.restart()
-	equal(t, "hits from a rebuilt index", w.search(Query{}), want)
+	equal(t, "hits from a rebuilt index", w.search(contract.Query{}), want)
 }
 
 func scoresOf(candidates []speakers.Candidate) map[int64]float64 {

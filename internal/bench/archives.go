@@ -15,6 +15,10 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/folders"
+	"indexd/internal/ingest"
+	"indexd/internal/job"
 	"indexd/internal/names"
 	"indexd/internal/timeline"
 	"indexd/pipeline"
@@ -59,7 +63,7 @@ func (b *bench) skewed(random *rand.Rand) int {
 
 func airedAt(hour int) time.Time { return firstAired.Add(time.Duration(hour) * airedEvery) }
 
-// generated is a folder with an archive of so many hours: its data folder, and its watched folders
+// generated is a folder with an archive of so many hours: its data folder, and its watched watched
 // of empty files. It holds no voiceprints, so it outlasts a change of model.
 func (b *bench) generated(hours int) string {
 	return b.cached(fmt.Sprintf("archive-%d-%s", hours, b.schema()), func(dir string) {
@@ -75,11 +79,11 @@ func (b *bench) generated(hours int) string {
 		defer a.Close()
 		const batchSize = 500
 		for first := 0; first < hours; first += batchSize {
-			var batch []archive.Analysed
+			var batch []ingest.Analysed
 			for hour := first; hour < min(hours, first+batchSize); hour++ {
 				batch = append(batch, b.generatedHour(dir, hour))
 			}
-			check(a.Add(b.ctx, batch))
+			check(a.Store.Add(b.ctx, batch))
 		}
 		// Linking would take hours, and its outcome is known: a chain's ID is its first voice's.
 		b.alter(data, func(tx *sql.Tx) {
@@ -88,16 +92,16 @@ func (b *bench) generated(hours int) string {
 			must(tx.Exec("DELETE FROM stale_chains WHERE chain % ? != 0", voicesPerHour))
 		})
 		check(a.Settle(b.ctx))
-		must(a.Recurring(b.ctx, false, archive.Page{}))
+		must(a.Review.Recurring(b.ctx, false, contract.Page{}))
 	})
 }
 
-func (b *bench) foldersOf(generated string) []archive.Folder {
-	folders := []archive.Folder{{Path: b.incoming()}}
+func (b *bench) foldersOf(generated string) []folders.Settings {
+	watched := []folders.Settings{{Path: b.incoming()}}
 	for _, station := range stations {
-		folders = append(folders, archive.Folder{Path: filepath.Join(generated, station), Station: station, Zone: "UTC"})
+		watched = append(watched, folders.Settings{Path: filepath.Join(generated, station), Station: station, Zone: "UTC"})
 	}
-	return folders
+	return watched
 }
 
 func addSpeaker(tx *catalog.Tx, number int) (id int64) {
@@ -105,7 +109,7 @@ func addSpeaker(tx *catalog.Tx, number int) (id int64) {
 	return tx.PutSpeaker(catalog.Speaker{UID: name, Name: name, Group: fmt.Sprint("Party ", number%12)}, []string{names.Key(name)})
 }
 
-func (b *bench) generatedHour(dir string, hour int) archive.Analysed {
+func (b *bench) generatedHour(dir string, hour int) ingest.Analysed {
 	random, aired := rand.New(rand.NewPCG(uint64(hour), 1)), airedAt(hour)
 	name := titles[random.IntN(len(titles))] + aired.Format(" 2006-01-02_1504.wav")
 	path := filepath.Join(dir, stations[random.IntN(len(stations))], aired.Format("2006/01"), name)
@@ -137,8 +141,8 @@ func (b *bench) generatedHour(dir string, hour int) archive.Analysed {
 		}
 	}
 	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
-	result := &archive.JobResult{Analysis: analysis, Fingerprint: audio.Fingerprint{Sum: sum, Opening: sum}}
-	return archive.Analysed{Path: path, Size: info.Size(), Modified: info.ModTime(), Result: result, Candidates: candidates}
+	result := &job.Result{Analysis: analysis, Fingerprint: audio.Fingerprint{Sum: sum, Opening: sum}}
+	return ingest.Analysed{Path: path, Size: info.Size(), Modified: info.ModTime(), Result: result, Candidates: candidates}
 }
 
 // schema is a digest of the catalog's tables, so that a change to them makes new archives.

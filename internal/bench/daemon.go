@@ -17,7 +17,8 @@ import (
 	"syscall"
 	"time"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/folders"
 	"indexd/webui/api"
 )
 
@@ -35,7 +36,7 @@ type daemon struct {
 	startUp float64
 }
 
-func (b *bench) serve(data string, folders []archive.Folder) *daemon {
+func (b *bench) serve(data string, folders []folders.Settings) *daemon {
 	var watched []map[string]string
 	for _, folder := range folders {
 		watched = append(watched, map[string]string{"path": folder.Path, "station": folder.Station, "time_zone": folder.Zone})
@@ -81,13 +82,13 @@ func (d *daemon) cpu() float64 { return cpuOf(d.process.Process.Pid) }
 
 func (d *daemon) peakMemory() float64 { return megabytesOf(d.process.Process.Pid, "VmHWM") }
 
-func (d *daemon) status() (status archive.Status) {
+func (d *daemon) status() (status contract.Status) {
 	check(d.Get(d.bench.ctx, "/status", nil, &status))
 	return status
 }
 
 // await polls the status until it is as wanted.
-func (d *daemon) await(wanted func(archive.Status) bool) archive.Status {
+func (d *daemon) await(wanted func(contract.Status) bool) contract.Status {
 	for ; ; time.Sleep(25 * time.Millisecond) {
 		status := d.status()
 		expect(status.Recordings.Failed == 0 && len(status.Problems) == 0, "%d files failed, and the problems are %q", status.Recordings.Failed, status.Problems)
@@ -97,11 +98,11 @@ func (d *daemon) await(wanted func(archive.Status) bool) archive.Status {
 	}
 }
 
-func scanned(status archive.Status) bool {
-	return !slices.ContainsFunc(status.Folders, func(f archive.FolderStatus) bool { return f.LastScan == nil })
+func scanned(status contract.Status) bool {
+	return !slices.ContainsFunc(status.Folders, func(f contract.FolderStatus) bool { return f.LastScan == nil })
 }
 
-func atRest(status archive.Status) bool {
+func atRest(status contract.Status) bool {
 	return scanned(status) && status.Recordings.Pending == 0 && len(status.Tasks) == 0 && !status.RelabelPending
 }
 

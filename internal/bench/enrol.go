@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 // enrol works on the generated archives that have voiceprints.
@@ -35,13 +35,13 @@ func (b *bench) findNewcomer(hours int) (enrol, similar usage, d *daemon) {
 	d = b.serveGenerated(data, hours)
 	d.await(atRest)
 
-	var matches struct{ Matches []archive.Match }
+	var matches struct{ Matches []contract.Match }
 	similar.wall = timed(func() { check(d.Upload(b.ctx, "/similar", nil, []string{clip}, &matches)) })
 	similar.memory = d.peakMemory()
 	expect(len(matches.Matches) > 0 && matches.Matches[0].VoiceID%(newcomerEvery*voicesPerHour) == voicesPerHour, "the clip's best match is not the newcomer")
 
 	enrol = usage{wall: d.run("enroll", "Newcomer", clip).wall, memory: d.peakMemory()}
-	var found archive.Results
+	var found contract.Results
 	check(d.Get(b.ctx, "/search", url.Values{"speaker": {"Newcomer"}, "limit": {"1"}}, &found))
 	expect(found.Total > hours/newcomerEvery/4, "the newcomer is found in only %d of %d recordings", found.Total, hours/newcomerEvery)
 	return enrol, similar, d
@@ -55,7 +55,7 @@ func (b *bench) upkeep(d *daemon, hours int) {
 	} {
 		b.add(featureRows, "`"+command[0]+"`"+in, duration(d.run(command...).wall))
 	}
-	var commonest archive.Speaker
+	var commonest contract.Speaker
 	check(d.Get(b.ctx, "/speakers/1", nil, &commonest))
 	expect(commonest.Recordings > hours/2, "the commonest speaker is left in only %d recordings", commonest.Recordings)
 	b.add(featureRows, "Deleting the commonest speaker"+in, duration(timed(func() { check(d.Send(b.ctx, http.MethodDelete, "/speakers/1", nil, nil)) })))

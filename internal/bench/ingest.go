@@ -7,21 +7,22 @@ import (
 	"net/url"
 	"os"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/folders"
 )
 
 // drop follows real audio through a watched folder.
 func (b *bench) drop() {
 	data, watched := b.temporary(), b.temporary()
 	check(os.CopyFS(data, os.DirFS(b.enrolled(0))))
-	folders := []archive.Folder{{Path: watched}}
+	folders := []folders.Settings{{Path: watched}}
 	d := b.serve(data, folders)
 	d.await(atRest)
 	dropInto(watched, b.recording(b.hour).Audio)
-	d.await(func(s archive.Status) bool { return s.Queue.Waiting+s.Recordings.Indexed > 0 })
-	var found archive.Results
+	d.await(func(s contract.Status) bool { return s.Queue.Waiting+s.Recordings.Indexed > 0 })
+	var found contract.Results
 	took := timed(func() {
-		d.await(func(s archive.Status) bool { return s.Recordings.Indexed == 1 })
+		d.await(func(s contract.Status) bool { return s.Recordings.Indexed == 1 })
 		check(d.Get(b.ctx, "/search", url.Values{"limit": {"1"}}, &found))
 	})
 	expect(found.Total > 0, "search finds nobody in the recording")
@@ -36,10 +37,10 @@ func (b *bench) drop() {
 	for _, programme := range programmes {
 		dropInto(watched, programme.Audio)
 	}
-	d.await(func(s archive.Status) bool { return s.Queue.Waiting > 0 || s.Recordings.Indexed > 1 })
-	var after archive.Status
+	d.await(func(s contract.Status) bool { return s.Queue.Waiting > 0 || s.Recordings.Indexed > 1 })
+	var after contract.Status
 	took = timed(func() {
-		after = d.await(func(s archive.Status) bool { return s.Recordings.Indexed > len(programmes) && atRest(s) })
+		after = d.await(func(s contract.Status) bool { return s.Recordings.Indexed > len(programmes) && atRest(s) })
 	})
 	seconds := after.AudioSeconds - before.AudioSeconds
 	b.add(featureRows, text("The daemon on %d dropped programmes, until they are indexed and linked", len(programmes)),

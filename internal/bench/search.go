@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 // A request is one kind of thing that people ask for, with other names and dates each time.
@@ -81,7 +81,7 @@ func (b *bench) served(hours int) served {
 		s.rescan = usage{wall: timed(func() { s.await(scanned) }), memory: s.peakMemory()}
 		// The files hold no audio, so reading one would have failed.
 		status := s.await(atRest)
-		expect(status.Recordings == archive.Counts{Indexed: hours} && status.Queue.TotalFailures == 0, "after the scan the files are %+v", status.Recordings)
+		expect(status.Recordings == contract.Counts{Indexed: hours} && status.Queue.TotalFailures == 0, "after the scan the files are %+v", status.Recordings)
 		return s
 	})
 }
@@ -110,7 +110,7 @@ func (b *bench) search() {
 // gives the 95th percentiles.
 func (b *bench) askDuringIngest(d *daemon, hours int, arrivals []string) (others, commonest usage) {
 	dropInto(b.incoming(), arrivals...)
-	d.await(func(s archive.Status) bool { return s.Queue.Waiting > 0 || s.Recordings.Indexed > hours })
+	d.await(func(s contract.Status) bool { return s.Queue.Waiting > 0 || s.Recordings.Indexed > hours })
 	requests := b.requests(hours)
 	times := make([][]float64, len(requests))
 	for busy := true; busy; {
@@ -141,7 +141,7 @@ func (b *bench) otherRequests(d *daemon) {
 	add("`serve`, until it answers", d.startUp)
 	add("`search` through the daemon", d.run("search", nameOf(b.speakers/10)).wall)
 	add("A correction and its undoing", timed(func() {
-		check(d.Send(b.ctx, http.MethodPost, "/decisions", map[string]any{"action": archive.Nobody, "voice_id": 1}, nil))
+		check(d.Send(b.ctx, http.MethodPost, "/decisions", map[string]any{"action": contract.Nobody, "voice_id": 1}, nil))
 		check(d.Send(b.ctx, http.MethodDelete, "/decisions/latest", nil, nil))
 	}))
 	add("Renaming a speaker and finding them", timed(func() {

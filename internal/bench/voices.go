@@ -108,7 +108,7 @@ func (b *bench) enrolled(total int) string {
 			for number := tx.SpeakerCount() + 1; number <= total; number++ {
 				b.giveVoice(tx, addSpeaker(tx, number))
 			}
-			catalog.Enrolled.Set(tx, tx.CountEnrolled())
+			tx.RecountEnrolled()
 		})
 		return data
 	})

@@ -4,20 +4,23 @@ package catalog
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
-)
+	"sync"
 
-//go:embed migrations/*.sql
-var migrations embed.FS
+	"indexd/internal/contract"
+	"indexd/internal/wait"
+)
 
 // ErrNewer is a catalog that a later version of the program has written.
 var ErrNewer = errors.New("was written by a newer version of indexd: upgrade, or use another data folder")
+
+// FileName is the catalog's name in the data folder.
+const FileName = contract.BackupMember
 
 const idleReaders = 8
 
@@ -27,6 +30,10 @@ type Catalog struct {
 	// writer holds the one connection that writes, while nobody uses it.
 	writer  chan *connection
 	readers chan *connection
+	due     [kindsOfWork]wait.Signal
+	publish func(context.Context) error
+	// copying is held for reading while a backup copies the catalog.
+	copying sync.RWMutex
 }
 
 // Open opens or makes a catalog, and migrates it.
@@ -37,52 +44,56 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 			return nil, err
 		}
 	}
-	return open(ctx, path, (*Catalog).migrate)
-}
-
-// OpenToRead opens a catalog that another process may be writing, and does not migrate it. So use
-// it only for the settings, the speakers and the samples, which every version stores alike. One
-// that has no tables yet does not exist.
-func OpenToRead(ctx context.Context, path string) (*Catalog, error) {
-	if _, err := os.Stat(path); err != nil {
+	c, version, err := open(ctx, path)
+	if err != nil {
 		return nil, err
 	}
-	return open(ctx, path, func(_ *Catalog, _ context.Context, version int, _ []string) error {
-		if version == 0 {
-			return os.ErrNotExist
-		}
-		return nil
-	})
+	if err := c.migrate(ctx, version); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), c.Close())
+	}
+	return c, nil
 }
 
-func open(ctx context.Context, path string, prepare func(*Catalog, context.Context, int, []string) error) (_ *Catalog, err error) {
+// Peek reads the catalog of a data folder that another process may be writing. It does not migrate,
+// so use it only for the settings, the speakers and the samples, which every version stores alike.
+// If there is no catalog yet, read is not called.
+func Peek(ctx context.Context, dataDir string, read func(*Tx) error) error {
+	path := filepath.Join(dataDir, FileName)
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	c, version, err := open(ctx, path)
+	if err != nil {
+		return err
+	}
+	if version > 0 {
+		err = c.Read(ctx, read)
+	}
+	return errors.Join(err, c.Close())
+}
+
+// open also returns the version of the schema, which is 0 for a new catalog.
+func open(ctx context.Context, path string) (_ *Catalog, version int, err error) {
 	db, err := sql.Open("sqlite", address(path))
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	c := &Catalog{db: db, writer: make(chan *connection, 1), readers: make(chan *connection, idleReaders)}
-	defer func() {
-		if err != nil {
-			err = errors.Join(fmt.Errorf("%s: %w", path, err), c.Close())
-		}
-	}()
+	for work := range c.due {
+		c.due[work] = wait.NewSignal()
+	}
 	writer, err := c.connect(ctx)
+	if err == nil {
+		c.writer <- writer
+		err = c.View(ctx, func(tx *Tx) { version = int(tx.number("PRAGMA user_version")) })
+	}
+	if err == nil && version > len(migrations()) {
+		err = ErrNewer
+	}
 	if err != nil {
-		return nil, err
+		return nil, 0, errors.Join(fmt.Errorf("%s: %w", path, err), c.Close())
 	}
-	c.writer <- writer
-	steps, err := readMigrations()
-	if err != nil {
-		return nil, err
-	}
-	var version int
-	if err := c.Read(ctx, func(tx *Tx) error { version = int(tx.number("PRAGMA user_version")); return nil }); err != nil {
-		return nil, err
-	}
-	if version > len(steps) {
-		return nil, ErrNewer
-	}
-	return c, prepare(c, ctx, version, steps)
+	return c, version, nil
 }
 
 func address(path string) string {
@@ -94,33 +105,6 @@ func address(path string) string {
 	}}
 	absolute, _ := filepath.Abs(path)
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: settings.Encode()}).String()
-}
-
-func readMigrations() (steps []string, err error) {
-	files, err := migrations.ReadDir("migrations")
-	for _, file := range files {
-		step, err := migrations.ReadFile("migrations/" + file.Name())
-		if err != nil {
-			return nil, err
-		}
-		steps = append(steps, string(step))
-	}
-	return steps, err
-}
-
-func (c *Catalog) migrate(ctx context.Context, version int, steps []string) error {
-	if _, err := c.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-		return err
-	}
-	for ; version < len(steps); version++ {
-		if err := c.Write(ctx, func(tx *Tx) error {
-			_, err := tx.conn.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", steps[version], version+1))
-			return err
-		}); err != nil {
-			return fmt.Errorf("migration %d: %w", version+1, err)
-		}
-	}
-	return nil
 }
 
 // Close must not be called while a transaction runs.
@@ -137,54 +121,31 @@ func (c *Catalog) Close() (err error) {
 	}
 }
 
-// Read runs use on one snapshot of the catalog.
-func (c *Catalog) Read(ctx context.Context, use func(*Tx) error) (err error) {
-	var conn *connection
-	select {
-	case conn = <-c.readers:
-	default:
-		if conn, err = c.connect(ctx); err != nil {
-			return err
-		}
-	}
-	defer func() {
-		select {
-		case c.readers <- conn:
-		default:
-			err = errors.Join(err, conn.close())
-		}
-	}()
-	return conn.transact(ctx, "BEGIN", use)
-}
-
-// Write runs change as one durable step, or not at all.
-func (c *Catalog) Write(ctx context.Context, change func(*Tx) error) error {
-	return c.withWriter(ctx, func(conn *connection) error { return conn.transact(ctx, "BEGIN IMMEDIATE", change) })
-}
-
-func (c *Catalog) withWriter(ctx context.Context, use func(*connection) error) error {
-	select {
-	case conn := <-c.writer:
-		defer func() { c.writer <- conn }()
-		return use(conn)
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// Scrub empties the write-ahead log, which holds older copies of what was deleted.
+// Scrub empties the write-ahead log if it holds older copies of what was erased. During a backup it
+// does nothing, since it would keep every writer waiting. The end of the backup calls for it again.
 func (c *Catalog) Scrub(ctx context.Context) error {
+	owed, err := Query(ctx, c, func(tx *Tx) (int64, error) { return erasures.Get(tx), nil })
+	if owed == 0 || !c.copying.TryLock() {
+		return err
+	}
+	defer c.copying.Unlock()
 	return c.withWriter(ctx, func(conn *connection) error {
 		var busy, pages, moved int
-		if err := conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved); err != nil || busy == 0 {
+		if err := conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved); err != nil {
 			return err
 		}
-		return errors.New("a long read, such as a backup, keeps deleted data in the catalog's log for now")
+		if busy != 0 {
+			return errors.New("a long read, such as a check, keeps erased data in the catalog's log for now")
+		}
+		return conn.transact(ctx, "BEGIN IMMEDIATE", func(tx *Tx) error { erasures.Set(tx, 0); return nil })
 	})
 }
 
 // CopyTo writes a snapshot of the catalog to a new or empty file, while writing goes on.
 func (c *Catalog) CopyTo(ctx context.Context, path string) error {
+	defer c.due[Labelling].Raise() // A Scrub may have been put off.
+	c.copying.RLock()
+	defer c.copying.RUnlock()
 	_, err := c.db.ExecContext(ctx, "VACUUM INTO ?", path)
 	return nameFullDisk(err)
 }

@@ -4,49 +4,13 @@ import (
 	"database/sql/driver"
 	"encoding/binary"
 	"errors"
-	"slices"
 	"strings"
+	"time"
 
 	"indexd/internal/span"
 )
 
 var errGarbled = errors.New("a stored value is garbled: restore a backup")
-
-// Turn is a stretch of speech. A voice's own turns have only the span, Narrow and MusicBed.
-type Turn struct {
-	span.Span
-	Narrow, MusicBed, Confirmed bool
-	Voice                       int64
-	// Confidence is in ten-thousandths.
-	Confidence int64
-}
-
-// Turns are in the order of their starts. Only those of the speech with no name may overlap.
-type Turns []Turn
-
-// Spans is the time that the turns cover.
-func (turns Turns) Spans() (set span.Set) {
-	for _, turn := range turns {
-		set = set.Append(turn.Span)
-	}
-	return set
-}
-
-// Of picks the turns of one voice from those of an appearance.
-func (turns Turns) Of(voice int64) Turns {
-	return slices.DeleteFunc(slices.Clone(turns), func(turn Turn) bool { return turn.Voice != voice })
-}
-
-// Within cuts the turns to a set.
-func (turns Turns) Within(set span.Set) (kept Turns) {
-	for _, turn := range turns {
-		for _, part := range set.Within(turn.Span) {
-			turn.Span = part
-			kept = append(kept, turn)
-		}
-	}
-	return kept
-}
 
 func bit(set bool, value int64) int64 {
 	if set {
@@ -132,4 +96,12 @@ func blob(data []byte) []byte {
 		return []byte{}
 	}
 	return data
+}
+
+// Moment converts a stored moment for output. It is nil for 0.
+func Moment(millis int64) *time.Time {
+	if millis == 0 {
+		return nil
+	}
+	return new(time.UnixMilli(millis))
 }

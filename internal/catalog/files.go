@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,6 +19,15 @@ const (
 
 // Stamp is a version of a file. Modified is in Unix nanoseconds.
 type Stamp struct{ Size, Modified int64 }
+
+// StampOf reads the stamp of a file on the disk.
+func StampOf(path string) (Stamp, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Stamp{}, err
+	}
+	return Stamp{info.Size(), info.ModTime().UnixNano()}, nil
+}
 
 // Broadcast is where and when something was aired, and under what title.
 type Broadcast struct {
@@ -95,8 +105,8 @@ func (tx *Tx) FilesLike(path string, stamp Stamp) []File {
 	return all[File](tx, selectFiles+"WHERE stem = ? AND size = ? AND modified = ?", stem(path), stamp.Size, stamp.Modified)
 }
 
-// Twins lists the latest files of this one's stem and length whose date may be the same.
-func (tx *Tx) Twins(f File, duration, tolerance int64) []File {
+// PossibleCopies lists the latest files of this one's stem and length whose date may be the same.
+func (tx *Tx) PossibleCopies(f File, duration, tolerance int64) []File {
 	return all[File](tx, selectFiles+`WHERE stem = ? AND path != ?
 		AND (? OR guessed OR substr(aired, 1, min(length(?4), 10)) = substr(?4, 1, min(length(aired), 10)))
 		AND (SELECT abs(duration - ?) <= ? FROM recordings WHERE id = recording) ORDER BY id DESC LIMIT 64`,
@@ -121,7 +131,9 @@ func (tx *Tx) Stamps(root string) map[string]Stamp {
 
 // PutFile adds a file if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutFile(f File) {
-	tx.exec(`INSERT INTO files VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	tx.exec(`INSERT INTO files (id, path, stem, size, modified, state, recording, airing, audio, track, channel, tags,
+			station, zone, aired, source, guessed, title, fixed_aired, fixed_title)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET path = ?2, stem = ?3, size = ?4, modified = ?5, state = ?6, recording = ?7,
 			airing = ?8, audio = ?9, track = ?10, channel = ?11, tags = ?12, station = ?13, zone = ?14, aired = ?15,
 			source = ?16, guessed = ?17, title = ?18, fixed_aired = ?19, fixed_title = ?20`,
@@ -129,63 +141,10 @@ func (tx *Tx) PutFile(f File) {
 		f.Station, f.Zone, f.Aired, f.Source, f.Guessed, f.Title, f.FixedAired, f.FixedTitle)
 }
 
-// DeleteFile forgets a file.
+// DeleteFile deletes a file from the catalog.
 func (tx *Tx) DeleteFile(id int64) { tx.exec("DELETE FROM files WHERE id = ?", id) }
 
 // RecordingsToPurge lists the recordings that have a file which is gone or excluded.
 func (tx *Tx) RecordingsToPurge() []int64 {
 	return column[int64](tx, "SELECT DISTINCT recording FROM files WHERE state != 'present'")
-}
-
-// Airing is one broadcast of a recording.
-type Airing struct {
-	ID, Recording int64
-	Broadcast
-	Gone bool
-	// Paths are its files, the best first.
-	Paths []string
-	Added int64
-}
-
-const selectAirings = "SELECT id, recording, gone, paths, added, station, zone, aired, source, guessed, title FROM airings "
-
-func (a *Airing) fields() []any {
-	return append([]any{&a.ID, &a.Recording, &a.Gone, (*texts)(&a.Paths), &a.Added}, a.Broadcast.fields()...)
-}
-
-// Airing finds one by its ID.
-func (tx *Tx) Airing(id int64) (Airing, bool) {
-	return one[Airing](tx, selectAirings+"WHERE id = ?", id)
-}
-
-// Airings lists a recording's airings, the earliest first and guesses last.
-func (tx *Tx) Airings(recording int64) []Airing {
-	return all[Airing](tx, selectAirings+"WHERE recording = ? ORDER BY guessed, aired, station, id", recording)
-}
-
-// PutAiring adds an airing if its ID is 0, and otherwise changes it.
-func (tx *Tx) PutAiring(a Airing) (id int64) {
-	return tx.number("INSERT OR REPLACE INTO airings VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		a.ID, a.Recording, a.Station, a.Zone, a.Aired, a.Source, a.Guessed, a.Title, a.Gone, texts(a.Paths), a.Added)
-}
-
-// DeleteAiring forgets an airing.
-func (tx *Tx) DeleteAiring(id int64) { tx.exec("DELETE FROM airings WHERE id = ?", id) }
-
-// Stations lists the stations' names, stepping from each to the next without reading every airing.
-func (tx *Tx) Stations() []string {
-	return column[string](tx, `WITH RECURSIVE found (name) AS (
-			SELECT '' UNION ALL SELECT (SELECT min(station) FROM airings WHERE station > name) FROM found WHERE name IS NOT NULL)
-		SELECT name FROM found WHERE name != ''`)
-}
-
-// AiringStations gives the station of every airing that has one.
-func (tx *Tx) AiringStations() map[int64]string {
-	stations := map[int64]string{}
-	for _, station := range tx.Stations() {
-		for _, airing := range column[int64](tx, "SELECT id FROM airings WHERE station = ?", station) {
-			stations[airing] = station
-		}
-	}
-	return stations
 }

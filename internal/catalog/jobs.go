@@ -29,22 +29,25 @@ type Job struct {
 	Reason   string
 }
 
+const selectJobs = "SELECT id, path, size, modified, priority, state, attempts, next_try, reason FROM jobs "
+
 func (j *Job) fields() []any {
 	return []any{&j.ID, &j.Path, &j.Size, &j.Modified, &j.Priority, &j.State, &j.Attempts, &j.NextTry, &j.Reason}
 }
 
 // JobAt finds a path's job.
 func (tx *Tx) JobAt(path string) (Job, bool) {
-	return one[Job](tx, "SELECT * FROM jobs WHERE path = ?", path)
+	return one[Job](tx, selectJobs+"WHERE path = ?", path)
 }
 
 // AddJob queues a file, in place of any job that it has.
 func (tx *Tx) AddJob(path string, stamp Stamp, priority int) {
 	tx.DeleteJobAt(path)
-	tx.exec("INSERT INTO jobs VALUES (NULL, ?, ?, ?, ?, 'queued', 0, 0, '')", path, stamp.Size, stamp.Modified, priority)
+	tx.owe(Reading, "INSERT INTO jobs (path, size, modified, priority, state, attempts, next_try, reason) VALUES (?, ?, ?, ?, 'queued', 0, 0, '')",
+		path, stamp.Size, stamp.Modified, priority)
 }
 
-// UpdateJob stores how a job is faring.
+// UpdateJob stores a job's state, attempts, next try and reason.
 func (tx *Tx) UpdateJob(j Job) {
 	tx.exec("UPDATE jobs SET state = ?, attempts = ?, next_try = ?, reason = ? WHERE id = ?", j.State, j.Attempts, j.NextTry, j.Reason, j.ID)
 }
@@ -56,8 +59,8 @@ func (tx *Tx) DeleteJobAt(path string) { tx.exec("DELETE FROM jobs WHERE path = 
 // waiting ones whose time has come.
 func (tx *Tx) DueJobs(now int64, limit int) []Job {
 	return append(
-		all[Job](tx, "SELECT * FROM jobs INDEXED BY jobs_in_order WHERE state = 'queued' AND next_try <= ? ORDER BY priority, id DESC LIMIT ?", now, limit),
-		all[Job](tx, "SELECT * FROM jobs INDEXED BY jobs_to_try WHERE next_try > 0 AND next_try <= ? AND state = 'waiting' LIMIT ?", now, limit)...)
+		all[Job](tx, selectJobs+"INDEXED BY jobs_in_order WHERE state = 'queued' AND next_try <= ? ORDER BY priority, id DESC LIMIT ?", now, limit),
+		all[Job](tx, selectJobs+"INDEXED BY jobs_to_try WHERE next_try > 0 AND next_try <= ? AND state = 'waiting' LIMIT ?", now, limit)...)
 }
 
 // NextTry is the first moment after now at which a job falls due, or 0.
@@ -77,51 +80,31 @@ func (tx *Tx) PostponeJobs(dir string, until int64) {
 }
 
 // ResumeJobs lets the jobs run now that wait, were postponed or are backing off after a fault.
-// Those over which the process has died keep their turn.
+// A job during which the process has died keeps its delay, unless the clock has been set back.
 func (tx *Tx) ResumeJobs(now int64) {
+	tx.CallFor(Reading)
 	tx.exec("UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE state = 'waiting'")
 	tx.exec("UPDATE jobs SET next_try = 0 WHERE next_try > 0 AND (attempts < 2 OR reason != '' OR next_try > ? + 300000)", now)
 }
 
 // RetryJobs gives a job that has had trouble a fresh start, or every such job if id is 0.
 func (tx *Tx) RetryJobs(id int64) int {
-	return tx.exec("UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE reason != '' AND ? IN (0, id)", id)
+	return tx.owe(Reading, "UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE reason != '' AND ? IN (0, id)", id)
 }
 
-// Damaged is the state that Troubles gives to a file that is indexed as far as it goes.
-const Damaged = "damaged"
-
-const troubles = `SELECT * FROM jobs WHERE reason != '' UNION ALL
+const failures = selectJobs + `WHERE reason != '' UNION ALL
 	SELECT 0, path, size, modified, 0, 'damaged', 0, 0, damage FROM recordings CROSS JOIN files ON recording = recordings.id
 	WHERE damage != '' AND state = 'present' AND files.audio = recordings.audio`
 
-// Troubles lists the jobs that have gone wrong, and then the damaged files.
-func (tx *Tx) Troubles(offset, limit int) (list []Job, total int) {
-	list = all[Job](tx, "SELECT * FROM ("+troubles+") ORDER BY state = 'damaged', path LIMIT ? OFFSET ?", limit, offset)
-	return list, int(tx.number("SELECT count(*) FROM (" + troubles + ")"))
+// Failures lists the jobs that have gone wrong, and then, with the state "damaged" and ID 0, the
+// files that are indexed only in part.
+func (tx *Tx) Failures(offset, limit int) (list []Job, total int) {
+	list = all[Job](tx, "SELECT id, path, size, modified, priority, state, attempts, next_try, reason FROM ("+failures+") ORDER BY state = 'damaged', path LIMIT ? OFFSET ?", limit, offset)
+	return list, int(tx.number("SELECT count(*) FROM (" + failures + ")"))
 }
 
-// Run is one run of the re-index job.
-type Run struct {
-	ID                   int64
-	Trigger              string
-	Started, Finished    int64
-	Outcome, Error       string
-	Relabelled, Analysed int
-}
-
-func (r *Run) fields() []any {
-	return []any{&r.ID, &r.Trigger, &r.Started, &r.Finished, &r.Outcome, &r.Error, &r.Relabelled, &r.Analysed}
-}
-
-// Runs lists the runs, the latest first.
-func (tx *Tx) Runs(offset, limit int) []Run {
-	return all[Run](tx, "SELECT * FROM runs ORDER BY id DESC LIMIT ? OFFSET ?", limit, offset)
-}
-
-// PutRun adds a run if its ID is 0, and otherwise changes it. The latest thousand are kept.
-func (tx *Tx) PutRun(r Run) (id int64) {
-	tx.exec("DELETE FROM runs WHERE id <= ? - 1000", r.ID)
-	return tx.number("INSERT OR REPLACE INTO runs VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-		r.ID, r.Trigger, r.Started, r.Finished, r.Outcome, r.Error, r.Relabelled, r.Analysed)
+// SetPaused stops or resumes the daemon's taking of jobs.
+func (tx *Tx) SetPaused(paused bool) {
+	Paused.Set(tx, paused)
+	tx.CallFor(Reading)
 }

@@ -1,6 +1,11 @@
 package catalog
 
-import "indexd/internal/span"
+import (
+	"context"
+
+	"indexd/internal/refusal"
+	"indexd/internal/span"
+)
 
 // Recording is one piece of audio. Times are in milliseconds, here and in every other row.
 type Recording struct {
@@ -33,9 +38,38 @@ func (tx *Tx) Recording(id int64) (Recording, bool) {
 	return one[Recording](tx, selectRecordings+"WHERE id = ?", id)
 }
 
-// RecordingsAfter lists recordings in the order of their IDs.
-func (tx *Tx) RecordingsAfter(id int64, limit int) []Recording {
-	return all[Recording](tx, selectRecordings+"WHERE id > ? ORDER BY id LIMIT ?", id, limit)
+// ShownRecording finds a recording that users may see. Every request for a recording or a voice by
+// its ID passes through here. A recording whose files are all excluded has no airing, and is refused.
+func (tx *Tx) ShownRecording(id int64) (Recording, []Airing, error) {
+	recording, found := tx.Recording(id)
+	airings := tx.Airings(id)
+	if !found || len(airings) == 0 {
+		return recording, nil, refusal.NoSuch("recording", id)
+	}
+	return recording, airings, nil
+}
+
+// RecordingsPerStep is how many recordings one transaction handles, so that others do not wait long.
+const RecordingsPerStep = 128
+
+// RecordingsAfter lists the next RecordingsPerStep recordings, in the order of their IDs.
+func (tx *Tx) RecordingsAfter(id int64) []Recording {
+	return all[Recording](tx, selectRecordings+"WHERE id > ? ORDER BY id LIMIT ?", id, RecordingsPerStep)
+}
+
+// UpdateRecordings visits every recording, with a write transaction for each RecordingsPerStep.
+func (c *Catalog) UpdateRecordings(ctx context.Context, visit func(*Tx, Recording)) (err error) {
+	for last, more := int64(0), true; more && err == nil; {
+		err = c.Update(ctx, func(tx *Tx) {
+			recordings := tx.RecordingsAfter(last)
+			more = len(recordings) > 0
+			for _, recording := range recordings {
+				last = recording.ID
+				visit(tx, recording)
+			}
+		})
+	}
+	return err
 }
 
 // Outline reads a recording's outline.
@@ -46,8 +80,9 @@ func (tx *Tx) Outline(recording int64) Outline {
 
 // PutAnalysis makes a recording if its ID is 0, and otherwise replaces its analysis and drops its voices.
 func (tx *Tx) PutAnalysis(r Recording, o Outline) (id int64) {
-	tx.exec("DELETE FROM voices WHERE recording = ?", r.ID)
-	return tx.number(`INSERT INTO recordings VALUES (nullif(?, 0), 1, ?, ?, ?, ?, ?, ?, ?)
+	tx.owe(Linking, "DELETE FROM voices WHERE recording = ?", r.ID)
+	return tx.number(`INSERT INTO recordings (id, analysis, model, settings, audio, duration, damage, music, loudness)
+		VALUES (nullif(?, 0), 1, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET analysis = analysis + 1, model = ?2, settings = ?3, audio = ?4, duration = ?5,
 			damage = ?6, music = ?7, loudness = ?8
 		RETURNING id`, r.ID, r.Model, r.Settings, r.Audio, r.Duration, r.Damage, spans(o.Music), blob(o.Loudness))
@@ -63,54 +98,26 @@ func (a *Audio) fields() []any { return []any{&a.Sum, &a.Opening, &a.Stem, &a.Re
 
 // Audio finds a fingerprint by its sum.
 func (tx *Tx) Audio(sum string) (Audio, bool) {
-	return one[Audio](tx, "SELECT * FROM audio WHERE sum = ?", sum)
+	return one[Audio](tx, "SELECT sum, opening, stem, recording FROM audio WHERE sum = ?", sum)
 }
 
 // AudioWithOpening lists the latest few fingerprints that start alike.
 func (tx *Tx) AudioWithOpening(opening string) []Audio {
-	return all[Audio](tx, "SELECT * FROM audio WHERE opening = ? ORDER BY recording DESC LIMIT 64", opening)
+	return all[Audio](tx, "SELECT sum, opening, stem, recording FROM audio WHERE opening = ? ORDER BY recording DESC LIMIT 64", opening)
 }
 
 // AddAudio enters a fingerprint.
 func (tx *Tx) AddAudio(a Audio) {
-	tx.exec("INSERT OR REPLACE INTO audio VALUES (?, ?, ?, ?)", a.Sum, a.Opening, a.Stem, a.Recording)
+	tx.exec("INSERT OR REPLACE INTO audio (sum, opening, stem, recording) VALUES (?, ?, ?, ?)", a.Sum, a.Opening, a.Stem, a.Recording)
 }
 
-// ForgetAudio drops a recording's fingerprints.
-func (tx *Tx) ForgetAudio(recording int64) {
+// DeleteAudio deletes a recording's fingerprints.
+func (tx *Tx) DeleteAudio(recording int64) {
 	tx.exec("DELETE FROM audio WHERE recording = ?", recording)
 }
 
-// DeleteRecording erases a recording with all that hangs on it. Samples that were taken from it stay.
+// DeleteRecording deletes a recording with its files, voices and corrections. Samples that were taken from it stay.
 func (tx *Tx) DeleteRecording(id int64) {
-	tx.exec("DELETE FROM recordings WHERE id = ?", id)
+	tx.owe(Linking, "DELETE FROM recordings WHERE id = ?", id)
 	tx.MarkEntries(id)
-}
-
-// Tallies are running counts.
-type Tallies struct {
-	// Files and Jobs are by state. Models counts the recordings of each model in use.
-	Files, Jobs, Models map[string]int
-	Audio               int64
-}
-
-// Tallies reads the running counts.
-func (tx *Tx) Tallies() Tallies {
-	kinds := map[string]map[string]int{"files": {}, "jobs": {}, "models": {}, "audio": {}}
-	var kind, key string
-	var n int
-	tx.each([]any{&kind, &key, &n}, func() { kinds[kind][key] = n }, "SELECT * FROM tallies WHERE n != 0")
-	return Tallies{kinds["files"], kinds["jobs"], kinds["models"], int64(kinds["audio"][""])}
-}
-
-// Recount counts afresh all that is kept as a running count.
-func (tx *Tx) Recount() {
-	tx.exec("DELETE FROM tallies")
-	tx.exec(`INSERT INTO tallies SELECT 'files', state, count(*) FROM files GROUP BY state
-		UNION ALL SELECT 'jobs', state, count(*) FROM jobs GROUP BY state
-		UNION ALL SELECT 'models', model, count(*) FROM recordings GROUP BY model
-		UNION ALL SELECT 'audio', '', coalesce(sum(duration), 0) FROM recordings`)
-	tx.exec("UPDATE speakers SET recordings = 0, talk = 0")
-	tx.exec(`UPDATE speakers SET recordings = n, talk = total
-		FROM (SELECT speaker, count(*) AS n, sum(talk) AS total FROM appearances GROUP BY speaker) WHERE speaker = id`)
 }

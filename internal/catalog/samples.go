@@ -12,17 +12,17 @@ type Sample struct {
 	// Digest is of the audio, and is empty until that has been fetched.
 	Digest      string
 	Talk, Added int64
-	// Recording, Spans and Decision are set for a sample from an indexed recording.
-	Recording int64
-	Spans     span.Set
-	Decision  int64
-	Withdrawn bool
+	// Recording, Spans and Correction are set for a sample from an indexed recording.
+	Recording  int64
+	Spans      span.Set
+	Correction int64
+	Withdrawn  bool
 }
 
 const selectSamples = "SELECT id, speaker, source, digest, talk, added, coalesce(recording, 0), spans, decision, withdrawn FROM samples "
 
 func (s *Sample) fields() []any {
-	return []any{&s.ID, &s.Speaker, &s.Source, &s.Digest, &s.Talk, &s.Added, &s.Recording, (*spans)(&s.Spans), &s.Decision, &s.Withdrawn}
+	return []any{&s.ID, &s.Speaker, &s.Source, &s.Digest, &s.Talk, &s.Added, &s.Recording, (*spans)(&s.Spans), &s.Correction, &s.Withdrawn}
 }
 
 // Sample finds one by its ID.
@@ -35,6 +35,11 @@ func (tx *Tx) Samples(speaker int64) []Sample {
 	return all[Sample](tx, selectSamples+"WHERE speaker = ? ORDER BY id", speaker)
 }
 
+// UsableSamples lists a speaker's samples that have audio and are not withdrawn.
+func (tx *Tx) UsableSamples(speaker int64) []Sample {
+	return all[Sample](tx, selectSamples+"WHERE speaker = ? AND NOT withdrawn AND digest != '' ORDER BY id", speaker)
+}
+
 // SamplesFrom lists the samples that were taken from a recording.
 func (tx *Tx) SamplesFrom(recording int64) []Sample {
 	return all[Sample](tx, selectSamples+"WHERE recording = ? ORDER BY id", recording)
@@ -45,7 +50,7 @@ func (tx *Tx) SamplesWithDigest(digest string) []Sample {
 	return all[Sample](tx, selectSamples+"WHERE digest = ? ORDER BY id", digest)
 }
 
-// SamplesWithoutPrint lists the samples with audio that a model has not heard.
+// SamplesWithoutPrint lists the samples with audio that have no voiceprint under a model.
 func (tx *Tx) SamplesWithoutPrint(model string) []Sample {
 	return all[Sample](tx, selectSamples+`WHERE digest != ''
 		AND NOT EXISTS (SELECT 1 FROM sample_prints WHERE sample = id AND model = ?) ORDER BY id`, model)
@@ -53,13 +58,17 @@ func (tx *Tx) SamplesWithoutPrint(model string) []Sample {
 
 // PutSample adds a sample if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutSample(s Sample) (id int64) {
-	return tx.number(`INSERT INTO samples VALUES (nullif(?, 0), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)
+	return tx.number(`INSERT INTO samples (id, speaker, source, digest, talk, added, recording, spans, decision, withdrawn)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)
 		ON CONFLICT DO UPDATE SET digest = ?4, talk = ?5, recording = nullif(?7, 0), withdrawn = ?10 RETURNING id`,
-		s.ID, s.Speaker, s.Source, s.Digest, s.Talk, s.Added, s.Recording, spans(s.Spans), s.Decision, s.Withdrawn)
+		s.ID, s.Speaker, s.Source, s.Digest, s.Talk, s.Added, s.Recording, spans(s.Spans), s.Correction, s.Withdrawn)
 }
 
 // DeleteSample erases a sample with its audio and voiceprints.
-func (tx *Tx) DeleteSample(id int64) { tx.exec("DELETE FROM samples WHERE id = ?", id) }
+func (tx *Tx) DeleteSample(id int64) {
+	tx.exec("DELETE FROM samples WHERE id = ?", id)
+	tx.MarkErased()
+}
 
 // SampleAudio is a WAV file, or nil.
 func (tx *Tx) SampleAudio(sample int64) []byte {
@@ -68,12 +77,12 @@ func (tx *Tx) SampleAudio(sample int64) []byte {
 
 // PutSampleAudio stores a sample's WAV file.
 func (tx *Tx) PutSampleAudio(sample int64, wav []byte) {
-	tx.exec("INSERT OR REPLACE INTO sample_audio VALUES (?, ?)", sample, wav)
+	tx.exec("INSERT OR REPLACE INTO sample_audio (sample, wav) VALUES (?, ?)", sample, wav)
 }
 
 // PutSamplePrint stores what a model made of a sample: nil if it found too little speech.
 func (tx *Tx) PutSamplePrint(sample int64, model string, print speakers.Voiceprint) {
-	tx.exec("INSERT OR REPLACE INTO sample_prints VALUES (?, ?, ?)", sample, model, blob(print))
+	tx.exec("INSERT OR REPLACE INTO sample_prints (sample, model, print) VALUES (?, ?, ?)", sample, model, blob(print))
 }
 
 // SamplePrints gives the voiceprints of a speaker's samples that are in use, by model. Their order

@@ -3,6 +3,7 @@ package catalog
 import (
 	"math/rand/v2"
 
+	"indexd/internal/contract"
 	"indexd/speakers"
 )
 
@@ -22,6 +23,11 @@ const selectSpeakers = "SELECT id, uid, name, aliases, note, party, recordings, 
 
 func (s *Speaker) fields() []any {
 	return []any{&s.ID, &s.UID, &s.Name, (*texts)(&s.Aliases), &s.Note, &s.Group, &s.Recordings, &s.Talk}
+}
+
+// Ref names the speaker for output.
+func (s Speaker) Ref() contract.SpeakerRef {
+	return contract.SpeakerRef{ID: s.ID, Name: s.Name, Group: s.Group}
 }
 
 // Speaker finds one by their ID.
@@ -55,28 +61,32 @@ func (tx *Tx) PutSpeaker(s Speaker, keys []string) (id int64) {
 		s.ID, s.UID, s.Name, texts(s.Aliases), s.Note, s.Group)
 	tx.exec("DELETE FROM name_keys WHERE speaker = ?", id)
 	for _, key := range keys {
-		tx.exec("INSERT OR IGNORE INTO name_keys VALUES (?, ?)", key, id)
+		tx.exec("INSERT OR IGNORE INTO name_keys (key, speaker) VALUES (?, ?)", key, id)
 	}
 	NamesRevision.Set(tx, newRevision())
 	return id
 }
 
-// MoveSpeaker gives one speaker's samples, decisions and scores to another.
+// MoveSpeaker gives one speaker's samples, corrections and scores to another.
 func (tx *Tx) MoveSpeaker(from, into int64) {
+	tx.markLabelsOf(from)
 	tx.exec("UPDATE samples SET speaker = ?2 WHERE speaker = ?1", from, into)
 	tx.exec("UPDATE decisions SET speaker = ?2 WHERE speaker = ?1 AND action != 'forgotten'", from, into)
-	tx.exec(`INSERT INTO candidates SELECT voice, ?2, score FROM candidates WHERE speaker = ?1
+	tx.exec(`INSERT INTO candidates (voice, speaker, score) SELECT voice, ?2, score FROM candidates WHERE speaker = ?1
 		ON CONFLICT DO UPDATE SET score = max(score, excluded.score)`, from, into)
 }
 
 // DeleteSpeaker erases a speaker with their samples and voiceprints. Where a person had named
-// them, the decision becomes Forgotten.
+// them, the correction becomes Forgotten.
 func (tx *Tx) DeleteSpeaker(id int64) {
+	tx.markLabelsOf(id)
 	tx.exec("DELETE FROM decisions WHERE speaker = ? AND action = 'reject'", id)
 	tx.exec("UPDATE decisions SET action = 'forgotten', speaker = (SELECT max(id) FROM speakers) WHERE speaker = ? AND action != 'forgotten'", id)
 	tx.exec("DELETE FROM speakers WHERE id = ?", id)
 	NamesRevision.Set(tx, newRevision())
 	LibraryRevision.Set(tx, newRevision())
+	tx.RecountEnrolled()
+	tx.MarkErased()
 }
 
 // SpeakerPrints gives a speaker's voiceprints, by model.
@@ -90,17 +100,25 @@ func (tx *Tx) SpeakerPrints(speaker int64) map[string]speakers.Voiceprint {
 
 // SetSpeakerPrints replaces a speaker's voiceprints, and has every voice scored against them.
 func (tx *Tx) SetSpeakerPrints(speaker int64, prints map[string]speakers.Voiceprint) {
-	tx.exec("DELETE FROM speaker_prints WHERE speaker = ?", speaker)
+	replaced := tx.exec("DELETE FROM speaker_prints WHERE speaker = ?", speaker)
 	for model, print := range prints {
-		tx.exec("INSERT INTO speaker_prints VALUES (?, ?, ?)", speaker, model, []byte(print))
+		tx.exec("INSERT INTO speaker_prints (speaker, model, print) VALUES (?, ?, ?)", speaker, model, []byte(print))
 	}
-	tx.exec("UPDATE speakers SET revision = ?, scored_to = 0 WHERE id = ?", newRevision(), speaker)
+	tx.MarkUnscored(speaker)
 	LibraryRevision.Set(tx, newRevision())
+	if replaced == 0 || len(prints) == 0 {
+		tx.RecountEnrolled()
+	}
 }
 
-// CountEnrolled counts the speakers who have a voiceprint.
-func (tx *Tx) CountEnrolled() int64 {
-	return tx.number("SELECT count(DISTINCT speaker) FROM speaker_prints")
+// RecountEnrolled updates the Enrolled setting. If the new number changes how much evidence a name
+// needs, every recording is marked to be labelled again.
+func (tx *Tx) RecountEnrolled() {
+	before, now := Enrolled.Get(tx), tx.number("SELECT count(DISTINCT speaker) FROM speaker_prints")
+	Enrolled.Set(tx, now)
+	if speakers.PriorPeople(int(before)) != speakers.PriorPeople(int(now)) {
+		tx.MarkAllLabels()
+	}
 }
 
 // Scoring is how far the voices have been scored against a revision of a speaker's voiceprints.
@@ -130,6 +148,7 @@ func (tx *Tx) DropModel(model string) {
 	tx.exec("UPDATE speakers SET revision = random() WHERE id IN (SELECT speaker FROM speaker_prints WHERE model = ?)", model)
 	tx.exec("DELETE FROM speaker_prints WHERE model = ?", model)
 	LibraryRevision.Set(tx, newRevision())
+	tx.RecountEnrolled()
 }
 
 // SampleModels lists the models under which samples have voiceprints.
@@ -138,11 +157,13 @@ func (tx *Tx) SampleModels() []string {
 }
 
 // MarkAllUnscored has every voice scored against every speaker again.
-func (tx *Tx) MarkAllUnscored() { tx.exec("UPDATE speakers SET scored_to = 0, revision = random()") }
+func (tx *Tx) MarkAllUnscored() {
+	tx.owe(Labelling, "UPDATE speakers SET scored_to = 0, revision = random()")
+}
 
 // MarkUnscored has every voice scored against a speaker again.
 func (tx *Tx) MarkUnscored(speaker int64) {
-	tx.exec("UPDATE speakers SET scored_to = 0, revision = random() WHERE id = ?", speaker)
+	tx.owe(Labelling, "UPDATE speakers SET scored_to = 0, revision = random() WHERE id = ?", speaker)
 }
 
 // GroupsBesides lists the groups of all speakers but one.

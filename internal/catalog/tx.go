@@ -48,7 +48,11 @@ func (conn *connection) transact(ctx context.Context, begin string, use func(*Tx
 		return err
 	}
 	tx.exec("COMMIT")
-	committed = tx.err == nil
+	if committed = tx.err == nil; committed {
+		for _, then := range tx.onCommit {
+			then()
+		}
+	}
 	return tx.err
 }
 
@@ -58,7 +62,14 @@ type Tx struct {
 	ctx  context.Context
 	conn *connection
 	err  error
+	// These take effect only if the transaction commits.
+	onCommit  []func()
+	calledFor [kindsOfWork]bool
 }
+
+// OnCommit calls then once the transaction has committed, and before another can start to write.
+// Use it for changes outside the catalog, which a rollback could not take back.
+func (tx *Tx) OnCommit(then func()) { tx.onCommit = append(tx.onCommit, then) }
 
 // Err is the first error. Ask for it before keeping anything outside the transaction.
 func (tx *Tx) Err() error { return tx.err }
@@ -157,41 +168,3 @@ func scalar[T any](tx *Tx, query string, args ...any) (value T) {
 }
 
 func (tx *Tx) number(query string, args ...any) int64 { return scalar[int64](tx, query, args...) }
-
-// A Setting is a named value that outlasts a restart.
-type Setting[T string | int64 | bool] string
-
-// The settings.
-const (
-	// IndexStamp tells whether the search index is in step.
-	IndexStamp Setting[string] = "index stamp"
-	// Folders are the last daemon's, in JSON.
-	Folders Setting[string] = "folders"
-	// BaseModel is empty for the built-in one. NeuralModel is its neural tier, if that is in use.
-	BaseModel   Setting[string] = "base model"
-	NeuralModel Setting[string] = "neural model"
-	// QueuedModel is the one for which older analyses were last queued.
-	QueuedModel Setting[string] = "queued model"
-	// ScoringSkipped is set when voices were passed over, because their model was missing.
-	ScoringSkipped Setting[bool] = "scoring skipped"
-	Paused         Setting[bool] = "paused"
-	// ScheduleKept is the moment up to which no scheduled run is owed.
-	ScheduleKept Setting[int64] = "schedule kept"
-	// Erasures counts the erasures whose data the write-ahead log may still hold.
-	Erasures Setting[int64] = "erasures"
-	// Enrolled counts the speakers who have a voiceprint.
-	Enrolled Setting[int64] = "enrolled"
-	// NamesRevision and LibraryRevision change with the speakers' names and with their voiceprints.
-	NamesRevision   Setting[int64] = "names revision"
-	LibraryRevision Setting[int64] = "library revision"
-)
-
-// Get gives the zero value if the setting was never set.
-func (s Setting[T]) Get(tx *Tx) T {
-	return scalar[T](tx, "SELECT value FROM meta WHERE key = ?", string(s))
-}
-
-// Set stores the value.
-func (s Setting[T]) Set(tx *Tx, value T) {
-	tx.exec("INSERT OR REPLACE INTO meta VALUES (?, ?)", string(s), value)
-}

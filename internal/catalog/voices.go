@@ -7,11 +7,11 @@ type Voice struct {
 	ID, Recording int64
 	Talk          int64
 	Turns         Turns
-	Standing
+	Label
 }
 
-// Standing is what labelling made of a voice.
-type Standing struct {
+// Label is the result of labelling a voice.
+type Label struct {
 	speakers.Verdict
 	// Review is how useful a person's answer would be. 0 keeps the voice out of the queue.
 	Review float64
@@ -36,16 +36,17 @@ func (tx *Tx) Voices(recording int64) []Voice {
 // AddVoice stores a voice. Its ID is above that of every earlier voice.
 func (tx *Tx) AddVoice(recording int64, turns Turns, print speakers.Voiceprint) (id int64) {
 	id = tx.number("INSERT INTO voices (recording, talk, turns) VALUES (?, ?, ?) RETURNING id", recording, turns.Spans().Length(), turns)
+	tx.CallFor(Linking)
 	if len(print) > 0 {
-		tx.exec("INSERT INTO voiceprints VALUES (?, ?)", id, []byte(print))
+		tx.exec("INSERT INTO voiceprints (voice, print) VALUES (?, ?)", id, []byte(print))
 	}
 	return id
 }
 
-// SetStanding stores what labelling made of a voice.
-func (tx *Tx) SetStanding(voice int64, s Standing) {
-	tx.exec("UPDATE voices SET outcome = ?, speaker = ?, confidence = ?, review = ?, unknown = ?, ignored = ? WHERE id = ?",
-		int(s.Outcome), s.Speaker, s.Confidence, s.Review, s.Unknown, s.Ignored, voice)
+// SetLabel stores the result of labelling a voice.
+func (tx *Tx) SetLabel(voice int64, l Label) {
+	tx.owe(Linking, "UPDATE voices SET outcome = ?, speaker = ?, confidence = ?, review = ?, unknown = ?, ignored = ? WHERE id = ?",
+		int(l.Outcome), l.Speaker, l.Confidence, l.Review, l.Unknown, l.Ignored, voice)
 }
 
 // HasSuggestion reports that a speaker is suggested for some voice of a recording.
@@ -89,7 +90,7 @@ func (tx *Tx) Candidates(voice int64) (list []speakers.Candidate) {
 
 // AddCandidate does nothing if the voice is no longer there.
 func (tx *Tx) AddCandidate(voice int64, c speakers.Candidate) {
-	tx.exec("INSERT INTO candidates SELECT id, ?, ? FROM voices WHERE id = ?", c.Speaker, c.Score, voice)
+	tx.exec("INSERT INTO candidates (voice, speaker, score) SELECT id, ?, ? FROM voices WHERE id = ?", c.Speaker, c.Score, voice)
 }
 
 // DropCandidates removes a speaker as a candidate of the voices after one ID and up to another,
@@ -103,7 +104,10 @@ func (tx *Tx) DropCandidates(speaker, after, upTo int64) map[int64]float64 {
 	return scores
 }
 
-// Appearance is all that one speaker says in one recording. Speaker 0 has the speech with no name.
+// Unnamed is the Speaker of the appearance that holds the speech with no name.
+const Unnamed = 0
+
+// Appearance is all that one speaker says in one recording.
 type Appearance struct {
 	Speaker int64
 	Turns   Turns
@@ -125,6 +129,6 @@ func (tx *Tx) Appearance(recording, speaker int64) Turns {
 func (tx *Tx) PutAppearance(recording, speaker int64, turns Turns) {
 	tx.exec("DELETE FROM appearances WHERE recording = ? AND speaker = ?", recording, speaker)
 	if len(turns) > 0 {
-		tx.exec("INSERT INTO appearances VALUES (?, ?, ?, ?)", recording, speaker, turns.Spans().Length(), turns)
+		tx.exec("INSERT INTO appearances (recording, speaker, talk, turns) VALUES (?, ?, ?, ?)", recording, speaker, turns.Spans().Length(), turns)
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"indexd/internal/archive"
+	"indexd/internal/folders"
+	"indexd/internal/models"
 	"indexd/speakers"
 )
 
@@ -23,62 +24,51 @@ func (c *Config) Watch(paths ...string) {
 
 // LoadModel gives the model that the archive analyses with, and the networks that it uses.
 func (c *Config) LoadModel(ctx context.Context) (*speakers.Model, error) {
-	options, err := c.Archive()
+	options, err := c.Models()
 	if err != nil {
 		return nil, err
 	}
-	return archive.CurrentModel(ctx, options)
+	model, _, err := models.Peek(ctx, c.Data, options)
+	return model, err
 }
 
 // CheckOutput refuses a path to write to that lies in a watched folder.
 func (c *Config) CheckOutput(ctx context.Context, path string) error {
-	options, err := c.Archive()
-	if err != nil {
-		return err
-	}
-	return archive.CheckOutput(ctx, options, path)
+	return folders.CheckOutput(ctx, c.Data, c.Watched(), path)
 }
 
 // NetworkFolder is where the networks are looked for, unless they are switched off.
 func (c *Config) NetworkFolder() (folder string, off bool) {
 	if c.Network == "" || c.Network == networkOff {
-		return archive.NetworkFolder(c.Data), c.Network == networkOff
+		return models.NetworkFolder(c.Data), c.Network == networkOff
 	}
 	return c.Network, false
 }
 
-func (c *Config) readModel() (*speakers.Model, error) {
+// Models says where the models are, and reads the one that the setting model names.
+func (c *Config) Models() (options models.Options, err error) {
+	if options.NetworkDir, options.NoNetwork = c.NetworkFolder(); c.Model == "" {
+		return options, nil
+	}
 	content, err := os.ReadFile(c.Model)
 	if err != nil {
-		return nil, fmt.Errorf("the setting model: %w", err)
+		return options, fmt.Errorf("the setting model: %w", err)
 	}
-	model, err := speakers.Load(content)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Model, err)
+	if options.Model, err = speakers.Load(content); err != nil {
+		return options, fmt.Errorf("%s: %w", c.Model, err)
 	}
-	return model, nil
+	return options, nil
 }
 
-// Archive gives the options to open the archive with.
-func (c *Config) Archive() (options archive.Options, err error) {
-	options = archive.Options{
-		Data: c.Data, Workers: c.Workers, Settle: c.Settle, ScanEvery: c.ScanEvery,
-		Schedule: c.Reindex.Schedule, RelabelOnSchedule: c.Reindex.RelabelOnSchedule,
-		Folders: make([]archive.Folder, len(c.Folders)),
-	}
-	options.NetworkDir, options.NoNetwork = c.NetworkFolder()
+// Watched gives the settings of the watched folders.
+func (c *Config) Watched() []folders.Settings {
+	watched := make([]folders.Settings, len(c.Folders))
 	for i, folder := range c.Folders {
-		for _, setting := range folder.settings(&options.Folders[i]) {
+		for _, setting := range folder.settings(&watched[i]) {
 			setting.apply()
 		}
 	}
-	if options.ScheduleZone, err = c.Reindex.zone(); err != nil {
-		return options, err
-	}
-	if c.Model != "" {
-		options.Model, err = c.readModel()
-	}
-	return options, err
+	return watched
 }
 
 // Logger writes the daemon's log.

@@ -10,7 +10,8 @@ import (
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files.
 
-	"indexd/internal/archive"
+	"indexd/internal/folders"
+	"indexd/internal/schedule"
 )
 
 const (
@@ -33,10 +34,10 @@ func (c *Config) check() error {
 	if c.ScanEvery < 0 {
 		return faultIn("scan_every", "%s is negative", c.ScanEvery)
 	}
-	if err := archive.CheckSchedule(c.Reindex.Schedule); err != nil {
+	if _, err := schedule.Parse(c.Reindex.Schedule, nil); err != nil {
 		return &settingError{"reindex.schedule", err}
 	}
-	if _, err := c.Reindex.zone(); err != nil {
+	if _, err := c.Reindex.Location(); err != nil {
 		return &settingError{"reindex.time_zone", err}
 	}
 	if c.Log.Format != "text" && c.Log.Format != "json" {
@@ -101,7 +102,8 @@ func (c *Config) Proxy() (*url.URL, error) {
 	return public, nil
 }
 
-func (r Reindex) zone() (*time.Location, error) {
+// Location is the time zone of the schedule, or nil for the machine's.
+func (r Reindex) Location() (*time.Location, error) {
 	if r.TimeZone == "" {
 		return time.Local, nil
 	}
@@ -117,7 +119,7 @@ func (f Folder) check(name string) error {
 	if f.Path == "" {
 		return faultIn(name+".path", "a folder needs a path")
 	}
-	var growing archive.Folder
+	var growing folders.Settings
 	for _, step := range f.settings(&growing) {
 		step.apply()
 		if err := growing.Check(); err != nil {
@@ -132,7 +134,7 @@ type folderSetting struct {
 	apply func()
 }
 
-func (f Folder) settings(to *archive.Folder) []folderSetting {
+func (f Folder) settings(to *folders.Settings) []folderSetting {
 	return []folderSetting{
 		{"path", func() { to.Path = f.Path }},
 		{"station", func() { to.Station = f.Station }},
@@ -141,8 +143,8 @@ func (f Folder) settings(to *archive.Folder) []folderSetting {
 		{"trust_bext", func() { to.TrustChunkDate = f.TrustBext }},
 		{"track", func() { to.Track = f.Track }},
 		{"channel", func() { to.Channel = f.Channel }},
-		{"speakers", func() { to.Settings.Speakers = f.Speakers }},
-		{"segmenter", func() { to.Settings.Segmenter = f.Segmenter }},
+		{"speakers", func() { to.Analysis.Speakers = f.Speakers }},
+		{"segmenter", func() { to.Analysis.Segmenter = f.Segmenter }},
 		{"exclude", func() { to.Exclude = f.Exclude }},
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"indexd/internal/archive"
+	"indexd/internal/schedule"
 	"indexd/watcher"
 )
 
@@ -82,7 +82,7 @@ func Default() *Config {
 		Listen:  DefaultListen,
 		Workers: runtime.GOMAXPROCS(0),
 		Settle:  watcher.DefaultSettle,
-		Reindex: Reindex{Schedule: archive.DefaultSchedule},
+		Reindex: Reindex{Schedule: schedule.Default},
 		Log:     Log{Level: slog.LevelInfo, Format: "text"},
 		NATS:    defaultNATS,
 	}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"indexd/internal/archive"
+	"indexd/internal/folders"
 	"indexd/internal/testkit"
 	"indexd/pipeline"
 )
@@ -82,16 +82,16 @@ func TestEveryFolderSettingReachesTheArchive(t *testing.T) {
 	c := mustLoad(t, t.TempDir(), uncommented)
 	c.Model = ""
 	c.Watch(c.Folders[1].Path, "/another")
-	options, err := c.Archive()
+	zone, err := c.Reindex.Location()
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []archive.Folder{{Path: c.Folders[0].Path}, {
+	want := []folders.Settings{{Path: c.Folders[0].Path}, {
 		Path: c.Folders[1].Path, Station: "P1", Zone: "Europe/Oslo", DatePattern: "%d.%m.%Y", TrustChunkDate: true,
-		Track: 1, Channel: 1, Settings: pipeline.Settings{Segmenter: "auto", Speakers: 2}, Exclude: []string{"jingles", "*_proxy.mp4"},
+		Track: 1, Channel: 1, Analysis: pipeline.Settings{Segmenter: "auto", Speakers: 2}, Exclude: []string{"jingles", "*_proxy.mp4"},
 	}, {Path: "/another"}}
-	if !reflect.DeepEqual(options.Folders, want) || options.ScheduleZone.String() != "Europe/Oslo" || options.Settle != 5*time.Second {
-		t.Errorf("got %+v", options)
+	if !reflect.DeepEqual(c.Watched(), want) || zone.String() != "Europe/Oslo" || c.Settle != 5*time.Second {
+		t.Errorf("got %+v in %s, settling for %s", c.Watched(), zone, c.Settle)
 	}
 }
 

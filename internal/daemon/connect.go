@@ -15,6 +15,7 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/refusal"
 	"indexd/webui/api"
 )
 
@@ -80,7 +81,7 @@ func (c *Connection) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		if err := c.host(ctx); err == nil {
 			break
-		} else if !errors.Is(err, archive.ErrLocked) {
+		} else if !errors.Is(err, refusal.ErrLocked) {
 			return nil, err
 		}
 		if time.Since(start) > quietWait {
@@ -119,9 +120,9 @@ func (c *Connection) host(ctx context.Context) error {
 		return nil
 	}
 	if daemonIsDue(c.settings.Data) {
-		return archive.ErrLocked
+		return refusal.ErrLocked
 	}
-	options, err := c.settings.Archive()
+	options, err := archiveOptions(c.settings)
 	if err != nil {
 		return err
 	}

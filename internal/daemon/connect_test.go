@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
 	"indexd/internal/testkit"
 	"indexd/webui/api"
 )
@@ -24,7 +24,7 @@ func testSettings(t *testing.T) *config.Config {
 
 func quiet(string, int, int) {}
 
-func statusOf(t *testing.T, c *Connection) (status archive.Status) {
+func statusOf(t *testing.T, c *Connection) (status contract.Status) {
 	t.Helper()
 	if err := c.Get(t.Context(), "/status", nil, &status); err != nil {
 		t.Fatal(err)

@@ -18,6 +18,8 @@ import (
 
 	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/job"
+	"indexd/internal/refusal"
 	"indexd/webui/api"
 )
 
@@ -39,7 +41,7 @@ type Ready struct {
 }
 
 // Serve runs the daemon until ctx ends. With no remote workers, it analyses by itself.
-func Serve(ctx context.Context, settings *config.Config, remote archive.Remote, ready func(Ready)) error {
+func Serve(ctx context.Context, settings *config.Config, remote job.Remote, ready func(Ready)) error {
 	claim := flock.New(filepath.Join(settings.Data, claimFile))
 	defer claim.Close()
 	a, err := openAsDaemon(ctx, settings, remote, claim)
@@ -84,17 +86,17 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 }
 
 // openAsDaemon waits for a command that has the archive open, but not for another daemon.
-func openAsDaemon(ctx context.Context, settings *config.Config, remote archive.Remote, claim *flock.Flock) (*archive.Archive, error) {
-	options, err := settings.Archive()
+func openAsDaemon(ctx context.Context, settings *config.Config, remote job.Remote, claim *flock.Flock) (*archive.Archive, error) {
+	options, err := archiveOptions(settings)
 	if err != nil {
 		return nil, err
 	}
-	options.Daemon, options.Log, options.Remote = true, slog.Default(), remote
+	options.Daemon, options.Log, options.Pool = true, slog.Default(), remote
 	options.Hub = os.Getenv("HF_ENDPOINT")
 	for waited := false; ; waited = true {
 		// Open comes first, since it decides whether the folder may be made.
 		a, err := archive.Open(ctx, options)
-		if err != nil && !errors.Is(err, archive.ErrLocked) {
+		if err != nil && !errors.Is(err, refusal.ErrLocked) {
 			return nil, err
 		}
 		if err := takeClaim(ctx, claim); err != nil {

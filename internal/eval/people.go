@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"indexd/internal/archive"
 	"indexd/internal/parallel"
+	"indexd/internal/samplefiles"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 )
@@ -21,7 +21,7 @@ type Person struct {
 
 // ReadPeople lists a folder that has one sub-folder per speaker, named after the speaker.
 func ReadPeople(dir string) ([]Person, error) {
-	clips, err := archive.SpeakerClips(dir)
+	clips, err := samplefiles.InTree(dir)
 	var people []Person
 	for _, name := range slices.Sorted(maps.Keys(clips)) {
 		person := Person{Name: name}

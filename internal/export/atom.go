@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/timeline"
 )
 
@@ -41,7 +41,7 @@ type atomFeed struct {
 }
 
 // Atom writes hits as a feed (RFC 4287) that lives at self, on the daemon. It holds them all in
-// memory, so give it one page, sorted by archive.SortAdded.
+// memory, so give it one page, sorted by contract.SortAdded.
 func Atom(w io.Writer, self *url.URL, hits Hits) error {
 	subject := cmp.Or(self.Query().Get("speaker"), self.Query().Get("group"), "Speakers")
 	feed := atomFeed{
@@ -73,7 +73,7 @@ func Atom(w io.Writer, self *url.URL, hits Hits) error {
 	return err
 }
 
-func entryOf(hit archive.Hit, daemon string) atomEntry {
+func entryOf(hit contract.Hit, daemon string) atomEntry {
 	// Neither a new name, a move nor another address of the daemon may make an entry look new.
 	identity := fmt.Appendf(nil, "%d %d %s", hit.SpeakerID, hit.AiringID, hit.Added)
 	entry := atomEntry{
@@ -109,7 +109,7 @@ func entryOf(hit archive.Hit, daemon string) atomEntry {
 }
 
 // Title is what people call an airing: its title, or else its file's name.
-func Title(airing archive.Airing) string { return cmp.Or(airing.Title, filepath.Base(airing.Path)) }
+func Title(airing contract.Airing) string { return cmp.Or(airing.Title, filepath.Base(airing.Path)) }
 
 // Sureness is a confidence as a percentage. It is never 100%: only a person's word is certain.
 func Sureness(confidence float64) string { return fmt.Sprintf("%.0f%%", min(100*confidence, 99)) }

@@ -8,7 +8,8 @@ import (
 	"math"
 	"sync"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/refusal"
 	"indexd/pipeline/audio"
 )
 
@@ -22,12 +23,12 @@ type Clip struct {
 
 // OpenClip opens the span from start to end, in seconds. An end of 0, or past the recording's, is
 // the recording's end. The caller must Close the Clip.
-func OpenClip(ctx context.Context, media archive.Media, start, end float64) (*Clip, error) {
+func OpenClip(ctx context.Context, media contract.Media, start, end float64) (*Clip, error) {
 	if end == 0 || end > media.Duration {
 		end = media.Duration
 	}
 	if !(start >= 0 && end-start >= 1.0/audio.Rate) {
-		return nil, &archive.Error{Kind: archive.ErrInvalid, Message: fmt.Sprintf(
+		return nil, &refusal.Error{Kind: refusal.ErrInvalid, Message: fmt.Sprintf(
 			"%g to %g s is not a span of this recording, which is %.2f s long", start, end, media.Duration)}
 	}
 	first := int64(math.Round(start * audio.Rate))
@@ -43,7 +44,7 @@ func OpenClip(ctx context.Context, media archive.Media, start, end float64) (*Cl
 	}
 	// Opening now tells of a file that cannot be read before any of the clip is sent.
 	if err := file.decodeFrom(0); err != nil {
-		return nil, &archive.Error{Kind: archive.ErrOffline, Message: err.Error()}
+		return nil, &refusal.Error{Kind: refusal.ErrOffline, Message: err.Error()}
 	}
 	return &Clip{io.NewSectionReader(file, 0, audio.WAVHeaderSize+samples*audio.WAVSampleSize), file}, nil
 }

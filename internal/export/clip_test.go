@@ -14,13 +14,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
+	"indexd/internal/refusal"
 	"indexd/internal/testkit"
 	"indexd/pipeline/audio"
 )
 
-func openClip(t *testing.T, media archive.Media, start, end float64) *export.Clip {
+func openClip(t *testing.T, media contract.Media, start, end float64) *export.Clip {
 	t.Helper()
 	clip, err := export.OpenClip(t.Context(), media, start, end)
 	if err != nil {
@@ -68,7 +69,7 @@ func TestPlaybackStartsAtTheTrueTimeInEveryFormat(t *testing.T) {
 	testkit.FFmpeg(t, args...)
 	for name := range formats {
 		t.Run(name, func(t *testing.T) {
-			media := archive.Media{Path: filepath.Join(dir, name), Duration: 45}
+			media := contract.Media{Path: filepath.Join(dir, name), Duration: 45}
 			direct, sought := 40.55+beepAt(t, openClip(t, media, 40.55, 44), 0), 3+beepAt(t, openClip(t, media, 3, 0), 37.7)
 			if math.Abs(direct-41.3) > 0.1 || math.Abs(sought-41.3) > 0.1 {
 				t.Errorf("the beep at 41.3 s is heard at %.3f s, and after a seek at %.3f s", direct, sought)
@@ -90,18 +91,18 @@ func TestPlaybackAtTheEndOfADay(t *testing.T) {
 	if err := errors.Join(err, file.Truncate(audio.WAVHeaderSize+day*audio.Rate*audio.WAVSampleSize), file.Close()); err != nil {
 		t.Fatal(err)
 	}
-	if got := beepAt(t, openClip(t, archive.Media{Path: path, Duration: day}, 0, 0), beep-1); got != beep {
+	if got := beepAt(t, openClip(t, contract.Media{Path: path, Duration: day}, 0, 0), beep-1); got != beep {
 		t.Errorf("the beep at %d s is heard at %f s", beep, got)
 	}
 }
 
-func ramp(t *testing.T) (archive.Media, []float32) {
+func ramp(t *testing.T) (contract.Media, []float32) {
 	t.Helper()
 	samples := make([]float32, 3*audio.Rate)
 	for i := range samples {
 		samples[i] = float32(i%30011) / (1 << 15)
 	}
-	media := archive.Media{Path: filepath.Join(t.TempDir(), "ramp.wav"), Duration: 3}
+	media := contract.Media{Path: filepath.Join(t.TempDir(), "ramp.wav"), Duration: 3}
 	if err := audio.WriteFile(media.Path, samples); err != nil {
 		t.Fatal(err)
 	}
@@ -130,12 +131,12 @@ func TestAnyRangeOfAClipIsThatOfTheWAVFile(t *testing.T) {
 func TestClipsThatCannotBePlayedAreRefused(t *testing.T) {
 	media, _ := ramp(t)
 	for _, span := range [][2]float64{{-1, 2}, {2, 1}, {3, 0}, {1, 1.00001}, {math.NaN(), 2}, {0, math.NaN()}} {
-		if _, err := export.OpenClip(t.Context(), media, span[0], span[1]); !errors.Is(err, archive.ErrInvalid) {
+		if _, err := export.OpenClip(t.Context(), media, span[0], span[1]); !errors.Is(err, refusal.ErrInvalid) {
 			t.Errorf("%v: %v", span, err)
 		}
 	}
 	media.Path += ".gone"
-	if _, err := export.OpenClip(t.Context(), media, 0, 0); !errors.Is(err, archive.ErrOffline) {
+	if _, err := export.OpenClip(t.Context(), media, 0, 0); !errors.Is(err, refusal.ErrOffline) {
 		t.Errorf("a file that is gone: %v", err)
 	}
 }

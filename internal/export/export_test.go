@@ -14,17 +14,17 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 	"indexd/internal/rttm"
 	"indexd/internal/testkit"
 	"indexd/internal/timeline"
 )
 
-func hitOf(speaker string) archive.Hit {
-	return archive.Hit{
+func hitOf(speaker string) contract.Hit {
+	return contract.Hit{
 		Speaker: speaker, SpeakerID: 3, Confidence: 0.9312, Seconds: 31.5,
-		Airing: archive.Airing{
+		Airing: contract.Airing{
 			AiringID: 8, RecordingID: 7, Path: "/radio/late, \"live\".mp2", Station: "北京",
 			Aired: new("2019-03-05T23:59:50+01:00"), Added: "2020-01-02T03:04:05Z",
 		},
@@ -32,8 +32,8 @@ func hitOf(speaker string) archive.Hit {
 	}
 }
 
-func hitsOf(hits ...archive.Hit) export.Hits {
-	return func(yield func(archive.Hit, error) bool) {
+func hitsOf(hits ...contract.Hit) export.Hits {
+	return func(yield func(contract.Hit, error) bool) {
 		for _, hit := range hits {
 			if !yield(hit, nil) {
 				return
@@ -81,7 +81,7 @@ func TestNoCellBecomesAFormula(t *testing.T) {
 		hit.Group, hit.Station, hit.Title, hit.Path = text, text, text, text
 		search := cells(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(hit)) })[1]
 		totals := cells(t, func(w io.Writer) error {
-			return export.TotalsCSV(w, &archive.Totals{By: archive.ByGroup, Rows: []archive.TotalsRow{{Label: text}}})
+			return export.TotalsCSV(w, &contract.Totals{By: contract.ByGroup, Rows: []contract.TotalsRow{{Label: text}}})
 		})[1]
 		for _, got := range []string{search[0], search[1], search[2], search[5], search[6], totals[0]} {
 			if got != want {
@@ -101,10 +101,10 @@ func cells(t *testing.T, write func(io.Writer) error) [][]string {
 }
 
 func TestTotalsCSVSaysWhatItLeavesOut(t *testing.T) {
-	totals := &archive.Totals{
-		By:                  archive.ByStation,
-		Rows:                []archive.TotalsRow{{Label: "One", Appearances: 2, Seconds: 30, ConfirmedSeconds: 10, AutomaticSeconds: 20}},
-		UnidentifiedSeconds: 5, UndatedSeconds: 6, IndexedSeconds: 70, Recordings: archive.Counts{Pending: 8, Failed: 9},
+	totals := &contract.Totals{
+		By:                  contract.ByStation,
+		Rows:                []contract.TotalsRow{{Label: "One", Appearances: 2, Seconds: 30, ConfirmedSeconds: 10, AutomaticSeconds: 20}},
+		UnidentifiedSeconds: 5, UndatedSeconds: 6, IndexedSeconds: 70, Recordings: contract.Counts{Pending: 8, Failed: 9},
 	}
 	got := cells(t, func(w io.Writer) error { return export.TotalsCSV(w, totals) })[1]
 	if want := []string{"One", "2", "10.00", "20.00", "30.00", "5.00", "6.00", "70.00", "8", "9"}; !slices.Equal(got, want) {
@@ -113,10 +113,10 @@ func TestTotalsCSVSaysWhatItLeavesOut(t *testing.T) {
 }
 
 func TestSearchJSONIsTheAPIsObject(t *testing.T) {
-	for _, hits := range [][]archive.Hit{{}, {hitOf("Ada")}, {hitOf("Ada"), hitOf("</script>\"")}} {
-		want := archive.Results{Total: len(hits), Hits: hits, Speakers: []archive.SpeakerRef{{ID: 3, Name: "Ada"}}}
+	for _, hits := range [][]contract.Hit{{}, {hitOf("Ada")}, {hitOf("Ada"), hitOf("</script>\"")}} {
+		want := contract.Results{Total: len(hits), Hits: hits, Speakers: []contract.SpeakerRef{{ID: 3, Name: "Ada"}}}
 		text := written(t, func(w io.Writer) error { return export.SearchJSON(w, &want, hitsOf(hits...)) })
-		var got archive.Results
+		var got contract.Results
 		if err := json.Unmarshal([]byte(text), &got); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %v", text, err)
 		}
@@ -127,14 +127,14 @@ func TestSearchesAreStreamedAndFailuresReported(t *testing.T) {
 	broken := errors.New("the disk went away")
 	for name, write := range map[string]func(io.Writer, export.Hits) error{
 		"CSV":  export.SearchCSV,
-		"JSON": func(w io.Writer, hits export.Hits) error { return export.SearchJSON(w, &archive.Results{}, hits) },
+		"JSON": func(w io.Writer, hits export.Hits) error { return export.SearchJSON(w, &contract.Results{}, hits) },
 	} {
 		var out bytes.Buffer
-		err := write(&out, func(yield func(archive.Hit, error) bool) {
+		err := write(&out, func(yield func(contract.Hit, error) bool) {
 			for range 100 {
 				yield(hitOf("Ada"), nil)
 			}
-			yield(archive.Hit{}, broken)
+			yield(contract.Hit{}, broken)
 		})
 		if !errors.Is(err, broken) || out.Len() == 0 || json.Valid(out.Bytes()) {
 			t.Errorf("%s: error %v after %d bytes", name, err, out.Len())
@@ -156,7 +156,7 @@ type feed struct {
 	} `xml:"entry"`
 }
 
-func feedOf(t *testing.T, host string, hits ...archive.Hit) feed {
+func feedOf(t *testing.T, host string, hits ...contract.Hit) feed {
 	t.Helper()
 	self := &url.URL{Scheme: "https", Host: host, Path: "/api/v1/search", RawQuery: "speaker=A%26B&format=atom"}
 	var parsed feed
@@ -193,7 +193,7 @@ func TestAtomEntriesAreNewOnlyOnce(t *testing.T) {
 	}
 }
 
-var lanes = []archive.Lane{
+var lanes = []contract.Lane{
 	{Label: "Zoë <i>&\n--> Co", Turns: []timeline.Turn{{Span: timeline.Span{Start: 0.5, End: 2}}, {Span: timeline.Span{Start: 90000, End: 90001.9996}}}},
 	{Label: "unknown-1", Turns: []timeline.Turn{{Span: timeline.Span{Start: 2, End: 61.25}}}},
 }

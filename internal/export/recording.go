@@ -9,20 +9,20 @@ import (
 	"slices"
 	"strings"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/rttm"
 	"indexd/internal/timeline"
 )
 
 // RTTM writes a recording's turns under a name, which is usually its file's stem.
-func RTTM(w io.Writer, recording string, lanes []archive.Lane) error {
+func RTTM(w io.Writer, recording string, lanes []contract.Lane) error {
 	return rttm.Write(w, recording, turnsInOrder(lanes))
 }
 
 var cueEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 // WebVTT writes a cue for each turn. Players do not show a voice tag, so the name is the text too.
-func WebVTT(w io.Writer, lanes []archive.Lane) error {
+func WebVTT(w io.Writer, lanes []contract.Lane) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, "WEBVTT")
 	for _, turn := range turnsInOrder(lanes) {
@@ -38,7 +38,7 @@ func cueTime(seconds float64) string {
 }
 
 // Audacity writes a label track.
-func Audacity(w io.Writer, lanes []archive.Lane) error {
+func Audacity(w io.Writer, lanes []contract.Lane) error {
 	out := bufio.NewWriter(w)
 	for _, turn := range turnsInOrder(lanes) {
 		fmt.Fprintf(out, "%.6f\t%.6f\t%s\n", turn.Start, turn.End, turn.Label)
@@ -47,7 +47,7 @@ func Audacity(w io.Writer, lanes []archive.Lane) error {
 }
 
 // turnsInOrder puts each label on one line, since all three formats end it at a line's end.
-func turnsInOrder(lanes []archive.Lane) []timeline.Turn {
+func turnsInOrder(lanes []contract.Lane) []timeline.Turn {
 	var turns []timeline.Turn
 	for _, lane := range lanes {
 		label := strings.Join(strings.Fields(lane.Label), " ")

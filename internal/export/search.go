@@ -11,11 +11,11 @@ import (
 	"strconv"
 	"time"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 // Hits is every hit of a search, read as it is written out.
-type Hits = iter.Seq2[archive.Hit, error]
+type Hits = iter.Seq2[contract.Hit, error]
 
 // SearchCSV writes a row for each turn.
 func SearchCSV(w io.Writer, hits Hits) error {
@@ -57,7 +57,7 @@ func SearchCSV(w io.Writer, hits Hits) error {
 
 // OnAir is when a moment of a recording was broadcast, on the station's clock. It is known only
 // if the airing has a time that is no guess.
-func OnAir(airing archive.Airing, seconds float64) (moment time.Time, known bool) {
+func OnAir(airing contract.Airing, seconds float64) (moment time.Time, known bool) {
 	if airing.Aired == nil || airing.AiredGuessed {
 		return time.Time{}, false
 	}
@@ -67,7 +67,7 @@ func OnAir(airing archive.Airing, seconds float64) (moment time.Time, known bool
 
 // SearchJSON writes results with hits in the place of their own. After an error the JSON is left
 // open, so that no reader takes a part for the whole.
-func SearchJSON(w io.Writer, results *archive.Results, hits Hits) error {
+func SearchJSON(w io.Writer, results *contract.Results, hits Hits) error {
 	speakers, err := json.Marshal(results.Speakers)
 	if err != nil {
 		return err

@@ -4,12 +4,12 @@ import (
 	"io"
 	"strconv"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 // TotalsCSV writes the airtime report. What the report leaves out is repeated in each row's last
 // columns: in rows of its own it would end up in a column's sum.
-func TotalsCSV(w io.Writer, totals *archive.Totals) error {
+func TotalsCSV(w io.Writer, totals *contract.Totals) error {
 	sheet, err := newSheet(w, totals.By, "appearances", "confirmed_seconds", "automatic_seconds", "seconds",
 		"report_unidentified_seconds", "report_undated_seconds", "report_indexed_seconds",
 		"report_pending_files", "report_failed_files")

@@ -22,8 +22,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sys/unix"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/job"
 	"indexd/internal/testkit"
 	"indexd/pipeline"
 	"indexd/speakers"
@@ -139,8 +139,8 @@ func BenchmarkIntake(b *testing.B) {
 	serve, folder := enrolled(b), b.TempDir()
 	var programmes []*pipeline.Analysis
 	for _, path := range must(filepath.Glob(filepath.Join(testkit.WAV(b, "newsroom", "programmes"), "*.wav"))) {
-		job := archive.Job{Path: path, Model: speakers.Default().ID(), Depth: archive.Full}
-		programmes = append(programmes, must(archive.RunJob(b.Context(), speakers.Default(), job)).Analysis)
+		reader := job.NewReader(speakers.Default(), &job.Progress{})
+		programmes = append(programmes, must(reader.Run(b.Context(), job.Job{Path: path, Model: speakers.Default().ID(), Stage: job.Analysis})).Analysis)
 	}
 	for i := range hours {
 		testkit.Write(b, filepath.Join(folder, fmt.Sprint(i, ".wav")), []byte("no audio"))
@@ -153,7 +153,7 @@ func BenchmarkIntake(b *testing.B) {
 		daemon.await("workers can join", 1)
 		idle := daemon.cpu()
 		ctx, stop := context.WithCancel(b.Context())
-		answerAtOnce(ctx, b, url, folder, slots, func(path string) *archive.JobResult { return hourOf(programmes, path) })
+		answerAtOnce(ctx, b, url, folder, slots, func(path string) *job.Result { return hourOf(programmes, path) })
 		daemon.await("file indexed", hours)
 		stop()
 		// Linking lags behind, so it is timed alone, over whole steps. It costs more once there are more voices.
@@ -177,9 +177,9 @@ func BenchmarkIntake(b *testing.B) {
 	}
 }
 
-func hourOf(programmes []*pipeline.Analysis, path string) *archive.JobResult {
+func hourOf(programmes []*pipeline.Analysis, path string) *job.Result {
 	hour := &pipeline.Analysis{Model: programmes[0].Model}
-	result := &archive.JobResult{Analysis: hour}
+	result := &job.Result{Analysis: hour}
 	for _, i := range rand.Perm(len(programmes)) {
 		for _, voice := range programmes[i].Voices {
 			voice.Turns = slices.Clone(voice.Turns)
@@ -201,7 +201,7 @@ func hourOf(programmes []*pipeline.Analysis, path string) *archive.JobResult {
 	return result
 }
 
-func answerAtOnce(ctx context.Context, b *testing.B, url, folder string, slots int, resultFor func(path string) *archive.JobResult) {
+func answerAtOnce(ctx context.Context, b *testing.B, url, folder string, slots int, resultFor func(path string) *job.Result) {
 	settings := config.Default().NATS
 	settings.URL = url
 	w := &Worker{
@@ -217,7 +217,7 @@ func answerAtOnce(ctx context.Context, b *testing.B, url, folder string, slots i
 			r := w.take(ticket)
 			next := w.insist(ctx, r)
 			for r.First = false; next.Verdict == carryOn; next = w.insist(ctx, r) {
-				if r.Depth, r.Result = next.Job.Depth, resultFor(next.Job.Path); r.Depth == archive.Opening {
+				if r.Stage, r.Result = next.Job.Stage, resultFor(next.Job.Path); r.Stage == job.Opening {
 					r.Result.Analysis, r.Result.Fingerprint.Marks = nil, nil
 				}
 			}

@@ -15,8 +15,9 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/contract"
+	"indexd/internal/wait"
 )
 
 // Pool is the daemon's side: the workers that are in touch, and the files that they were given.
@@ -25,7 +26,7 @@ type Pool struct {
 	version       string
 	timeout, beat time.Duration
 	started       time.Time
-	joined        chan struct{}
+	joined        wait.Signal
 
 	mu    sync.Mutex
 	model string
@@ -39,7 +40,7 @@ type Pool struct {
 type member struct {
 	hello
 	seen   time.Time
-	totals archive.Worker
+	totals contract.Worker
 }
 
 // NewPool connects. The connection lasts until Run ends.
@@ -50,7 +51,7 @@ func NewPool(settings config.NATS, version string) (*Pool, error) {
 	}
 	return &Pool{
 		broker: b, version: version, timeout: settings.Timeout, beat: settings.Timeout / beatsPerTimeout, started: time.Now(),
-		joined: make(chan struct{}, 1), trouble: errors.New("connecting to NATS"),
+		joined: wait.NewSignal(), trouble: errors.New("connecting to NATS"),
 		members: map[string]*member{}, tickets: map[string]*ticket{},
 	}, nil
 }
@@ -119,7 +120,7 @@ func (p *Pool) update(model string, trouble error) {
 		p.troubled = time.Now()
 	}
 	if model != p.model || p.trouble != nil && trouble == nil {
-		raise(p.joined)
+		p.joined.Raise()
 	}
 	p.model, p.trouble = model, trouble
 	for name, m := range p.members {
@@ -162,10 +163,10 @@ func (p *Pool) onHello(message *nats.Msg) {
 	case m == nil:
 		slog.Info("worker joined", "worker", h.Name, "slots", h.Slots, "refusal", p.refusal(h))
 		p.members[h.Name] = &member{hello: h, seen: time.Now()}
-		raise(p.joined)
+		p.joined.Raise()
 	default:
 		if h.Model != m.Model || h.FFmpeg != m.FFmpeg || !slices.Equal(h.Folders, m.Folders) {
-			raise(p.joined)
+			p.joined.Raise()
 		}
 		m.hello, m.seen = h, time.Now()
 	}
@@ -226,7 +227,7 @@ func (p *Pool) slots() (slots int) {
 }
 
 // Status lists the workers by name.
-func (p *Pool) Status() (workers []archive.Worker, problems []string) {
+func (p *Pool) Status() (workers []contract.Worker, problems []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	active := map[string]int{}
@@ -252,12 +253,4 @@ func (p *Pool) Status() (workers []archive.Worker, problems []string) {
 		problems = []string{"no worker can take a job, so nothing is analysed: " + workers[0].Problem}
 	}
 	return workers, problems
-}
-
-// raise wakes a loop. Raising it many times wakes it once.
-func raise(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
 }

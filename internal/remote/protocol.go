@@ -22,8 +22,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/job"
 )
 
 const (
@@ -55,11 +55,11 @@ type welcome struct {
 type report struct {
 	Worker, Ticket string
 	// Take tells one delivery of the ticket from another.
-	Take            string
-	First           bool
-	Heard, Expected int64
-	Depth           archive.Depth
-	Result          *archive.JobResult
+	Take        string
+	First       bool
+	Done, Total int64
+	Stage       job.Stage
+	Result      *job.Result
 	// Object names the report in the object store, if it is too large for a message.
 	Object string
 }
@@ -67,7 +67,7 @@ type report struct {
 // order answers a report.
 type order struct {
 	Verdict verdict
-	Job     archive.Job
+	Job     job.Job
 	// Probe is the file's as the daemon sees it.
 	Probe string
 }

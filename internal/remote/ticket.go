@@ -11,7 +11,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/job"
 	"indexd/internal/wait"
 )
 
@@ -25,12 +26,12 @@ const (
 // ticket is a file that is out with the workers. The Pool's mutex guards it.
 type ticket struct {
 	id       string
-	progress func(heard, expected int64)
+	progress *job.Progress
 	// job is nil between jobs. Its result goes to results, and moved is raised when another job or the end follows.
-	job     *archive.Job
+	job     *job.Job
 	probe   string
-	results chan *archive.JobResult
-	moved   chan struct{}
+	results chan *job.Result
+	moved   wait.Signal
 
 	// worker holds the ticket under take, if it is not empty.
 	worker, take string
@@ -41,14 +42,22 @@ type ticket struct {
 
 func (t *ticket) drop() {
 	t.worker, t.take = "", ""
-	t.progress(archive.NotReading, 0)
+	t.showProgress(job.NotStarted, 0)
 }
 
-// Reader runs the jobs about one file until ctx ends.
-func (p *Pool) Reader(ctx context.Context, progress func(heard, expected int64)) func(archive.Job) (*archive.JobResult, error) {
+func (t *ticket) showProgress(done, total int64) {
+	t.progress.Done.Store(done)
+	t.progress.Total.Store(total)
+}
+
+// Ready is always nil, because files wait in the queue until a worker has a free slot.
+func (p *Pool) Ready() error { return nil }
+
+// Open makes a ticket for one file, which lasts until ctx ends.
+func (p *Pool) Open(ctx context.Context, progress *job.Progress) (run func(job.Job) (*job.Result, error), done func()) {
 	t := &ticket{
 		id: rand.Text(), progress: progress, declined: map[string]bool{},
-		results: make(chan *archive.JobResult, 1),
+		results: make(chan *job.Result, 1),
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -57,19 +66,19 @@ func (p *Pool) Reader(ctx context.Context, progress func(heard, expected int64))
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.tickets, t.id)
-		raise(t.moved)
+		t.moved.Raise()
 	})
-	return func(job archive.Job) (*archive.JobResult, error) { return p.run(ctx, t, job) }
+	return func(next job.Job) (*job.Result, error) { return p.run(ctx, t, next) }, func() {}
 }
 
-func (p *Pool) run(ctx context.Context, t *ticket, job archive.Job) (*archive.JobResult, error) {
-	seen, err := probe(job.Path)
+func (p *Pool) run(ctx context.Context, t *ticket, next job.Job) (*job.Result, error) {
+	seen, err := probe(next.Path)
 	if err != nil {
-		return &archive.JobResult{Fault: &archive.Fault{Reason: err.Error(), Remedy: archive.TryLater}}, nil
+		return &job.Result{Fault: &job.Fault{Reason: err.Error(), Remedy: job.TryLater}}, nil
 	}
 	p.mu.Lock()
-	t.job, t.probe = &job, seen
-	raise(t.moved)
+	t.job, t.probe = &next, seen
+	t.moved.Raise()
 	p.mu.Unlock()
 	for beats := time.Tick(p.beat); ; {
 		unheld, err := p.review(t)
@@ -81,7 +90,7 @@ func (p *Pool) run(ctx context.Context, t *ticket, job archive.Job) (*archive.Jo
 		if unheld {
 			// This is refused while the queue has the ticket, so it only makes good what was lost.
 			_, err := p.js.Publish(ctx, p.subject("jobs."+t.id), nil, jetstream.WithExpectLastSequencePerSubject(0))
-			slog.Debug("ticket offered", "path", job.Path, "error", err)
+			slog.Debug("ticket offered", "path", next.Path, "error", err)
 		}
 		select {
 		case result := <-t.results:
@@ -93,7 +102,7 @@ func (p *Pool) run(ctx context.Context, t *ticket, job archive.Job) (*archive.Jo
 	}
 }
 
-// review reports whether a job waits for a worker. Its error is archive.Unread, if none will come.
+// review reports whether a job waits for a worker. Its error is job.Unread, if none will come.
 func (p *Pool) review(t *ticket) (unheld bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -102,11 +111,11 @@ func (p *Pool) review(t *ticket) (unheld bool, err error) {
 	}
 	p.bury(t)
 	if t.worker == "" || p.trouble != nil {
-		t.progress(archive.NotReading, 0)
+		t.showProgress(job.NotStarted, 0)
 	}
 	if t.worker == "" && (t.deaths >= mostDeaths || t.job.Model != p.model || !p.reaches(t.job.Path, t.declined)) {
 		t.job = nil
-		return false, archive.Unread{Deaths: t.deaths}
+		return false, job.Unread{Deaths: t.deaths}
 	}
 	return t.worker == "", nil
 }
@@ -165,16 +174,16 @@ func (p *Pool) answer(t *ticket, r report) order {
 		return order{Verdict: pass}
 	}
 	t.heard = time.Now()
-	t.progress(r.Heard, r.Expected)
+	t.showProgress(r.Done, r.Total)
 	if r.Result == nil && !r.First {
 		return order{Verdict: carryOn}
 	}
-	if r.Result != nil && t.job != nil && t.job.Depth == r.Depth {
+	if r.Result != nil && t.job != nil && t.job.Stage == r.Stage {
 		if !p.accept(t, r) {
 			t.drop()
 			return order{Verdict: pass}
 		}
-		if r.Depth != archive.Full {
+		if r.Stage != job.Analysis {
 			// The next job follows at once, unless it waits for a file with the same audio.
 			moved := t.moved
 			p.mu.Unlock()
@@ -192,25 +201,25 @@ func (p *Pool) answer(t *ticket, r report) order {
 		t.drop()
 		return order{Verdict: finished}
 	}
-	job := *t.job
-	job.Path = filepath.ToSlash(job.Path)
-	return order{carryOn, job, t.probe}
+	next := *t.job
+	next.Path = filepath.ToSlash(next.Path)
+	return order{carryOn, next, t.probe}
 }
 
 // accept delivers a result, unless it is a fault that another worker may not have.
 func (p *Pool) accept(t *ticket, r report) bool {
-	totals := &archive.Worker{}
+	totals := &contract.Worker{}
 	if m := p.members[r.Worker]; m != nil {
 		totals = &m.totals
 	}
 	totals.Problem = ""
-	if fault := r.Result.Fault; fault != nil && fault.Remedy != archive.SetAside {
+	if fault := r.Result.Fault; fault != nil && fault.Remedy != job.SetAside {
 		totals.Problem, t.declined[r.Worker] = fault.Reason, true
 		if p.reaches(t.job.Path, t.declined) {
 			if len(t.declined) < mostDeclines {
 				return false
 			}
-			fault.Remedy = archive.TryLater
+			fault.Remedy = job.TryLater
 		}
 		fault.Reason = fmt.Sprintf("%s (on the worker %s)", fault.Reason, r.Worker)
 	}
@@ -219,7 +228,7 @@ func (p *Pool) accept(t *ticket, r report) bool {
 		totals.AudioSeconds += analysis.Duration
 		totals.WorkSeconds += time.Since(t.taken).Seconds()
 	}
-	t.job, t.moved = nil, make(chan struct{}, 1)
+	t.job, t.moved = nil, wait.NewSignal()
 	t.results <- r.Result
 	return true
 }

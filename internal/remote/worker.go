@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"indexd/internal/archive"
 	"indexd/internal/config"
+	"indexd/internal/job"
 	"indexd/internal/wait"
 	"indexd/pipeline/audio"
 	"indexd/speakers"
@@ -151,12 +151,13 @@ func (w *Worker) hold(ctx context.Context, ticket jetstream.Msg) verdict {
 	if r.First = false; first.Verdict != carryOn {
 		return first.Verdict
 	}
-	reader, ended := archive.NewReader(w.model()), make(chan verdict, 1)
+	var progress job.Progress
+	reader, ended := job.NewReader(w.model(), &progress), make(chan verdict, 1)
 	// It is not waited for, since a dead share can hold it.
 	go func(r report, next order) {
 		defer reader.Close()
 		for next.Verdict == carryOn {
-			r.Depth, r.Result = next.Job.Depth, w.do(ctx, reader, next)
+			r.Stage, r.Result = next.Job.Stage, w.do(ctx, reader, next)
 			next = w.insist(ctx, r)
 		}
 		ended <- next.Verdict
@@ -170,28 +171,28 @@ func (w *Worker) hold(ctx context.Context, ticket jetstream.Msg) verdict {
 		case <-beats:
 		}
 		_ = ticket.InProgress() // The next beat makes up for it.
-		r.Heard, r.Expected = reader.Progress()
+		r.Done, r.Total = progress.Done.Load(), progress.Total.Load()
 		if answer, err := ask[order](ctx, w.broker, "report", encode(r), w.beat()); err == nil && answer.Verdict != carryOn {
 			return answer.Verdict
 		}
 	}
 }
 
-func (w *Worker) do(ctx context.Context, reader *archive.Reader, o order) *archive.JobResult {
-	job, path := o.Job, o.Job.Path
-	var result *archive.JobResult
+func (w *Worker) do(ctx context.Context, reader *job.Reader, o order) *job.Result {
+	here, path := o.Job, o.Job.Path
+	var result *job.Result
 	var err error
-	if job.Path, err = w.find(o); err == nil {
-		slog.Debug("reading", "path", job.Path, "depth", job.Depth)
-		result, err = reader.Run(ctx, job)
+	if here.Path, err = w.find(o); err == nil {
+		slog.Debug("reading", "path", here.Path, "stage", here.Stage)
+		result, err = reader.Run(ctx, here)
 	}
 	switch {
 	case err != nil:
-		result = &archive.JobResult{Fault: &archive.Fault{Reason: path + ": " + err.Error(), Remedy: archive.TryLater}}
+		result = &job.Result{Fault: &job.Fault{Reason: path + ": " + err.Error(), Remedy: job.TryLater}}
 	case result.Fault != nil:
-		result.Fault.Reason = strings.ReplaceAll(result.Fault.Reason, job.Path, path)
+		result.Fault.Reason = strings.ReplaceAll(result.Fault.Reason, here.Path, path)
 	case result.Analysis != nil:
-		slog.Info("file analysed", "path", job.Path)
+		slog.Info("file analysed", "path", here.Path)
 	}
 	if result.Fault != nil && ctx.Err() == nil {
 		slog.Warn("file not read", "reason", result.Fault.Reason)

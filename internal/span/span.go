@@ -11,15 +11,6 @@ import (
 // Span runs from Start up to End, in milliseconds.
 type Span struct{ Start, End int64 }
 
-// Millis converts from seconds.
-func Millis(seconds float64) int64 { return int64(math.Round(seconds * 1000)) }
-
-// Seconds converts from milliseconds.
-func Seconds(millis int64) float64 { return float64(millis) / 1000 }
-
-// Of makes a span from times in seconds.
-func Of(start, end float64) Span { return Span{Millis(start), Millis(end)} }
-
 // Length is not positive for an empty span.
 func (s Span) Length() int64 { return s.End - s.Start }
 
@@ -106,6 +97,9 @@ func (set Set) Subtract(other Set) Set {
 	}
 	return rest
 }
+
+// MostlyIn reports whether more than half of the set lies in other.
+func (set Set) MostlyIn(other Set) bool { return 2*set.Intersect(other).Length() > set.Length() }
 
 // Head is the set's first so many milliseconds.
 func (set Set) Head(length int64) Set {

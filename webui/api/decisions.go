@@ -1,26 +1,26 @@
 package api
 
-import "indexd/internal/archive"
+import "indexd/internal/contract"
 
 // Decisions is a page of corrections.
 type Decisions struct {
-	Decisions []archive.Decision `json:"decisions"`
+	Decisions []contract.Decision `json:"decisions"`
 }
 
 func listDecisions(c *call, in Paging) (Decisions, error) {
-	decisions, err := c.archive.Decisions(c.ctx, in.page())
+	decisions, err := c.archive.Labels.Corrections(c.ctx, in.page())
 	return Decisions{decisions}, err
 }
 
-func correct(c *call, correction archive.Correction) (*archive.Decision, error) {
-	return c.archive.Correct(c.ctx, correction)
+func correct(c *call, correction contract.Correction) (*contract.Decision, error) {
+	return c.archive.Labels.Correct(c.ctx, correction)
 }
 
 // undo takes back the latest decision if the path has no id.
-func undo(c *call, _ none) (*archive.Decision, error) { return c.archive.Undo(c.ctx, c.id) }
+func undo(c *call, _ none) (*contract.Decision, error) { return c.archive.Labels.Undo(c.ctx, c.id) }
 
-func review(c *call, in Paging) (*archive.CloseCalls, error) {
-	return c.archive.CloseCalls(c.ctx, in.page())
+func review(c *call, in Paging) (*contract.CloseCalls, error) {
+	return c.archive.Review.CloseCalls(c.ctx, in.page())
 }
 
 // RecurringListing is the parameters of the list of recurring voices.
@@ -29,6 +29,6 @@ type RecurringListing struct {
 	Paging  `embed:""`
 }
 
-func recurring(c *call, in RecurringListing) (*archive.RecurringVoices, error) {
-	return c.archive.Recurring(c.ctx, in.Ignored, in.page())
+func recurring(c *call, in RecurringListing) (*contract.RecurringVoices, error) {
+	return c.archive.Review.Recurring(c.ctx, in.Ignored, in.page())
 }

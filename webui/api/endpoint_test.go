@@ -13,7 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/refusal"
 	"indexd/internal/testkit"
 )
 
@@ -32,10 +33,10 @@ func codeOf(err error) string {
 }
 
 func TestEveryFilterSurvivesTheURL(t *testing.T) {
-	query := archive.Query{
+	query := contract.Query{
 		Speaker: "Åse & Co", SpeakerID: 1, Group: "g", From: "1984", To: "1985", TimeFrom: "23:00", TimeTo: "01:00",
 		Station: "P1", Folder: "/a b", Text: "x+y", MinSeconds: 2.5, ConfirmedOnly: true, Sort: "oldest",
-		Page: archive.Page{Offset: 3, Limit: 4},
+		Page: contract.Page{Offset: 3, Limit: 4},
 	}
 	for field, value := range reflect.ValueOf(query).Fields() {
 		if value.IsZero() {
@@ -47,7 +48,7 @@ func TestEveryFilterSurvivesTheURL(t *testing.T) {
 	if got, err := ParseQuery(values); got != query || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	if got, err := ParseQuery(url.Values{"limit": {""}, "min_seconds": {""}, "confirmed": {""}}); got != (archive.Query{}) || err != nil {
+	if got, err := ParseQuery(url.Values{"limit": {""}, "min_seconds": {""}, "confirmed": {""}}); got != (contract.Query{}) || err != nil {
 		t.Errorf("a form's empty fields gave %+v, %v", got, err)
 	}
 }
@@ -57,7 +58,7 @@ func TestADownloadThatFailsNeverLooksWhole(t *testing.T) {
 		client := clientOf(t, handle(inQuery, func(c *call, _ none) (none, error) {
 			return none{}, c.download(csvType, "a.csv", func(w io.Writer) error {
 				_, err := w.Write(make([]byte, size))
-				return errors.Join(err, archive.ErrOffline)
+				return errors.Join(err, refusal.ErrOffline)
 			})
 		}).on(nil))
 		if err := client.Get(t.Context(), "/", nil, io.Discard); err == nil || codeOf(err) != wantCode {

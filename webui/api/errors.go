@@ -8,7 +8,8 @@ import (
 	"net/http"
 	"syscall"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
+	"indexd/internal/refusal"
 )
 
 // Error is the one shape of a refusal or a failure.
@@ -17,7 +18,7 @@ type Error struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	// Offered are the existing speakers whom a name may mean.
-	Offered []archive.SpeakerRef `json:"offered,omitempty"`
+	Offered []contract.SpeakerRef `json:"offered,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -40,10 +41,10 @@ var kinds = []struct {
 	status int
 	code   string
 }{
-	{archive.ErrInvalid, http.StatusBadRequest, "invalid"},
-	{archive.ErrNotFound, http.StatusNotFound, "not_found"},
-	{archive.ErrConflict, http.StatusConflict, "conflict"},
-	{archive.ErrOffline, http.StatusServiceUnavailable, "offline"},
+	{refusal.ErrInvalid, http.StatusBadRequest, "invalid"},
+	{refusal.ErrNotFound, http.StatusNotFound, "not_found"},
+	{refusal.ErrConflict, http.StatusConflict, "conflict"},
+	{refusal.ErrOffline, http.StatusServiceUnavailable, "offline"},
 	{context.Canceled, http.StatusServiceUnavailable, "interrupted"},
 	{syscall.ENOSPC, http.StatusInsufficientStorage, "disk_full"},
 }
@@ -62,7 +63,7 @@ func classify(err error) *Error {
 			break
 		}
 	}
-	if refusal, ok := errors.AsType[*archive.Error](err); ok {
+	if refusal, ok := errors.AsType[*refusal.Error](err); ok {
 		answer.Offered = refusal.Offered
 	}
 	return answer

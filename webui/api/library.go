@@ -4,7 +4,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 // SpeakerListing is the parameters of the list of speakers.
@@ -13,22 +13,24 @@ type SpeakerListing struct {
 	Paging `embed:""`
 }
 
-func listSpeakers(c *call, in SpeakerListing) (*archive.SpeakerList, error) {
-	return c.archive.Speakers(c.ctx, in.Name, in.page())
+func listSpeakers(c *call, in SpeakerListing) (*contract.SpeakerList, error) {
+	return c.archive.Library.Speakers(c.ctx, in.Name, in.page())
 }
 
 type speakerLookup struct {
 	Name string `json:"name" help:"A whole name or alias, or an id. No typo is forgiven."`
 }
 
-func findSpeaker(c *call, in speakerLookup) (archive.SpeakerRef, error) {
-	return c.archive.FindSpeaker(c.ctx, in.Name)
+func findSpeaker(c *call, in speakerLookup) (contract.SpeakerRef, error) {
+	return c.archive.Library.Find(c.ctx, in.Name)
 }
 
-func showSpeaker(c *call, _ none) (*archive.Speaker, error) { return c.archive.Speaker(c.ctx, c.id) }
+func showSpeaker(c *call, _ none) (*contract.Speaker, error) {
+	return c.archive.Library.Speaker(c.ctx, c.id)
+}
 
-func editSpeaker(c *call, edit archive.SpeakerEdit) (*archive.Speaker, error) {
-	return c.archive.EditSpeaker(c.ctx, c.id, edit)
+func editSpeaker(c *call, edit contract.SpeakerEdit) (*contract.Speaker, error) {
+	return c.archive.Library.Edit(c.ctx, c.id, edit)
 }
 
 // Merge names the speaker who remains.
@@ -36,18 +38,20 @@ type Merge struct {
 	Into int64 `json:"into"`
 }
 
-func mergeSpeaker(c *call, in Merge) (*archive.Speaker, error) {
-	return c.archive.MergeSpeakers(c.ctx, c.id, in.Into)
+func mergeSpeaker(c *call, in Merge) (*contract.Speaker, error) {
+	return c.archive.Library.Merge(c.ctx, c.id, in.Into)
 }
 
 func deleteSpeaker(c *call, _ none) (none, error) {
-	return none{}, c.archive.DeleteSpeaker(c.ctx, c.id)
+	return none{}, c.archive.Library.Delete(c.ctx, c.id)
 }
 
-func removeSample(c *call, _ none) (none, error) { return none{}, c.archive.RemoveSample(c.ctx, c.id) }
+func removeSample(c *call, _ none) (none, error) {
+	return none{}, c.archive.Library.RemoveSample(c.ctx, c.id)
+}
 
-func enrollIndexed(c *call, enrolment archive.Enrolment) (*archive.Enrolled, error) {
-	return c.archive.Enroll(c.ctx, enrolment)
+func enrollIndexed(c *call, enrolment contract.Enrolment) (*contract.Enrolled, error) {
+	return c.archive.Enroller.Enroll(c.ctx, enrolment)
 }
 
 // Cut is a span of an uploaded file or of a recording.
@@ -58,21 +62,21 @@ type Cut struct {
 
 // FileEnrolment is the fields that go with uploaded samples.
 type FileEnrolment struct {
-	archive.Who
+	contract.Who
 	Cut
 }
 
-func enrollFiles(c *call, in FileEnrolment) (*archive.Enrolled, error) {
+func enrollFiles(c *call, in FileEnrolment) (*contract.Enrolled, error) {
 	clips := c.upload.Files
 	for i := range clips {
 		clips[i].Start, clips[i].End = in.Start, in.End
 	}
-	return c.archive.Enroll(c.ctx, archive.Enrolment{Who: in.Who, Clips: clips})
+	return c.archive.Enroller.Enroll(c.ctx, contract.Enrolment{Who: in.Who, Clips: clips})
 }
 
 // Enrolments says what became of each of several speakers.
 type Enrolments struct {
-	Enrolled []archive.Enrolled `json:"enrolled"`
+	Enrolled []contract.Enrolled `json:"enrolled"`
 }
 
 func enrollAnnotations(c *call, _ none) (Enrolments, error) {
@@ -80,7 +84,7 @@ func enrollAnnotations(c *call, _ none) (Enrolments, error) {
 	if err != nil {
 		return Enrolments{}, err
 	}
-	enrolled, err := c.archive.EnrollAnnotated(c.ctx, folder)
+	enrolled, err := c.archive.Enroller.EnrollAnnotated(c.ctx, folder)
 	return Enrolments{enrolled}, err
 }
 
@@ -96,9 +100,9 @@ func enrollLocal(c *call, in LocalEnrolment) (result Enrolments, err error) {
 	}
 	switch {
 	case filepath.IsAbs(in.Tree) && in.Annotations == "":
-		result.Enrolled, err = c.archive.EnrollTree(c.ctx, in.Tree)
+		result.Enrolled, err = c.archive.Enroller.EnrollTree(c.ctx, in.Tree)
 	case filepath.IsAbs(in.Annotations) && in.Tree == "":
-		result.Enrolled, err = c.archive.EnrollAnnotated(c.ctx, in.Annotations)
+		result.Enrolled, err = c.archive.Enroller.EnrollAnnotated(c.ctx, in.Annotations)
 	default:
 		err = BadRequest("give an absolute path as either tree or annotations")
 	}
@@ -107,11 +111,11 @@ func enrollLocal(c *call, in LocalEnrolment) (result Enrolments, err error) {
 
 func exportLibrary(c *call, _ none) (none, error) {
 	return none{}, c.download(zipType, "indexd-library.zip", func(w io.Writer) error {
-		return c.archive.ExportLibrary(c.ctx, w)
+		return c.archive.Library.Export(c.ctx, w)
 	})
 }
 
-func importLibrary(c *call, _ none) (*archive.Imported, error) {
+func importLibrary(c *call, _ none) (*contract.Imported, error) {
 	file, err := c.upload.openOnly()
 	if err != nil {
 		return nil, err
@@ -121,5 +125,5 @@ func importLibrary(c *call, _ none) (*archive.Imported, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.archive.ImportLibrary(c.ctx, file, info.Size())
+	return c.archive.Enroller.Import(c.ctx, file, info.Size())
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 func metrics(a *archive.Archive) http.HandlerFunc {
@@ -48,7 +49,7 @@ func (m meter) counter(name, help string, value float64, labels ...string) {
 	m.send(prometheus.CounterValue, name, help, value, labels)
 }
 
-func collect(s *archive.Status, m meter) {
+func collect(s *contract.Status, m meter) {
 	for state, count := range map[string]int{
 		"indexed": s.Recordings.Indexed, "pending": s.Recordings.Pending,
 		"failed": s.Recordings.Failed, "missing": s.Recordings.Missing,

@@ -1,8 +1,8 @@
 package api
 
-import "indexd/internal/archive"
+import "indexd/internal/contract"
 
-func collectWorkers(workers []archive.Worker, m meter) {
+func collectWorkers(workers []contract.Worker, m meter) {
 	m.gauge("workers", "Remote workers that are in touch.", float64(len(workers)))
 	for _, w := range workers {
 		label := []string{"worker", w.Name}

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gorilla/schema"
+	"indexd/internal/contract"
 
-	"indexd/internal/archive"
+	"github.com/gorilla/schema"
 )
 
 // The structs of parameters serve three readers: the json tag names the parameter, and the help
@@ -24,7 +24,7 @@ type Paging struct {
 	Offset int `json:"offset,omitempty" placeholder:"N" help:"Skip this many first."`
 }
 
-func (p Paging) page() archive.Page { return archive.Page{Offset: p.Offset, Limit: p.Limit} }
+func (p Paging) page() contract.Page { return contract.Page{Offset: p.Offset, Limit: p.Limit} }
 
 // AiringFilters pick airings, whoever speaks in them.
 type AiringFilters struct {
@@ -54,8 +54,8 @@ type Search struct {
 	Paging  `embed:""`
 }
 
-func (s Search) query() archive.Query {
-	return archive.Query{
+func (s Search) query() contract.Query {
+	return contract.Query{
 		Speaker: s.Speaker, SpeakerID: s.SpeakerID, Group: s.Group,
 		From: s.From, To: s.To, TimeFrom: s.TimeFrom, TimeTo: s.TimeTo,
 		Station: s.Station, Folder: s.Folder, Text: s.Text,
@@ -64,14 +64,14 @@ func (s Search) query() archive.Query {
 }
 
 // ParseQuery reads the search in a page's URL, which may have other parameters too.
-func ParseQuery(values url.Values) (archive.Query, error) {
+func ParseQuery(values url.Values) (contract.Query, error) {
 	var search Search
 	err := decodeValues(leniently, values, &search)
 	return search.query(), err
 }
 
 // EncodeQuery undoes ParseQuery.
-func EncodeQuery(q archive.Query) url.Values {
+func EncodeQuery(q contract.Query) url.Values {
 	return Values(Search{
 		Filters: Filters{
 			Speaker: q.Speaker, SpeakerID: q.SpeakerID, Group: q.Group,

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 )
 
@@ -17,9 +17,9 @@ type RecordingListing struct {
 	Paging        `embed:""`
 }
 
-func listRecordings(c *call, in RecordingListing) (*archive.RecordingList, error) {
+func listRecordings(c *call, in RecordingListing) (*contract.RecordingList, error) {
 	search := Search{Filters: Filters{AiringFilters: in.AiringFilters}, Sort: in.Sort, Paging: in.Paging}
-	return c.archive.Recordings(c.ctx, search.query(), in.Gone)
+	return c.archive.Search.Recordings(c.ctx, search.query(), in.Gone)
 }
 
 type recordingLookup struct {
@@ -32,7 +32,7 @@ type RecordingRef struct {
 }
 
 func findRecording(c *call, in recordingLookup) (RecordingRef, error) {
-	id, err := c.archive.FindRecording(c.ctx, in.Path)
+	id, err := c.archive.Recordings.Find(c.ctx, in.Path)
 	return RecordingRef{id}, err
 }
 
@@ -40,12 +40,12 @@ type recordingFormat struct {
 	Format string `json:"format,omitempty" help:"json (the default), rttm, vtt or audacity."`
 }
 
-func showRecording(c *call, in recordingFormat) (*archive.Recording, error) {
+func showRecording(c *call, in recordingFormat) (*contract.Recording, error) {
 	format, known := LaneFormats[in.Format]
 	if !known && in.Format != "" && in.Format != "json" {
 		return nil, BadRequest("format must be json, rttm, vtt or audacity, not %q", in.Format)
 	}
-	recording, err := c.archive.Recording(c.ctx, c.id)
+	recording, err := c.archive.Recordings.Show(c.ctx, c.id)
 	if err != nil || !known {
 		return recording, err
 	}
@@ -58,14 +58,14 @@ func showRecording(c *call, in recordingFormat) (*archive.Recording, error) {
 // LaneFormat is a way to write down who speaks when in one recording.
 type LaneFormat struct {
 	contentType, extension string
-	Write                  func(w io.Writer, stem string, lanes []archive.Lane) error
+	Write                  func(w io.Writer, stem string, lanes []contract.Lane) error
 }
 
 // LaneFormats are by their name as a format parameter or flag.
 var LaneFormats = map[string]LaneFormat{
 	"rttm":     {textType, ".rttm", export.RTTM},
-	"vtt":      {vttType, ".vtt", func(w io.Writer, _ string, lanes []archive.Lane) error { return export.WebVTT(w, lanes) }},
-	"audacity": {textType, ".txt", func(w io.Writer, _ string, lanes []archive.Lane) error { return export.Audacity(w, lanes) }},
+	"vtt":      {vttType, ".vtt", func(w io.Writer, _ string, lanes []contract.Lane) error { return export.WebVTT(w, lanes) }},
+	"audacity": {textType, ".txt", func(w io.Writer, _ string, lanes []contract.Lane) error { return export.Audacity(w, lanes) }},
 }
 
 // Stem is a file's name without its folder and extension.
@@ -77,24 +77,24 @@ type Purged struct {
 }
 
 func purgeRecording(c *call, _ none) (Purged, error) {
-	airings, err := c.archive.Purge(c.ctx, c.id)
+	airings, err := c.archive.Recordings.Purge(c.ctx, c.id)
 	return Purged{airings}, err
 }
 
 func purgeGone(c *call, _ none) (Purged, error) {
-	airings, err := c.archive.PurgeGone(c.ctx)
+	airings, err := c.archive.Recordings.PurgeGone(c.ctx)
 	return Purged{airings}, err
 }
 
-func editAiring(c *call, edit archive.AiringEdit) (*archive.Airing, error) {
-	return c.archive.EditAiring(c.ctx, c.id, edit)
+func editAiring(c *call, edit contract.AiringEdit) (*contract.Airing, error) {
+	return c.archive.Recordings.EditAiring(c.ctx, c.id, edit)
 }
 
-func importDates(c *call, _ none) (*archive.DatesImported, error) {
+func importDates(c *call, _ none) (*contract.DatesImported, error) {
 	file, err := c.upload.openOnly()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return c.archive.ImportDates(c.ctx, file)
+	return c.archive.Recordings.ImportDates(c.ctx, file)
 }

@@ -5,7 +5,7 @@ import (
 	"io"
 	"net/url"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 )
 
@@ -15,18 +15,18 @@ type SearchRequest struct {
 	Format string `json:"format,omitempty" help:"csv or json give every hit unless there is a limit; atom gives those indexed last. With none, the answer is a page of JSON."`
 }
 
-func search(c *call, in SearchRequest) (*archive.Results, error) {
+func search(c *call, in SearchRequest) (*contract.Results, error) {
 	query := in.query()
 	switch in.Format {
 	case "":
-		return c.archive.Search(c.ctx, query)
+		return c.archive.Search.Page(c.ctx, query)
 	case "atom":
-		query.Sort, query.Limit = archive.SortAdded, cmp.Or(query.Limit, archive.DefaultPageSize)
+		query.Sort, query.Limit = contract.SortAdded, cmp.Or(query.Limit, contract.DefaultPageSize)
 	case "csv", "json":
 	default:
 		return nil, BadRequest("format must be csv, json or atom, not %q", in.Format)
 	}
-	results, hits, err := c.archive.SearchAll(c.ctx, query)
+	results, hits, err := c.archive.Search.All(c.ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -55,18 +55,18 @@ type TotalsRequest struct {
 	Format string `json:"format,omitempty" help:"json (the default) or csv."`
 }
 
-func totals(c *call, in TotalsRequest) (*archive.Totals, error) {
+func totals(c *call, in TotalsRequest) (*contract.Totals, error) {
 	if in.Format != "" && in.Format != "json" && in.Format != "csv" {
 		return nil, BadRequest("format must be json or csv, not %q", in.Format)
 	}
-	report, err := c.archive.Totals(c.ctx, Search{Filters: in.Filters}.query(), cmp.Or(in.By, archive.BySpeaker))
+	report, err := c.archive.Search.Totals(c.ctx, Search{Filters: in.Filters}.query(), cmp.Or(in.By, contract.BySpeaker))
 	if err != nil || in.Format != "csv" {
 		return report, err
 	}
 	return nil, c.download(csvType, "airtime.csv", func(w io.Writer) error { return export.TotalsCSV(w, report) })
 }
 
-func choices(c *call, _ none) (*archive.Choices, error) { return c.archive.Choices(c.ctx) }
+func choices(c *call, _ none) (*contract.Choices, error) { return c.archive.Search.Choices(c.ctx) }
 
 // ClipExample is the fields that go with a clip to search for.
 type ClipExample struct {
@@ -83,15 +83,15 @@ type IndexedExample struct {
 
 // Matches are voices, the most alike first.
 type Matches struct {
-	Matches []archive.Match `json:"matches"`
+	Matches []contract.Match `json:"matches"`
 }
 
 func similarToIndexed(c *call, in IndexedExample) (Matches, error) {
 	if (in.VoiceID == 0) == (in.RecordingID == 0) {
 		return Matches{}, BadRequest("give either voice_id or recording_id")
 	}
-	clip := archive.Clip{RecordingID: in.RecordingID, Start: in.Start, End: in.End}
-	matches, err := c.archive.Similar(c.ctx, archive.Example{Clip: clip, VoiceID: in.VoiceID, Limit: in.Limit})
+	clip := contract.Clip{RecordingID: in.RecordingID, Start: in.Start, End: in.End}
+	matches, err := c.archive.Review.Similar(c.ctx, contract.Example{Clip: clip, VoiceID: in.VoiceID, Limit: in.Limit})
 	return Matches{matches}, err
 }
 
@@ -101,6 +101,6 @@ func similarToUpload(c *call, in ClipExample) (Matches, error) {
 		return Matches{}, err
 	}
 	clip.Start, clip.End = in.Start, in.End
-	matches, err := c.archive.Similar(c.ctx, archive.Example{Clip: clip, Limit: in.Limit})
+	matches, err := c.archive.Review.Similar(c.ctx, contract.Example{Clip: clip, Limit: in.Limit})
 	return Matches{matches}, err
 }

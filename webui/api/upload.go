@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
 // The limits of an upload over the network. The commands are not held to them.
@@ -32,7 +32,7 @@ const (
 type Upload struct {
 	Fields url.Values
 	// Files have a Path of our choosing and the sender's Name. There is at least one.
-	Files  []archive.Clip
+	Files  []contract.Clip
 	folder string
 }
 
@@ -115,7 +115,7 @@ func (u *Upload) receiveFile(part *multipart.Part) error {
 	if err != nil {
 		return err
 	}
-	u.Files = append(u.Files, archive.Clip{Path: path, Name: strings.ToValidUTF8(part.FileName(), "\uFFFD")})
+	u.Files = append(u.Files, contract.Clip{Path: path, Name: strings.ToValidUTF8(part.FileName(), "\uFFFD")})
 	_, err = io.Copy(file, part)
 	return errors.Join(err, file.Close())
 }
@@ -128,9 +128,9 @@ func blameSender(err error) error {
 	return BadRequest("the upload is incomplete or malformed: %v", err)
 }
 
-func (u *Upload) only() (archive.Clip, error) {
+func (u *Upload) only() (contract.Clip, error) {
 	if len(u.Files) != 1 {
-		return archive.Clip{}, BadRequest("send one file, not %d", len(u.Files))
+		return contract.Clip{}, BadRequest("send one file, not %d", len(u.Files))
 	}
 	return u.Files[0], nil
 }

@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"time"
 
-	"indexd/internal/archive"
+	"indexd/internal/contract"
 )
 
-func status(c *call, _ none) (*archive.Status, error) { return c.archive.Status(c.ctx) }
+func status(c *call, _ none) (*contract.Status, error) { return c.archive.Status(c.ctx) }
 
 // Health is all that a caller learns without logging in.
 type Health struct {
@@ -31,11 +31,11 @@ func pause(c *call, in Pause) (none, error) {
 	if in.Paused == nil {
 		return none{}, BadRequest("paused must be true or false")
 	}
-	return none{}, c.archive.Pause(c.ctx, *in.Paused)
+	return none{}, c.archive.Queue.Pause(c.ctx, *in.Paused)
 }
 
-func listFailures(c *call, in Paging) (*archive.FailureList, error) {
-	return c.archive.Failures(c.ctx, in.page())
+func listFailures(c *call, in Paging) (*contract.FailureList, error) {
+	return c.archive.Queue.Failures(c.ctx, in.page())
 }
 
 // Retry picks the failed files to queue again.
@@ -49,17 +49,17 @@ type Retried struct {
 }
 
 func retry(c *call, in Retry) (Retried, error) {
-	queued, err := c.archive.Retry(c.ctx, in.FileID)
+	queued, err := c.archive.Queue.Retry(c.ctx, in.FileID)
 	return Retried{queued}, err
 }
 
 // ReindexHistory is a page of runs, the latest first.
 type ReindexHistory struct {
-	Runs []archive.ReindexRun `json:"runs"`
+	Runs []contract.ReindexRun `json:"runs"`
 }
 
 func reindexHistory(c *call, in Paging) (ReindexHistory, error) {
-	runs, err := c.archive.ReindexHistory(c.ctx, in.page())
+	runs, err := c.archive.Reindex.History(c.ctx, in.page())
 	return ReindexHistory{runs}, err
 }
 
@@ -70,24 +70,24 @@ type Reindex struct {
 
 // Reindexed holds the run if the caller waited for it.
 type Reindexed struct {
-	Run *archive.ReindexRun `json:"run"`
+	Run *contract.ReindexRun `json:"run"`
 }
 
 func reindex(c *call, in Reindex) (Reindexed, error) {
 	if !in.Wait {
-		return Reindexed{}, c.archive.StartReindex(c.ctx)
+		return Reindexed{}, c.archive.StartReindex()
 	}
-	run, err := c.archive.Reindex(c.ctx)
+	run, err := c.archive.Reindex.RunNow(c.ctx)
 	return Reindexed{run}, err
 }
 
 func downloadNetworks(c *call, _ none) (none, error) {
-	return none{}, c.archive.DownloadNetworks(c.ctx)
+	return none{}, c.archive.DownloadNetworks()
 }
 
 func settle(c *call, _ none) (none, error) { return none{}, c.archive.Settle(c.ctx) }
 
-func check(c *call, _ none) (*archive.CheckReport, error) { return c.archive.Check(c.ctx) }
+func check(c *call, _ none) (*contract.CheckReport, error) { return c.archive.Check(c.ctx) }
 
 func backup(c *call, _ none) (none, error) {
 	name := "indexd-backup-" + time.Now().Format(time.DateOnly) + ".zip"

@@ -1,0 +1,83 @@
+package catalog
+
+// A change does not do all the work that follows from it. It marks that work in the same transaction,
+// so that no crash can lose it, and its commit wakes the loop that does the work.
+
+// Work is a kind of background work.
+type Work int
+
+const (
+	// Reading is the analysis of queued files.
+	Reading Work = iota
+	// Labelling is scoring and labelling voices, and then publishing the result.
+	Labelling
+	// Linking is putting voices into groups, and counting the groups.
+	Linking
+	// Reanalysing is queueing the recordings of an older model, after the model has changed.
+	Reanalysing
+	kindsOfWork
+)
+
+// Due receives a value when a committed change has called for some work. Only one loop may wait on it.
+func (c *Catalog) Due(work Work) <-chan struct{} { return c.due[work] }
+
+// CallFor wakes the loop that does some work, if the transaction commits.
+func (tx *Tx) CallFor(work Work) { tx.calledFor[work] = true }
+
+// owe is exec for a statement that calls for some work if it changes a row.
+func (tx *Tx) owe(work Work, query string, args ...any) (changed int) {
+	if changed = tx.exec(query, args...); changed > 0 {
+		tx.CallFor(work)
+	}
+	return changed
+}
+
+// MarkErased has the next Scrub wipe the older copies of what this transaction deletes.
+func (tx *Tx) MarkErased() {
+	erasures.Set(tx, 1)
+	tx.CallFor(Labelling)
+}
+
+// MarkAllLabels has every recording labelled again.
+func (tx *Tx) MarkAllLabels() {
+	tx.owe(Labelling, "INSERT OR IGNORE INTO stale_labels (recording) SELECT id FROM recordings")
+}
+
+// markLabelsOf has the recordings labelled again in which a speaker may appear.
+func (tx *Tx) markLabelsOf(speaker int64) {
+	tx.owe(Labelling, `INSERT OR IGNORE INTO stale_labels (recording) SELECT recording FROM decisions WHERE speaker = ?1
+		UNION ALL SELECT recording FROM candidates CROSS JOIN voices ON id = voice WHERE candidates.speaker = ?1`, speaker)
+}
+
+// StaleLabels counts the recordings that are marked.
+func (tx *Tx) StaleLabels() int { return int(tx.number("SELECT count(*) FROM stale_labels")) }
+
+// TakeStaleLabels unmarks some recordings, which the transaction must label.
+func (tx *Tx) TakeStaleLabels(limit int) []int64 {
+	return column[int64](tx, "DELETE FROM stale_labels WHERE recording IN (SELECT recording FROM stale_labels LIMIT ?) RETURNING recording", limit)
+}
+
+// MarkEntries has a recording's entries in the search index brought up to date.
+func (tx *Tx) MarkEntries(recording int64) {
+	tx.owe(Labelling, "INSERT OR REPLACE INTO stale_entries (recording) VALUES (?)", recording)
+}
+
+// StaleEntries lists the recordings that were marked first, and gives the mark of the last of them.
+func (tx *Tx) StaleEntries(limit int) (recordings []int64, mark int64) {
+	var recording int64
+	tx.each([]any{&mark, &recording}, func() { recordings = append(recordings, recording) }, "SELECT mark, recording FROM stale_entries ORDER BY mark LIMIT ?", limit)
+	return recordings, mark
+}
+
+// StaleEntriesRange gives the first and the last mark, or zeros.
+func (tx *Tx) StaleEntriesRange() (first, last int64) {
+	return tx.number("SELECT mark FROM stale_entries ORDER BY mark LIMIT 1"), tx.number("SELECT mark FROM stale_entries ORDER BY mark DESC LIMIT 1")
+}
+
+// UnmarkEntries clears the marks up to one. A recording that changed meanwhile has a later mark.
+func (tx *Tx) UnmarkEntries(mark int64) { tx.exec("DELETE FROM stale_entries WHERE mark <= ?", mark) }
+
+// EntriesStale reports that a recording is marked.
+func (tx *Tx) EntriesStale(recording int64) bool {
+	return tx.number("SELECT 1 FROM stale_entries WHERE recording = ?", recording) != 0
+}

@@ -1,0 +1,105 @@
+package contract
+
+import (
+	"time"
+
+	"indexd/internal/timeline"
+)
+
+// Recording is all that is known of one piece of audio, with current names.
+type Recording struct {
+	ID       int64   `json:"id"`
+	Duration float64 `json:"duration"`
+	// Damage says what is wrong with a file that was indexed only as far as it goes.
+	Damage    string `json:"damage"`
+	AudioGone bool   `json:"audio_gone"`
+	// OlderModel is set until the current model has analysed the recording.
+	OlderModel bool `json:"older_model"`
+	// Airings is never empty. The earliest is first.
+	Airings []Airing `json:"airings"`
+	// Lanes are in the order in which they are first heard. The turns of two lanes overlap where
+	// two people talk at once.
+	Lanes []Lane          `json:"lanes"`
+	Music []timeline.Span `json:"music"`
+	// Loudness has a value per second: decibels above -96 dBFS. In JSON it is base64.
+	Loudness []byte `json:"loudness"`
+	// Decisions are the corrections that are not undone, the latest first.
+	Decisions []Decision `json:"decisions"`
+}
+
+// Lane is a voice, or the part of it that goes by one name once corrections are applied.
+type Lane struct {
+	// VoiceID is 0 for spans that a person named where no voice was found.
+	VoiceID int64 `json:"voice_id"`
+	// Label is the speaker's name, or unknown-N.
+	Label      string      `json:"label"`
+	Speaker    *SpeakerRef `json:"speaker"`
+	Confidence float64     `json:"confidence"`
+	Confirmed  bool        `json:"confirmed"`
+	// Suggested is a close call for an unknown voice. Confidence is then the suggestion's.
+	Suggested *SpeakerRef `json:"suggested"`
+	Ignored   bool        `json:"ignored"`
+	// Part is set when the voice has other lanes too. Correct such a lane by its VoiceID and its turns, as Spans.
+	Part    bool            `json:"part"`
+	Seconds float64         `json:"seconds"`
+	Turns   []timeline.Turn `json:"turns"`
+}
+
+// RecordingList is a page of airings.
+type RecordingList struct {
+	Total   int      `json:"total"`
+	Airings []Airing `json:"airings"`
+}
+
+// Media says how to decode a recording.
+type Media struct {
+	Path           string
+	Track, Channel int
+	Duration       float64
+}
+
+// The actions of a Correction.
+const (
+	// Confirm and Reject are about the speaker in Who, or else about the present label or suggestion.
+	Confirm = "confirm"
+	Reject  = "reject"
+	// Assign gives the speech to Who. A new name makes a speaker with no samples.
+	Assign = "assign"
+	// Nobody keeps every name off the speech.
+	Nobody = "nobody"
+	// Ignore keeps a voice, and those linked to it, out of the recurring voices.
+	Ignore = "ignore"
+)
+
+// Correction says who speaks in a whole voice, or in spans of a recording. Where two people talk at once it
+// means one of them: the voice, if one is given with the spans.
+type Correction struct {
+	Action      string          `json:"action"`
+	VoiceID     int64           `json:"voice_id,omitempty"`
+	RecordingID int64           `json:"recording_id,omitempty"`
+	Spans       []timeline.Span `json:"spans,omitempty"`
+	Who
+}
+
+// Decision is the API's name for a correction that has been stored.
+type Decision struct {
+	ID          int64           `json:"id"`
+	RecordingID int64           `json:"recording_id"`
+	Action      string          `json:"action"`
+	Speaker     *SpeakerRef     `json:"speaker"`
+	Spans       []timeline.Span `json:"spans"`
+	Made        time.Time       `json:"made"`
+}
+
+// AiringEdit corrects the fields that are not nil. An empty one takes the correction back.
+type AiringEdit struct {
+	Aired *string `json:"aired,omitempty"`
+	Title *string `json:"title,omitempty"`
+}
+
+// DatesImported says what a CSV of dates and titles changed.
+type DatesImported struct {
+	Corrected int `json:"corrected"`
+	// Refused holds a message, with its line, for each row that was not applied.
+	Refused []string `json:"refused"`
+}

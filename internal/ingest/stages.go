@@ -1,0 +1,142 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"indexd/internal/catalog"
+	"indexd/internal/folders"
+	"indexd/internal/job"
+	"indexd/internal/parallel"
+	"indexd/pipeline"
+	"indexd/pipeline/audio"
+)
+
+// patience is how long reading may make no progress, besides a tenth of the recording's length,
+// which a slow method may spend after it has read everything.
+const patience = 10 * time.Minute
+
+// supervise runs a file's stages at low priority, and gives up on the file if that hangs.
+func (q *Queue) supervise(ctx context.Context, active *activeJob) (*job.Result, error) {
+	var result *job.Result
+	finished := make(chan error, 1)
+	go func() {
+		lowerPriority()
+		finished <- parallel.Catch(func() (err error) {
+			result, err = q.runStages(pipeline.WithSetup(ctx, lowerPriority), active)
+			return err
+		})
+	}()
+	ticker := time.NewTicker(patience / 10)
+	defer ticker.Stop()
+	for done, since := int64(0), time.Now(); ; {
+		select {
+		case err := <-finished:
+			return result, err
+		case <-ctx.Done():
+			// Reading stops ffmpeg on its way out, unless a network share that does not answer holds it.
+			select {
+			case <-finished:
+			case <-time.After(2 * time.Second):
+			}
+			return nil, ctx.Err()
+		case <-ticker.C:
+		}
+		if now := active.progress.Done.Load(); now != done || now == job.NotStarted {
+			done, since = now, time.Now()
+		}
+		if limit := patience + time.Duration(active.progress.Total.Load()/audio.Rate)*time.Second/10; time.Since(since) > limit {
+			fault := &job.Fault{Reason: fmt.Sprintf("%s: reading it made no progress for %s", active.Path, limit.Round(time.Minute)), Remedy: job.TryLater}
+			if active.Attempts >= quickTries {
+				fault.Remedy = job.SetAside
+			}
+			return &job.Result{Fault: fault}, nil
+		}
+	}
+}
+
+// runStages reads no more of a file than it must: known audio is not analysed, and new audio is
+// decoded once. It keeps other copies of the audio waiting until ctx ends.
+func (q *Queue) runStages(ctx context.Context, active *activeJob) (*job.Result, error) {
+	f, _ := q.watch.folders.Of(active.Path)
+	model := q.models.CurrentID()
+	runJob, done := q.workers.Open(ctx, &active.progress)
+	defer done()
+	run := func(stage job.Stage) (*job.Result, error) {
+		return runJob(job.Job{Path: active.Path, Track: f.Track, Channel: f.Channel, Settings: f.Analysis, Model: model, Stage: stage})
+	}
+	if active.Priority == catalog.Again {
+		return run(job.Analysis)
+	}
+	result, err := run(job.Opening)
+	if err != nil || result.Fault != nil {
+		return result, err
+	}
+	unlock, err := q.audio.lock(ctx, "opening "+result.Fingerprint.Opening)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, unlock)
+	var alike []catalog.Audio
+	var sameName []catalog.File
+	if err := q.catalog.View(ctx, func(tx *catalog.Tx) {
+		alike, sameName = tx.AudioWithOpening(result.Fingerprint.Opening), tx.FilesLike(active.Path, active.Stamp)
+	}); err != nil {
+		return nil, err
+	}
+	if len(alike) == 0 {
+		return run(job.Analysis)
+	}
+	unlock()
+	if sum, moved := q.merelyMoved(active.Job, f, alike, sameName); moved {
+		result.Fingerprint.Sum = sum
+		return result, nil
+	}
+	if result, err = run(job.Fingerprint); err != nil || result.Fault != nil {
+		return result, err
+	}
+	if unlock, err = q.audio.lock(ctx, "sum "+result.Fingerprint.Sum); err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, unlock)
+	var known bool
+	if err := q.catalog.View(ctx, func(tx *catalog.Tx) { _, known = tx.Audio(result.Fingerprint.Sum) }); err != nil || known {
+		return result, err
+	}
+	return run(job.Analysis)
+}
+
+// merelyMoved recognises a file without decoding it, when folders are reorganised: a file of the
+// same name, size, first minute and time, to a fraction of a second, has vanished elsewhere.
+func (q *Queue) merelyMoved(active catalog.Job, f folders.Folder, alike []catalog.Audio, sameName []catalog.File) (sum string, moved bool) {
+	for _, old := range sameName {
+		same := filepath.Base(old.Path) == filepath.Base(active.Path) && old.Modified%1e9 != 0 && old.Track == f.Track && old.Channel == f.Channel
+		for _, known := range alike {
+			if same && known.Sum == old.Audio && q.watch.vanished(old) {
+				return known.Sum, true
+			}
+		}
+	}
+	return "", false
+}
+
+// keyLocks is a lock for each string.
+type keyLocks struct{ held sync.Map }
+
+func (l *keyLocks) lock(ctx context.Context, key string) (unlock func(), err error) {
+	mine := make(chan struct{})
+	for {
+		other, taken := l.held.LoadOrStore(key, mine)
+		if !taken {
+			return sync.OnceFunc(func() { l.held.Delete(key); close(mine) }), nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,161 @@
+// Package ingest is a file's way into the archive. A Watch turns what it finds in the folders into
+// jobs in the catalog. The Queue takes each job and has workers read the file. The Store then works
+// out which recording that is, and writes the analysis with its first labels.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"time"
+
+	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/folders"
+	"indexd/internal/lists"
+	"indexd/internal/recordings"
+	"indexd/internal/refusal"
+	"indexd/pipeline/audio"
+	"indexd/watcher"
+)
+
+// fewArrivals is the most files with old dates that count as new arrivals when they come together.
+const fewArrivals = 20
+
+// Watch keeps the catalog's files and jobs in step with the watched folders.
+type Watch struct {
+	catalog *catalog.Catalog
+	folders folders.List
+	watcher *watcher.Watcher
+}
+
+// NewWatch fills in the Folders and the Ledger of the watcher's config.
+func NewWatch(c *catalog.Catalog, watched folders.List, config watcher.Config) (_ *Watch, err error) {
+	w := &Watch{catalog: c, folders: watched}
+	config.Folders = lists.Map(watched, func(f folders.Folder) watcher.Folder { return watcher.Folder{Path: f.Path, Exclude: f.Exclude} })
+	config.Ledger = w
+	w.watcher, err = watcher.New(config)
+	return w, refusal.AsInvalid(err)
+}
+
+// Run follows the folders until ctx ends.
+func (w *Watch) Run(ctx context.Context) error { return w.watcher.Run(ctx) }
+
+// Scan looks through every folder now.
+func (w *Watch) Scan(ctx context.Context) error { return w.watcher.Scan(ctx) }
+
+// Known tells the watcher which files at or below a path are indexed or queued.
+func (w *Watch) Known(ctx context.Context, path string) (files []watcher.File, err error) {
+	err = w.catalog.View(ctx, func(tx *catalog.Tx) {
+		for path, stamp := range tx.Stamps(path) {
+			files = append(files, watcher.File{Path: path, Size: stamp.Size, ModTime: time.Unix(0, stamp.Modified)})
+		}
+	})
+	return files, err
+}
+
+// Record stores what the watcher found: it queues new and changed files, and marks those that have left.
+func (w *Watch) Record(ctx context.Context, changes watcher.Changes) error {
+	scanned := slices.ContainsFunc(w.watcher.Status(), func(s watcher.Status) bool { return s.Path == changes.Folder && !s.LastScan.IsZero() })
+	// The latest job runs first, so that a new file overtakes a tree that is being copied in.
+	ready := slices.SortedFunc(slices.Values(changes.Ready), func(a, b watcher.File) int { return cmp.Compare(b.Path, a.Path) })
+	return w.catalog.Update(ctx, func(tx *catalog.Tx) {
+		for _, file := range ready {
+			priority := catalog.Backlog
+			if scanned && len(ready) <= fewArrivals || time.Since(file.ModTime) < 24*time.Hour {
+				priority = catalog.Arrival
+			}
+			tx.AddJob(file.Path, catalog.Stamp{Size: file.Size, Modified: file.ModTime.UnixNano()}, priority)
+		}
+		for state, paths := range map[string][]string{catalog.Gone: changes.Gone, catalog.Excluded: changes.Excluded} {
+			for _, path := range paths {
+				tx.DeleteJobAt(path)
+				setFileState(tx, path, state)
+			}
+		}
+	})
+}
+
+func setFileState(tx *catalog.Tx, path, state string) {
+	if file, found := tx.FileAt(path); found {
+		file.State = state
+		tx.PutFile(file)
+		recordings.Regroup(tx, file.Recording)
+	}
+}
+
+// offline reports that a scan found a path's folder unreadable.
+func (w *Watch) offline(path string) bool {
+	f, _ := w.folders.Of(path)
+	return slices.ContainsFunc(w.watcher.Status(), func(s watcher.Status) bool { return s.Path == f.Path && !s.Online && !s.LastScan.IsZero() })
+}
+
+// vanished reports that a file is surely no longer where it was.
+func (w *Watch) vanished(file catalog.File) bool {
+	if file.State != catalog.Present {
+		return true
+	}
+	_, err := os.Stat(file.Path)
+	return os.IsNotExist(err) && !w.offline(file.Path)
+}
+
+// ApplySettings brings the files up to date with their folders' settings, if those have changed.
+func (w *Watch) ApplySettings(ctx context.Context) error {
+	settings, applied := w.folders.Encode(), ""
+	if err := w.catalog.View(ctx, func(tx *catalog.Tx) { applied = catalog.Folders.Get(tx) }); err != nil || applied == settings {
+		return err
+	}
+	for last, more := int64(0), true; more; {
+		if err := w.catalog.Update(ctx, func(tx *catalog.Tx) {
+			files := tx.FilesAfter(last, 500)
+			for _, file := range files {
+				last = file.ID
+				w.applyTo(tx, file)
+			}
+			if more = len(files) > 0; !more {
+				catalog.Folders.Set(tx, settings)
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	return w.catalog.Publish(ctx)
+}
+
+func (w *Watch) applyTo(tx *catalog.Tx, file catalog.File) {
+	f, watched := w.folders.Of(file.Path)
+	var tags audio.Tags
+	if !watched || json.Unmarshal([]byte(file.Tags), &tags) != nil {
+		return
+	}
+	if broadcast := f.Describe(file.Path, file.Stamp, tags); broadcast != file.Broadcast {
+		// An earlier file of this batch may have changed the row.
+		for _, current := range tx.Files(file.Recording) {
+			if current.ID == file.ID {
+				current.Broadcast = broadcast
+				tx.PutFile(current)
+				recordings.Regroup(tx, file.Recording)
+			}
+		}
+	}
+	if _, queued := tx.JobAt(file.Path); !queued && file.State == catalog.Present && (file.Track != f.Track || file.Channel != f.Channel) {
+		tx.AddJob(file.Path, file.Stamp, catalog.Backlog)
+	}
+}
+
+// Status shows each folder. With no daemon nothing has been scanned, so it looks whether the folder is there.
+func (w *Watch) Status(daemon bool) []contract.FolderStatus {
+	return lists.Map(w.watcher.Status(), func(s watcher.Status) contract.FolderStatus {
+		f, _ := w.folders.Of(s.Path)
+		shown := contract.FolderStatus{Path: s.Path, Station: f.Station, Online: s.Online, Problems: append([]string{}, s.Problems...)}
+		if !s.LastScan.IsZero() {
+			shown.LastScan = &s.LastScan
+		} else if !daemon {
+			_, err := os.Stat(s.Path)
+			shown.Online = err == nil
+		}
+		return shown
+	})
+}

@@ -1,0 +1,87 @@
+package search
+
+import (
+	"cmp"
+	"context"
+
+	"indexd/index"
+	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/lists"
+)
+
+// each visits the entries that a plan's filter finds. It calls start first, and again if it has to start over.
+func (s *Searcher) each(ctx context.Context, p plan, start func(), visit func(*catalog.Tx, index.Entry)) error {
+	return s.index.use(ctx, func(x *index.Index) error {
+		if start(); p.noMatch {
+			return nil
+		}
+		return s.catalog.Read(ctx, func(tx *catalog.Tx) error {
+			return x.Each(ctx, p.filter, func(entry index.Entry) { visit(tx, entry) })
+		})
+	})
+}
+
+// orders are total, so that pages neither repeat nor skip.
+var orders = map[string]func(a, b index.Entry) int{
+	contract.SortNewest: newestFirst,
+	contract.SortOldest: func(a, b index.Entry) int {
+		return cmp.Or(lists.TrueFirst(a.Clock.Dated, b.Clock.Dated), cmp.Compare(a.Clock.Start, b.Clock.Start), cmp.Compare(a.Airing, b.Airing), byPosition(a, b))
+	},
+	contract.SortLongest: func(a, b index.Entry) int { return cmp.Or(cmp.Compare(b.Talk, a.Talk), newestFirst(a, b)) },
+	contract.SortConfidence: func(a, b index.Entry) int {
+		return cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(b.Talk, a.Talk), newestFirst(a, b))
+	},
+	contract.SortAdded: func(a, b index.Entry) int { return cmp.Or(cmp.Compare(b.Airing, a.Airing), byPosition(a, b)) },
+}
+
+func newestFirst(a, b index.Entry) int {
+	return cmp.Or(lists.TrueFirst(a.Clock.Dated, b.Clock.Dated), cmp.Compare(b.Clock.Start, a.Clock.Start), cmp.Compare(a.Airing, b.Airing), byPosition(a, b))
+}
+
+func byPosition(a, b index.Entry) int {
+	return cmp.Or(cmp.Compare(a.Stretch.Start, b.Stretch.Start), cmp.Compare(a.Speaker, b.Speaker))
+}
+
+// find gives the first n entries that match, or the n after a given one, and counts all that match.
+func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) (entries []index.Entry, total int, err error) {
+	var best lists.Top[index.Entry]
+	err = s.each(ctx, p, func() { best, total = lists.Top[index.Entry]{N: n, Order: orders[p.sort]}, 0 }, func(tx *catalog.Tx, entry index.Entry) {
+		if int64(entry.Talk) < p.minTalk {
+			return
+		}
+		entry, covered := p.cut(tx, entry, p.window)
+		if covered == 0 || entry.Speaker != index.Unnamed && int64(entry.Talk) < max(1, p.minTalk) {
+			return
+		}
+		if total++; after == nil || best.Order(entry, *after) > 0 {
+			best.Add(entry)
+		}
+	})
+	return best.Sorted(), total, err
+}
+
+// findPage is find for one page. Where many match and no turn need be looked at, the index counts
+// them, and only the months that the page reaches are read.
+func (s *Searcher) findPage(ctx context.Context, p plan, page contract.Page) (entries []index.Entry, total int, err error) {
+	const many = 5000
+	var months []string
+	if !p.noMatch && p.window == index.Always && p.minTalk == 0 && (p.sort == contract.SortNewest || p.sort == contract.SortOldest) {
+		err = s.index.use(ctx, func(x *index.Index) (err error) {
+			if total, err = x.Count(ctx, p.filter); err == nil && total > many {
+				months, err = x.Months(p.sort == contract.SortNewest)
+			}
+			return err
+		})
+	}
+	if len(months) == 0 && err == nil {
+		entries, total, err = s.find(ctx, p, nil, page.Offset+page.Limit)
+	}
+	for ; len(months) > 0 && len(entries) < page.Offset+page.Limit && err == nil; months = months[1:] {
+		var more []index.Entry
+		p.filter.Month = months[0]
+		more, _, err = s.find(ctx, p, nil, page.Offset+page.Limit-len(entries))
+		entries = append(entries, more...)
+	}
+	return contract.PageOf(entries, page), total, err
+}

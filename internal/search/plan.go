@@ -1,0 +1,129 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"indexd/index"
+	"indexd/internal/catalog"
+	"indexd/internal/contract"
+	"indexd/internal/folders"
+	"indexd/internal/input"
+	"indexd/internal/lists"
+	"indexd/internal/names"
+	"indexd/internal/refusal"
+	"indexd/internal/roster"
+	"indexd/internal/span"
+)
+
+// plan is a Query, checked and with its names resolved.
+type plan struct {
+	filter index.Filter
+	// noMatch is set when no speaker has the name or the group that is asked for.
+	noMatch bool
+	names   *roster.Names
+	meant   []int64
+	window  index.Window
+	minTalk int64
+	sort    string
+}
+
+// newPlan is the one place where a query becomes a filter of the index. Searches, lists, totals and
+// exports all start here, so a rule about which folders a query may cover belongs here.
+func (s *Searcher) newPlan(ctx context.Context, q contract.Query) (p plan, err error) {
+	for what, text := range map[string]string{"name": q.Speaker, "group": q.Group, "station": q.Station, "text": q.Text} {
+		if err := input.CheckText(what, text, contract.MaxNameLength); err != nil {
+			return p, err
+		}
+	}
+	if !(q.MinSeconds >= 0 && q.MinSeconds < 1e9) {
+		return p, refusal.Invalid("%g seconds is no talk time", q.MinSeconds)
+	}
+	p = plan{minTalk: span.Millis(q.MinSeconds), sort: cmp.Or(q.Sort, contract.SortNewest)}
+	if orders[p.sort] == nil {
+		return p, refusal.Invalid("cannot sort by %.40q: use newest, oldest, longest, confidence or added", q.Sort)
+	}
+	if p.window, err = index.ParseWindow(q.From, q.To, q.TimeFrom, q.TimeTo); err != nil {
+		return p, refusal.AsInvalid(err)
+	}
+	if err := s.checkFolderFilter(ctx, q.Folder); err != nil {
+		return p, err
+	}
+	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { p.names = s.roster.Names(tx) }); err != nil {
+		return p, err
+	}
+	p.filter = index.Filter{Station: strings.TrimSpace(q.Station), Folder: q.Folder, Text: strings.TrimSpace(q.Text), ConfirmedOnly: q.ConfirmedOnly, Window: new(p.window)}
+	chosen, named := p.names.Sorted, q.SpeakerID != 0 || strings.TrimSpace(q.Speaker) != ""
+	switch {
+	case p.names.Refs.Find(q.SpeakerID) != nil:
+		p.meant = []int64{q.SpeakerID}
+	case q.SpeakerID == 0 && named:
+		p.meant = p.names.Match(q.Speaker)
+	}
+	if named {
+		chosen = p.meant
+	}
+	group := names.Spelling(q.Group)
+	if group != "" {
+		chosen = slices.DeleteFunc(slices.Clone(chosen), func(id int64) bool { return names.Spelling(p.names.Refs[id].Group) != group })
+	}
+	if named || group != "" {
+		p.filter.Speakers, p.noMatch = chosen, len(chosen) == 0
+	}
+	return p, nil
+}
+
+// checkFolderFilter refuses a path that is relative, misspelt or reached by a link. Otherwise it
+// would look like a folder with no hits.
+func (s *Searcher) checkFolderFilter(ctx context.Context, path string) error {
+	if path == "" || slices.ContainsFunc(s.folders, func(f folders.Folder) bool {
+		typed, watched := names.PathKey(path), names.PathKey(f.Path)
+		return folders.Within(typed, watched) || folders.Within(watched, typed)
+	}) {
+		return nil
+	}
+	return s.index.use(ctx, func(x *index.Index) error {
+		if n, err := x.Count(ctx, index.Filter{Speakers: []int64{index.Unnamed}, Folder: path}); err != nil || n > 0 {
+			return err
+		}
+		return refusal.Invalid("%.200q is in no watched folder: give its whole path, beginning as the status shows it", path)
+	})
+}
+
+func (p plan) speakersMeant() []contract.SpeakerRef {
+	return lists.Map(p.meant, func(id int64) contract.SpeakerRef { return p.names.Refs[id] })
+}
+
+// ofAirings turns the plan to the entries that stand for whole airings.
+func (p plan) ofAirings() plan {
+	p.filter.Speakers, p.noMatch, p.filter.ConfirmedOnly, p.minTalk = []int64{index.Unnamed}, false, false, 0
+	return p
+}
+
+// turns gives an entry's turns, cut to a window and to the plan's other filters.
+func (p plan) turns(tx *catalog.Tx, entry index.Entry, window index.Window) catalog.Turns {
+	turns := tx.Appearance(entry.Recording, entry.Speaker).Within(window.Cut(nil, entry.Clock, span.Span{End: math.MaxInt32}))
+	return slices.DeleteFunc(turns, func(turn catalog.Turn) bool { return p.filter.ConfirmedOnly && !turn.Confirmed })
+}
+
+// cut gives an entry the talk time that lies in a window, and says how much of its stretch does.
+// Only an entry that straddles an edge needs its turns.
+func (p plan) cut(tx *catalog.Tx, entry index.Entry, window index.Window) (_ index.Entry, covered int64) {
+	covered = entry.Stretch.Length()
+	if window != index.Always {
+		var room [4]span.Span
+		covered = window.Cut(room[:0], entry.Clock, entry.Stretch).Length()
+	}
+	switch {
+	case covered == 0:
+		entry.Talk, entry.Confirmed = 0, 0
+	case covered < entry.Stretch.Length():
+		entry = summed(entry, p.turns(tx, entry, window))
+	case p.filter.ConfirmedOnly:
+		entry.Talk, entry.Confidence = entry.Confirmed, catalog.Certain
+	}
+	return entry, covered
+}
