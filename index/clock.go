@@ -15,8 +15,9 @@ const day = 24 * 60 * 60 * 1000
 // since 1970 that a clock on the station's wall shows, whatever its zone.
 type Clock struct {
 	Dated, Guessed bool
-	Start          int64
-	// Days is the length of the year, month or day, where no more is known.
+	// Start is the wall time at which the recording starts.
+	Start int64
+	// Days is 0 if the time of day is known. If only a year, month or day is known, it is the length of that.
 	Days int16
 	// The wall clock jumps by ShiftMinutes at ShiftAt in the recording, for daylight saving.
 	ShiftMinutes int16
@@ -47,7 +48,7 @@ func NewClock(aired string, guessed bool, zone *time.Location, duration int64) C
 // Vague reports that the clock cannot place a turn in time for certain.
 func (c Clock) Vague() bool { return !c.Dated || c.Guessed || c.Days > 0 }
 
-// Period is the wall times of the year, month or day.
+// Period is the year, month or day in which a recording with no time of day aired.
 func (c Clock) Period() span.Span { return span.Span{Start: c.Start, End: c.Start + int64(c.Days)*day} }
 
 // Wall is the wall time of a moment of the recording.
@@ -68,12 +69,12 @@ func Month(wall int64) span.Span {
 	return span.Span{Start: start.UnixMilli(), End: start.AddDate(0, 1, 0).UnixMilli()}
 }
 
-// MonthName spells the month of a wall time as 2019-03.
+// MonthName formats the month of a wall time as 2019-03.
 func MonthName(wall int64) string { return time.UnixMilli(wall).UTC().Format("2006-01") }
 
 // parsePeriod gives the wall times of a year, month or day. A time of day is an instant.
 func parsePeriod(text string) (span.Span, error) {
-	spelled := strings.NewReplacer("/", "-", ".", "-", " ", "T", "t", "T").Replace(strings.TrimSpace(text))
+	normalized := strings.NewReplacer("/", "-", ".", "-", " ", "T", "t", "T").Replace(strings.TrimSpace(text))
 	for _, form := range []struct {
 		layout              string
 		years, months, days int
@@ -81,7 +82,7 @@ func parsePeriod(text string) (span.Span, error) {
 		{"2006", 1, 0, 0}, {"2006-1", 0, 1, 0}, {"2006-1-2", 0, 0, 1}, {"20060102", 0, 0, 1},
 		{"2006-1-2T15:04", 0, 0, 0}, {"2006-1-2T15:04:05", 0, 0, 0},
 	} {
-		if start, err := time.Parse(form.layout, spelled); err == nil {
+		if start, err := time.Parse(form.layout, normalized); err == nil {
 			return span.Span{Start: start.UnixMilli(), End: start.AddDate(form.years, form.months, form.days).UnixMilli()}, nil
 		}
 	}
@@ -89,12 +90,12 @@ func parsePeriod(text string) (span.Span, error) {
 }
 
 func parseTimeOfDay(text string) (int64, error) {
-	spelled := strings.ReplaceAll(strings.TrimSpace(text), ".", ":")
-	if spelled == "24:00" {
+	normalized := strings.ReplaceAll(strings.TrimSpace(text), ".", ":")
+	if normalized == "24:00" {
 		return day, nil
 	}
 	for _, layout := range []string{"15", "15:04", "15:04:05"} {
-		if t, err := time.Parse(layout, spelled); err == nil {
+		if t, err := time.Parse(layout, normalized); err == nil {
 			return int64(t.Hour()*3600+t.Minute()*60+t.Second()) * 1000, nil
 		}
 	}
@@ -104,7 +105,7 @@ func parseTimeOfDay(text string) (int64, error) {
 // Window is the wall times that a search covers.
 type Window struct {
 	Period span.Span
-	// Hours is the stretch of each day. It ends after 24:00 if it crosses midnight.
+	// Hours is the part of each day that is covered. It ends after 24:00 if it crosses midnight.
 	Hours span.Span
 }
 
@@ -162,7 +163,7 @@ func (w Window) Undecided(c Clock) bool {
 	return shared.Length() > 0 && (shared != period || w.Hours != Always.Hours)
 }
 
-// Cut appends to kept the parts of a stretch of a recording that surely lie in the window.
+// Cut appends to kept those parts of a stretch of a recording that are certain to lie in the window.
 func (w Window) Cut(kept span.Set, c Clock, stretch span.Span) span.Set {
 	switch {
 	case w == Always:

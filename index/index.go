@@ -1,5 +1,5 @@
-// Package index keeps speaker/time entries in Bleve. All of it is derived from
-// the catalog, so a damaged index is thrown away.
+// Package index keeps in Bleve an entry for each speaker in each airing. All of it is derived from
+// the catalog, so a damaged index is deleted and rebuilt.
 package index
 
 import (
@@ -10,6 +10,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -18,13 +19,13 @@ import (
 	"github.com/blevesearch/bleve/v2/index/scorch"
 )
 
-// ErrDamaged is an index that must be rebuilt.
+// ErrDamaged means that the index must be rebuilt.
 var ErrDamaged = errors.New("the search index is damaged")
 
 var stampKey = []byte("stamp")
 
 func init() {
-	// On a full disk Bleve tries again at once, for ever.
+	// On a full disk Bleve retries a write at once and for ever, so make it pause between tries.
 	scorch.RegistryAsyncErrorCallbacks["pause"] = func(error, string) { time.Sleep(time.Second) }
 }
 
@@ -35,6 +36,7 @@ func config() map[string]any {
 // Index is safe for concurrent searches beside one Replace.
 type Index struct {
 	bleve bleve.Index
+	dir   string
 	cache cache
 }
 
@@ -43,14 +45,14 @@ func Create(dir string) (*Index, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return nil, err
 	}
-	index, err := bleve.NewUsing(dir, bleve.NewIndexMapping(), scorch.Name, scorch.Name, config())
+	index, err := bleve.NewUsing(dir, newMapping(), scorch.Name, scorch.Name, config())
 	if err != nil {
 		return nil, fmt.Errorf("creating the search index: %w", err)
 	}
-	return &Index{bleve: index}, nil
+	return &Index{bleve: index, dir: dir}, nil
 }
 
-// Open opens an index if it is whole and in step with the catalog: stamp must be one of the two
+// Open opens an index if it is undamaged and matches the catalog: stamp must be one of the two
 // that the last Replace was given.
 func Open(dir, stamp string) (x *Index, err error) {
 	defer func() {
@@ -63,13 +65,13 @@ func Open(dir, stamp string) (x *Index, err error) {
 	if err != nil {
 		return nil, err
 	}
-	x = &Index{bleve: index}
+	x = &Index{bleve: index, dir: dir}
 	stored, err := index.GetInternal(stampKey)
 	if err != nil {
 		return x, err
 	}
 	if parts := strings.Split(string(stored), " "); len(parts) != 3 || parts[0] != mappingVersion || parts[1] != stamp && parts[2] != stamp {
-		return x, errors.New("it is of another mapping, or out of step with the catalog")
+		return x, errors.New("it has another mapping version, or does not match the catalog")
 	}
 	return x, x.Verify()
 }
@@ -89,24 +91,30 @@ func guard(err *error) func() {
 	}
 }
 
-// Verify checks the sum that ends each segment file, which Bleve writes but never reads.
+// Verify checks the checksum at the end of each segment file, which Bleve writes but never reads.
 func (x *Index) Verify() error {
-	reader, err := x.reader()
+	store := filepath.Join(x.dir, "store")
+	files, err := os.ReadDir(store)
 	if err != nil {
 		return err
 	}
-	defer reader.Close()
-	for _, snapshot := range reader.Segments() {
-		if segment, ok := snapshot.Segment().(interface{ Path() string }); ok {
-			// A merge may have replaced the file by now.
-			if err := verifySegment(segment.Path()); err != nil && !errors.Is(err, os.ErrNotExist) {
-				return err
-			}
+	for _, file := range files {
+		if filepath.Ext(file.Name()) != ".zap" {
+			continue
+		}
+		// A merge may have deleted the file by now.
+		if err := verifySegment(filepath.Join(store, file.Name())); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return err
 		}
 	}
 	return nil
 }
 
+// segmentVersion is the version of the file format that Bleve writes.
+const segmentVersion = 17
+
+// verifySegment skips a file that does not end with the version and a checksum. A merge is still
+// writing such a file, or else Bleve itself refuses to open it.
 func verifySegment(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -117,85 +125,95 @@ func verifySegment(path string) error {
 	if err != nil {
 		return err
 	}
-	sum := crc32.NewIEEE()
-	if _, err := io.CopyN(sum, file, info.Size()-crc32.Size); err != nil {
+	var footer struct{ Version, Checksum uint32 }
+	size, footerSize := info.Size(), int64(binary.Size(footer))
+	if size < footerSize {
+		return nil
+	}
+	if err := binary.Read(io.NewSectionReader(file, size-footerSize, footerSize), binary.BigEndian, &footer); err != nil || footer.Version != segmentVersion {
 		return err
 	}
-	var stored uint32
-	if err := binary.Read(file, binary.BigEndian, &stored); err != nil || stored != sum.Sum32() {
+	sum := crc32.NewIEEE()
+	if _, err := io.CopyN(sum, file, size-crc32.Size); err != nil {
+		return err
+	}
+	if sum.Sum32() != footer.Checksum {
 		return fmt.Errorf("%w: %s has the wrong checksum", ErrDamaged, path)
 	}
 	return nil
 }
 
-func (x *Index) reader() (*scorch.IndexSnapshot, error) {
-	advanced, err := x.bleve.Advanced()
-	if err != nil {
-		return nil, err
-	}
-	reader, err := advanced.Reader()
-	if err != nil {
-		return nil, err
-	}
-	snapshot, ok := reader.(*scorch.IndexSnapshot)
-	if !ok {
-		return nil, errors.Join(ErrDamaged, reader.Close())
-	}
-	return snapshot, nil
-}
-
-// Replace makes these the documents of their recordings, in one step. The catalog holds the old
-// stamp, and takes the new one afterwards.
+// Replace makes these the only documents of their recordings, atomically. A stamp names a state of
+// the index: the catalog holds the old one, and stores the new one afterwards. Open accepts both,
+// so a crash in between needs no rebuild.
 func (x *Index) Replace(ctx context.Context, recordings map[int64][]Document, oldStamp, newStamp string) error {
 	batch := x.bleve.NewBatch()
-	if _, err := x.compare(ctx, recordings, batch); err != nil {
-		return err
+	var added, removed []Entry
+	for recording, documents := range recordings {
+		missing, obsolete, err := x.compare(ctx, recording, documents)
+		if err != nil {
+			return err
+		}
+		for id, entry := range obsolete {
+			batch.Delete(id)
+			removed = append(removed, entry)
+		}
+		fields := map[*Place]map[string]any{}
+		for id, doc := range missing {
+			if fields[doc.Place] == nil {
+				fields[doc.Place] = placeFields(doc.Place)
+			}
+			setEntryFields(fields[doc.Place], doc.Entry)
+			if err := batch.Index(id, fields[doc.Place]); err != nil {
+				return err
+			}
+			added = append(added, doc.Entry)
+		}
 	}
 	batch.SetInternal(stampKey, []byte(mappingVersion+" "+oldStamp+" "+newStamp))
+
+	x.cache.writing.Lock()
+	defer x.cache.writing.Unlock()
 	if err := x.bleve.Batch(batch); err != nil {
+		// Searches may or may not see a batch that failed, so all lists that it touches are dropped.
+		x.cache.update(nil, append(removed, added...))
 		return fmt.Errorf("writing the search index: %w", err)
 	}
+	x.cache.update(added, removed)
 	return nil
 }
 
 // Differing counts the recordings whose documents are not these.
-func (x *Index) Differing(ctx context.Context, recordings map[int64][]Document) (int, error) {
-	return x.compare(ctx, recordings, x.bleve.NewBatch())
-}
-
-// compare adds the differences to the batch.
-func (x *Index) compare(ctx context.Context, recordings map[int64][]Document, batch *bleve.Batch) (differing int, err error) {
+func (x *Index) Differing(ctx context.Context, recordings map[int64][]Document) (differing int, err error) {
 	for recording, documents := range recordings {
-		size := batch.Size()
-		surplus := map[string]bool{}
-		if err := x.eachKey(ctx, termQuery(fieldRecording, idTerm(recording)), func(key string) error {
-			surplus[key] = true
-			return nil
-		}); err != nil {
+		missing, obsolete, err := x.compare(ctx, recording, documents)
+		if err != nil {
 			return 0, err
 		}
-		terms := map[*Place][]term{}
-		for _, doc := range documents {
-			key := doc.key()
-			if surplus[key] {
-				delete(surplus, key)
-				continue
-			}
-			if terms[doc.Place] == nil {
-				terms[doc.Place] = doc.Place.terms()
-			}
-			if err := batch.IndexAdvanced(doc.build(key, terms[doc.Place])); err != nil {
-				return 0, err
-			}
-		}
-		for key := range surplus {
-			batch.Delete(key)
-		}
-		if batch.Size() != size {
+		if len(missing)+len(obsolete) > 0 {
 			differing++
 		}
 	}
 	return differing, nil
+}
+
+// compare gives, by ID, the documents of a recording that the index lacks, and the entries that it should no longer have.
+func (x *Index) compare(ctx context.Context, recording int64, documents []Document) (missing map[string]Document, obsolete map[string]Entry, err error) {
+	missing, obsolete = make(map[string]Document, len(documents)), map[string]Entry{}
+	for _, doc := range documents {
+		missing[doc.id()] = doc
+	}
+	err = x.eachID(ctx, termQuery(fieldRecording, idTerm(recording)), func(id string) error {
+		if _, wanted := missing[id]; wanted {
+			delete(missing, id)
+			return nil
+		}
+		var entry Entry
+		err := entry.parseID(id)
+		obsolete[id] = entry
+		return err
+	})
+	return missing, obsolete, err
 }
 
 // Size is the number of entries.
