@@ -26,37 +26,66 @@ linters:
     - wastedassign
   settings:
     depguard:
+      # These hold the direction of imports that docs/design.md draws. Each says who may import a layer.
       rules:
-        signal:
+        interfaces:
+          files: ["!$test", "!**/cmd/indexd/*", "!**/webui/**", "!**/internal/{daemon,bench}/*"]
+          deny:
+            - { pkg: indexd/webui, desc: only the commands and the daemon serve HTTP }
+            - { pkg: indexd/internal/daemon, desc: only the commands start a daemon }
+            - { pkg: indexd/internal/archive, desc: a use case is given what it needs and never the whole archive }
+        use-cases:
+          files: ["!$test", "!**/cmd/indexd/*", "!**/internal/{archive,bench}/*"]
+          deny:
+            - { pkg: indexd/internal/ingest, desc: only the archive connects the use cases }
+            - { pkg: indexd/internal/library, desc: only the archive connects the use cases }
+            - { pkg: indexd/internal/review, desc: only the archive connects the use cases }
+            - { pkg: indexd/internal/search, desc: only the archive connects the use cases }
+            - { pkg: indexd/internal/reindex, desc: only the archive connects the use cases }
+        recordings:
+          files: ["!$test", "!**/internal/{archive,ingest}/*"]
+          deny:
+            - { pkg: indexd/internal/recordings, desc: only ingest builds on it }
+        labels:
+          files: ["!$test", "!**/internal/{archive,ingest,library,review,recordings,eval}/*"]
+          deny:
+            - { pkg: indexd/internal/label, desc: only the use cases above it label }
+        storage:
           files:
-            - "**/pipeline/**"
-            - "**/speakers/**"
-            - "**/internal/gmm/**"
-            - "**/internal/vec/**"
-            - "**/internal/train/**"
+            - "!$test"
+            - "!**/internal/{archive,ingest,library,review,search,reindex,recordings,label,roster,models,folders,bench}/*"
+            - "!**/internal/catalog/**"
+          deny:
+            - { pkg: indexd/internal/catalog, desc: only the use cases and the layer under them use the catalog }
+            - { pkg: database/sql, desc: only the catalog speaks SQL }
+            - { pkg: modernc.org/sqlite, desc: only the catalog speaks SQL }
+        index:
+          files: ["!$test", "!**/index/*", "!**/internal/search/*"]
+          deny:
+            - { pkg: indexd/index, desc: only search uses the index }
+            - { pkg: github.com/blevesearch/bleve/v2$, desc: only the index uses Bleve }
+        signal:
+          files: ["**/pipeline/**", "**/speakers/**", "**/internal/{mfcc,gmm,tdnn,vec,train}/**"]
           deny:
             - { pkg: net/http, desc: signal code knows no HTTP }
-            - { pkg: indexd/webui, desc: signal code knows no HTTP }
-            - { pkg: database/sql, desc: signal code stores nothing }
-            - { pkg: modernc.org/sqlite, desc: signal code stores nothing }
-            - { pkg: github.com/blevesearch, desc: signal code stores nothing }
-            - { pkg: indexd/index, desc: signal code stores nothing }
-            - { pkg: indexd/internal/catalog, desc: signal code stores nothing }
-            - { pkg: indexd/internal/archive, desc: signal code stores nothing }
+            - { pkg: indexd/internal/contract, desc: signal code knows no API }
+            - { pkg: indexd/internal/job, desc: a job calls the pipeline and not the reverse }
+            - { pkg: indexd/internal/models, desc: signal code is given its model }
+        speakers:
+          files: ["**/speakers/**", "!$test"]
+          deny:
+            - { pkg: indexd/pipeline, desc: the pipeline uses the model and not the reverse }
         watcher:
           files: ["**/watcher/**", "!$test"]
+          list-mode: lax
+          allow: [indexd/internal/wait, indexd/internal/lists]
           deny:
             - { pkg: indexd/, desc: the watcher reads no audio and knows no database }
-          allow: [$gostd, indexd/internal/wait, github.com, golang.org]
-        pages:
-          files: ["**/webui/**", "!$test"]
-          deny:
-            - { pkg: indexd/internal/catalog, desc: only internal/archive uses the catalog }
-            - { pkg: database/sql, desc: only internal/archive uses the catalog }
         product:
-          files: ["!$test", "!**/internal/testkit/**"]
+          files: ["!$test", "!**/internal/testkit/**", "!**/*test/*"]
           deny:
             - { pkg: indexd/internal/testkit, desc: it is for tests }
+            - { pkg: indexd/internal/catalog/catalogtest, desc: it is for tests }
     nolintlint:
       require-explanation: true
       require-specific: true

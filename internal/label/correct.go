@@ -76,7 +76,7 @@ func (l *Labeller) Undo(ctx context.Context, id int64) (*contract.Decision, erro
 		}
 		c, found := tx.Correction(id)
 		if !found {
-			return nil, refusal.NoSuch("decision", id)
+			return nil, refusal.NoSuch("correction", id)
 		}
 		undone := showWithName(tx, c)
 		tx.DeleteCorrection(c.ID)

@@ -89,7 +89,11 @@ func locate(tx *catalog.Tx, clip contract.Clip, speaker int64) (c loaded, err er
 	if c.recording, c.named, err = label.Target(tx, asked); err != nil {
 		return c, err
 	}
-	c.name, c.overlapped = filepath.Base(tx.Airings(c.recording.ID)[0].Paths[0]), label.Overlapped(tx.Voices(c.recording.ID))
+	_, airings, err := tx.ShownRecording(c.recording.ID)
+	if err != nil {
+		return c, err
+	}
+	c.name, c.overlapped = filepath.Base(airings[0].Paths[0]), label.Overlapped(tx.Voices(c.recording.ID))
 	c.whose = label.WhoseSpeech(tx, c.recording.ID, c.named, clip.VoiceID, speaker)
 	if clip.VoiceID == 0 {
 		if c.spans = c.named.Subtract(c.overlapped); len(c.spans) == 0 {

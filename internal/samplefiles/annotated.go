@@ -55,7 +55,7 @@ func Annotated(path string) (clips Clips, refused []string, err error) {
 	}
 	if len(clips) == 0 {
 		return nil, nil, refusal.Invalid("%s", cmp.Or(strings.Join(refused, "; "),
-			path+" names nobody: it needs RTTM or Audacity labels with people's names, beside audio of the same name"))
+			path+" names no speaker: it needs RTTM or Audacity labels with people's names, beside audio of the same name"))
 	}
 	return clips, refused, nil
 }
