@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -72,25 +73,36 @@ type newcomer struct {
 	prints []speakers.Voiceprint
 }
 
-// newcomer chooses, of the readers who can be enrolled, the one with most turns.
+// newcomer chooses, of the four readers with most turns, the one whose turns score best. Among
+// thousands of speakers a name needs a high score, and the benchmark must time the writing of names.
 func (b *bench) newcomer() newcomer {
-	return once(b, "newcomer", func() newcomer {
+	return once(b, "newcomer", func() (best newcomer) {
 		programmes, turns := b.programmes(), map[string]int{}
 		for _, programme := range programmes {
 			for _, turn := range programme.Turns {
 				turns[turn.Label]++
 			}
 		}
-		person := slices.MaxFunc(must(eval.ReadPeople(b.enrolFolder())), func(a, b eval.Person) int { return cmp.Compare(turns[a.Name], turns[b.Name]) })
-		var clips []audio.Samples
-		for _, programme := range programmes {
-			for _, turn := range programme.Turns {
-				if turn.Label == person.Name {
-					clips = append(clips, must(audio.ReadAll(b.ctx, programme.Audio, audio.Options{Start: turn.Start, End: turn.End})))
+		people, bestScore := must(eval.ReadPeople(b.enrolFolder())), math.Inf(-1)
+		slices.SortStableFunc(people, func(a, b eval.Person) int { return cmp.Compare(turns[b.Name], turns[a.Name]) })
+		for _, person := range people[:4] {
+			var clips []audio.Samples
+			for _, programme := range programmes {
+				for _, turn := range programme.Turns {
+					if turn.Label == person.Name {
+						clips = append(clips, must(audio.ReadAll(b.ctx, programme.Audio, audio.Options{Start: turn.Start, End: turn.End})))
+					}
 				}
 			}
+			own, prints, score := b.printsOf([]audio.Samples{b.samples(person.Files[0])})[0], b.printsOf(clips), 0.0
+			for _, print := range prints {
+				score += must(speakers.Default().Compare(own, print)) / float64(len(prints))
+			}
+			if score > bestScore {
+				best, bestScore = newcomer{person.Files[0], prints}, score
+			}
 		}
-		return newcomer{person.Files[0], b.printsOf(clips)}
+		return best
 	})
 }
 
