@@ -1,14 +1,16 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
 
-	"indexd/internal/timeline"
+	"indexd/internal/contract"
+	"indexd/internal/label"
+	"indexd/internal/lists"
+	"indexd/internal/roster"
 	"indexd/pipeline"
 	"indexd/pipeline/tracking"
 	"indexd/speakers"
@@ -72,33 +74,7 @@ func (l *Library) Method(settings pipeline.Settings) Method {
 		if err != nil {
 			return nil, err
 		}
-		voices := make([]Voice, len(analysis.Voices))
-		for i, voice := range analysis.Voices {
-			if voices[i], err = l.label(voice); err != nil {
-				return nil, err
-			}
-		}
-		keepSurer(voices)
-		return voices, nil
-	}
-}
-
-// keepSurer takes a name from a voice that talks at the same time as a surer one of that name.
-func keepSurer(voices []Voice) {
-	together := func(a, b Voice) bool {
-		return slices.ContainsFunc(a.Turns, func(x timeline.Turn) bool {
-			return slices.ContainsFunc(b.Turns, func(y timeline.Turn) bool { return x.Overlaps(y.Span) })
-		})
-	}
-	for i := range voices {
-		for j := range i {
-			if a, b := &voices[j], &voices[i]; a.Name != "" && a.Name == b.Name && together(*a, *b) {
-				if cmp.Or(cmp.Compare(a.Confidence, b.Confidence), cmp.Compare(a.score, b.score)) < 0 {
-					b = a
-				}
-				b.Name = ""
-			}
-		}
+		return l.label(analysis)
 	}
 }
 
@@ -123,25 +99,27 @@ func (l *Library) OnReferenceTurns(ctx context.Context, reference *Reference, so
 	return voices, nil
 }
 
-func (l *Library) label(voice pipeline.Voice) (Voice, error) {
-	candidates := make([]speakers.Candidate, len(l.speakers))
+func (l *Library) label(analysis *pipeline.Analysis) ([]Voice, error) {
+	prints, refs := roster.Voiceprints{Speakers: map[int64]roster.Enrolled{}}, roster.Refs{}
 	for i, speaker := range l.speakers {
-		score, err := l.model.Compare(voice.Print, speaker.print)
-		if err != nil {
-			return Voice{}, err
+		id := int64(i + 1)
+		prints.Speakers[id] = roster.Enrolled{Prints: map[string]speakers.Voiceprint{l.model.ID(): speaker.print}}
+		refs[id] = contract.SpeakerRef{ID: id, Name: speaker.name}
+	}
+	candidates, err := prints.ScoreVoices(l.model, analysis)
+	if err != nil {
+		return nil, err
+	}
+	return lists.Map(label.Preview(analysis, candidates, refs), func(lane contract.Lane) Voice {
+		found := analysis.Voices[lane.VoiceID-1]
+		voice := Voice{Confidence: lane.Confidence, Female: found.Female, Turns: found.Turns}
+		if lane.Speaker != nil {
+			voice.Name, voice.Likeliest = lane.Speaker.Name, lane.Speaker.Name
+		} else if lane.Suggested != nil {
+			voice.Likeliest = lane.Suggested.Name
 		}
-		candidates[i] = speakers.Candidate{Speaker: int64(i), Score: score}
-	}
-	labelled := Voice{Female: voice.Female, Turns: voice.Turns}
-	verdict := speakers.Decide(candidates, len(l.speakers))
-	if verdict.Outcome != speakers.Unknown {
-		labelled.Likeliest, labelled.Confidence = l.speakers[verdict.Speaker].name, verdict.Confidence
-		labelled.score = candidates[verdict.Speaker].Score
-	}
-	if verdict.Outcome == speakers.Labelled {
-		labelled.Name = labelled.Likeliest
-	}
-	return labelled, nil
+		return voice
+	}), nil
 }
 
 // Tracked is the tracking paper's method, on its own segments or on the reference's turns.

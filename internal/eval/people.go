@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"indexd/internal/lists"
 	"indexd/internal/parallel"
 	"indexd/internal/samplefiles"
 	"indexd/pipeline"
@@ -35,11 +36,7 @@ func ReadPeople(dir string) ([]Person, error) {
 
 // Names lists the people's names.
 func Names(people []Person) []string {
-	names := make([]string, len(people))
-	for i, person := range people {
-		names[i] = person.Name
-	}
-	return names
+	return lists.Map(people, func(p Person) string { return p.Name })
 }
 
 // Enroller learns a speaker from their samples, in memory.

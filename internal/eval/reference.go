@@ -96,11 +96,8 @@ func readFile(path string, read func(io.Reader) error) error {
 	return nil
 }
 
-func (r *Reference) readTurns(text io.Reader) error {
-	turns, err := rttm.Read(text)
-	for _, turn := range turns {
-		r.Turns = append(r.Turns, turn)
-	}
+func (r *Reference) readTurns(text io.Reader) (err error) {
+	r.Turns, err = rttm.Read(text)
 	return err
 }
 

@@ -28,8 +28,6 @@ type Voice struct {
 	Confidence float64
 	Female     bool
 	Turns      []timeline.Turn
-	// score is that of the likeliest speaker.
-	score float64
 }
 
 // interval is the frames from start up to, but not including, end.

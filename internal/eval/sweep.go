@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"indexd/internal/lists"
 	"indexd/pipeline"
 	"indexd/pipeline/tracking"
 )
@@ -28,11 +29,7 @@ func (s *Set) Sweep(ctx context.Context, tracker *tracking.Tracker) (*Sweep, err
 	sweep := &Sweep{Thresholds: []float64{0, 200, 400, 600, 800, 1000, 1200, 1600, 2000}, FCA: map[string][]float64{}}
 	reports, err := s.measureTrials(ctx, func(ctx context.Context, _ *Reference, sound pipeline.Source) ([][]Voice, error) {
 		found, err := tracker.Sweep(ctx, sound, sweep.Thresholds)
-		trials := make([][]Voice, len(found))
-		for i := range found {
-			trials[i] = trackedVoices(found[i])
-		}
-		return trials, err
+		return lists.Map(found, trackedVoices), err
 	})
 	if err != nil {
 		return nil, err
