@@ -3,6 +3,8 @@ package watcher
 import (
 	"path/filepath"
 	"sync"
+
+	"indexd/internal/wait"
 )
 
 // maxHints is the number of paths past which one scan is cheaper than a look at each.
@@ -12,7 +14,7 @@ const maxHints = 10000
 type hints struct {
 	root string
 	// arrived has a value while there is a batch to take.
-	arrived chan struct{}
+	arrived wait.Signal
 
 	mu sync.Mutex
 	// touched holds every path that had an event, and left those that were removed or renamed.
@@ -21,7 +23,7 @@ type hints struct {
 }
 
 func newHints(root string) *hints {
-	return &hints{root: root, arrived: make(chan struct{}, 1), touched: map[string]bool{}, left: map[string]bool{}}
+	return &hints{root: root, arrived: wait.NewSignal(), touched: map[string]bool{}, left: map[string]bool{}}
 }
 
 func (h *hints) add(path string, left bool) {
@@ -35,10 +37,7 @@ func (h *hints) add(path string, left bool) {
 	if left {
 		h.left[path] = true
 	}
-	select {
-	case h.arrived <- struct{}{}:
-	default:
-	}
+	h.arrived.Raise()
 }
 
 // take returns the paths to look at, none of them below another, and those that have left.

@@ -27,13 +27,6 @@ type File struct {
 	ModTime time.Time
 }
 
-// Unchanged reports whether the file is still this version. Ask after reading it: if not, what was
-// read is void, and the new version will be reported once it has settled.
-func (f File) Unchanged() bool {
-	info, err := os.Stat(f.Path)
-	return err == nil && f.same(fileOf(f.Path, info))
-}
-
 func (f File) same(other File) bool { return f.Size == other.Size && f.ModTime.Equal(other.ModTime) }
 
 func fileOf(path string, info os.FileInfo) File {

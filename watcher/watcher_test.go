@@ -25,18 +25,12 @@ func TestFilesAreReportedOncePerVersion(t *testing.T) {
 
 	var before File
 	f.ledger.locked(func() { before = f.ledger.files[f.path("old.wav")] })
-	if !before.Unchanged() {
-		t.Error("an untouched file counts as changed")
-	}
 	// A tag is edited in place, which leaves the size as it was.
 	f.must(os.Chtimes(f.path("old.wav"), time.Time{}, before.ModTime.Add(-time.Hour)))
 	f.must(os.Remove(f.path("...And Finally.mp3")))
 	f.await("old.wav", "1984/tape one.WAV", "new/deep/no extension")
 	f.must(f.watcher.Scan(t.Context()))
 	f.expectReports("ready old.wav", "gone ...And Finally.mp3")
-	if before.Unchanged() {
-		t.Error("an edited file counts as unchanged")
-	}
 }
 
 func TestASlowCopyThatReopensItsFileIsTakenOnceItHasSettled(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"indexd/internal/export"
 	"indexd/internal/timeline"
 )
 
@@ -87,7 +88,7 @@ func ticks(window timeline.Span) []tick {
 	}
 	var marks []tick
 	for at := math.Ceil(window.Start/step) * step; at < window.End-window.Seconds()/8; at += step {
-		marks = append(marks, tick{share(at-window.Start, window.Seconds()), timecode(at)})
+		marks = append(marks, tick{share(at-window.Start, window.Seconds()), export.Timecode(at)})
 	}
 	return marks
 }

@@ -10,17 +10,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"indexd/internal/airdate"
+	"indexd/internal/lists"
 	"indexd/internal/timeline"
 )
-
-// timecode is a moment in a recording, as 4:07 or 13:04:07.
-func timecode(seconds float64) string {
-	whole := int(seconds)
-	if whole < 3600 {
-		return fmt.Sprintf("%d:%02d", whole/60, whole%60)
-	}
-	return fmt.Sprintf("%d:%02d:%02d", whole/3600, whole/60%60, whole%60)
-}
 
 // length is an amount of time in its two largest units. No-break spaces keep it on one line.
 func length(seconds float64) string {
@@ -65,19 +57,11 @@ func seconds(value float64) string {
 
 // spanList is spans as the player reads them: "1.5-9,20-31".
 func spanList(spans ...timeline.Span) string {
-	pairs := make([]string, len(spans))
-	for i, span := range spans {
-		pairs[i] = seconds(span.Start) + "-" + seconds(span.End)
-	}
-	return strings.Join(pairs, ",")
+	return strings.Join(lists.Map(spans, func(s timeline.Span) string { return seconds(s.Start) + "-" + seconds(s.End) }), ",")
 }
 
 func spansOf(turns []timeline.Turn) []timeline.Span {
-	spans := make([]timeline.Span, len(turns))
-	for i, turn := range turns {
-		spans[i] = turn.Span
-	}
-	return spans
+	return lists.Map(turns, func(turn timeline.Turn) timeline.Span { return turn.Span })
 }
 
 // dateSpellings pair the precisions of a broadcast date with the way that a page writes them.

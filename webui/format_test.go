@@ -3,6 +3,8 @@ package webui
 import (
 	"strings"
 	"testing"
+
+	"indexd/internal/export"
 )
 
 func TestSpellings(t *testing.T) {
@@ -13,8 +15,8 @@ func TestSpellings(t *testing.T) {
 		{length(3599), "59 min 59 s"},
 		{length(7190), "2 h"},
 		{length(1000*3600 + 600), "1,000 h 10 min"},
-		{timecode(247.9), "4:07"},
-		{timecode(47047), "13:04:07"},
+		{export.Timecode(247.9), "4:07"},
+		{export.Timecode(47047), "13:04:07"},
 		{date("1984"), "1984"},
 		{date("1984-06"), "June 1984"},
 		{date("1984-06-02"), "Sat 2 Jun 1984"},

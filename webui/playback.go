@@ -6,9 +6,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"indexd/internal/export"
@@ -43,8 +41,7 @@ func (s *site) playRecording(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer clip.Close()
-	stem := strings.TrimSuffix(filepath.Base(media.Path), filepath.Ext(media.Path))
-	serveWAV(w, r, fmt.Sprintf("%s at %s.wav", stem, time.Duration(start)*time.Second), clip)
+	serveWAV(w, r, fmt.Sprintf("%s at %s.wav", api.Stem(media.Path), time.Duration(start)*time.Second), clip)
 	return nil
 }
 

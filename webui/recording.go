@@ -104,7 +104,7 @@ func (p *recordingPage) listTurns() error {
 		cued := slices.IndexFunc(turns, func(turn turnRow) bool { return turn.End > p.Window.Moment })
 		shown.Offset = max(cued, 0) / turnsPerPage * turnsPerPage
 	}
-	p.Turns, p.Pager = onPage(turns, shown), p.At.pager(shown, len(turns))
+	p.Turns, p.Pager = contract.PageOf(turns, shown), p.At.pager(shown, len(turns))
 	return err
 }
 
@@ -197,9 +197,6 @@ type turnRow struct {
 	Lane   *laneRow
 	airing *contract.Airing
 }
-
-// Seconds is the turn's length.
-func (t turnRow) Seconds() float64 { return t.End - t.Start }
 
 // OnAir is the time of day at which the turn began, if that is known.
 func (t turnRow) OnAir() string { return timeOnAir(*t.airing, t.Start, time.TimeOnly) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"indexd/internal/contract"
+	"indexd/internal/lists"
 )
 
 const reviewsPerPage = 20
@@ -72,9 +73,6 @@ func (s *site) showCloseCalls(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := closeCallsPage{Tabs: reviewTabs(at), Pager: at.pager(shown, list.Total)}
-	for _, call := range list.Calls {
-		page.Calls = append(page.Calls, callRow{call})
-	}
-	return closeCallsView.render(w, r, "Close calls", page)
+	calls := lists.Map(list.Calls, func(call contract.CloseCall) callRow { return callRow{call} })
+	return closeCallsView.render(w, r, "Close calls", closeCallsPage{reviewTabs(at), calls, at.pager(shown, list.Total)})
 }

@@ -65,13 +65,9 @@ func (s *site) addUp(r *http.Request, page *totalsPage) error {
 	for _, row := range page.Rows {
 		page.Longest = max(page.Longest, row.Seconds)
 	}
-	page.Shown, page.Pager = onPage(page.Rows, shown), page.Form.pager(shown, len(page.Rows))
+	page.Shown, page.Pager = contract.PageOf(page.Rows, shown), page.Form.pager(shown, len(page.Rows))
 	page.Groupings = page.Form.tabs("by",
 		option{contract.BySpeaker, "Speaker"}, option{contract.ByGroup, "Group"},
 		option{contract.ByStation, "Station"}, option{contract.ByMonth, "Month"})
 	return nil
-}
-
-func onPage[T any](all []T, page contract.Page) []T {
-	return all[min(page.Offset, len(all)):min(page.Offset+page.Limit, len(all))]
 }

@@ -30,7 +30,7 @@ var functions = template.FuncMap{
 	"share":     share,
 	"source":    func(source string) string { return dateSources[airdate.Source(source)] },
 	"sureness":  export.Sureness,
-	"timecode":  timecode,
+	"timecode":  export.Timecode,
 	"title":     export.Title,
 	"turn":      func(turn timeline.Turn) string { return spanList(turn.Span) },
 	"turns":     func(turns []timeline.Turn) string { return spanList(spansOf(turns)...) },

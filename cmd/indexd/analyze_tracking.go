@@ -11,7 +11,6 @@ import (
 	"indexd/internal/contract"
 	"indexd/internal/eval"
 	"indexd/internal/library"
-	"indexd/internal/timeline"
 	"indexd/pipeline"
 	"indexd/pipeline/tracking"
 	"indexd/speakers"
@@ -33,13 +32,10 @@ func trackingLabeller(ctx context.Context, dataDir string, model *speakers.Model
 		}
 		lanes, unknown := make([]contract.Lane, len(result.Voices)), 0
 		for i, voice := range result.Voices {
-			lane := contract.Lane{Label: result.Names[i], Speaker: &contract.SpeakerRef{Name: result.Names[i]}, Seconds: voice.Seconds()}
+			lane := contract.Lane{Label: result.Names[i], Speaker: &contract.SpeakerRef{Name: result.Names[i]}, Seconds: voice.Seconds(), Turns: voice.Turns}
 			if lane.Label == "" {
 				unknown++
 				lane.Label, lane.Speaker = fmt.Sprintf("unknown-%d", unknown), nil
-			}
-			for _, turn := range voice.Turns {
-				lane.Turns = append(lane.Turns, timeline.Turn{Span: timeline.Span{Start: turn.Start, End: turn.End}, Narrow: turn.Narrow, MusicBed: turn.MusicBed})
 			}
 			lanes[i] = lane
 		}

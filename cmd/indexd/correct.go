@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"indexd/internal/contract"
+	"indexd/internal/lists"
 	"indexd/internal/timeline"
 )
 
@@ -46,9 +47,7 @@ func (c *correctCommand) Run(s *session) error {
 		return err
 	}
 	correction := contract.Correction{Action: c.Action, VoiceID: c.Voice, RecordingID: recording, Who: c.who(c.Name)}
-	for _, span := range c.Span {
-		correction.Spans = append(correction.Spans, timeline.Span(span))
-	}
+	correction.Spans = lists.Map(c.Span, func(s span) timeline.Span { return timeline.Span(s) })
 	var decision contract.Decision
 	if err := s.post("/decisions", correction, &decision); err != nil {
 		return err

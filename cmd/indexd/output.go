@@ -20,6 +20,7 @@ import (
 
 	"indexd/internal/atomicfile"
 	"indexd/internal/contract"
+	"indexd/internal/lists"
 	"indexd/webui/api"
 )
 
@@ -78,10 +79,7 @@ func table[T any](s *session, header string, items []T, none string, row func(T)
 	columns := tabwriter.NewWriter(&s.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, strings.ReplaceAll(header, " ", "\t"))
 	for _, item := range items {
-		var cells []string
-		for _, cell := range row(item) {
-			cells = append(cells, orDash(printable(fmt.Sprint(cell))))
-		}
+		cells := lists.Map(row(item), func(cell any) string { return orDash(printable(fmt.Sprint(cell))) })
 		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	_ = columns.Flush() // It writes to memory.

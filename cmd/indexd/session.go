@@ -17,6 +17,7 @@ import (
 	"indexd/internal/config"
 	"indexd/internal/contract"
 	"indexd/internal/daemon"
+	"indexd/internal/wait"
 	"indexd/webui/api"
 )
 
@@ -70,12 +71,7 @@ func (s *session) showWork() (stop func()) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	var polling sync.WaitGroup
 	polling.Go(func() {
-		for ticks := time.Tick(500 * time.Millisecond); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticks:
-			}
+		for wait.For(ctx, 500*time.Millisecond) {
 			var status contract.Status
 			if !s.Hosting() && s.Get(ctx, "/status", nil, &status) == nil && len(status.Tasks) > 0 {
 				task := status.Tasks[len(status.Tasks)-1]

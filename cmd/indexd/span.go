@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"indexd/internal/export"
+	"indexd/internal/lists"
 	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
@@ -41,7 +43,7 @@ func (s span) String() string { return timecode(s.Start, 1) + "-" + timecode(s.E
 
 func (s span) cut() api.Cut { return api.Cut(s) }
 
-func spanOf(turn timeline.Turn) span { return span{Start: turn.Start, End: turn.End} }
+func spanOf(turn timeline.Turn) span { return span(turn.Span) }
 
 // clock spells a length of time to the second.
 func clock(seconds float64) string { return timecode(seconds, 0) }
@@ -49,21 +51,13 @@ func clock(seconds float64) string { return timecode(seconds, 0) }
 func timecode(seconds float64, decimals int) string {
 	scale := math.Pow10(decimals)
 	whole, fraction := math.Modf(math.Round(seconds*scale) / scale)
-	n := int(whole)
-	text := fmt.Sprintf("%d:%02d", n/60, n%60)
-	if n >= 3600 {
-		text = fmt.Sprintf("%d:%02d:%02d", n/3600, n/60%60, n%60)
-	}
-	return text + strconv.FormatFloat(fraction, 'f', decimals, 64)[1:]
+	return export.Timecode(whole) + strconv.FormatFloat(fraction, 'f', decimals, 64)[1:]
 }
 
 // someSpans lists the first few, to fit a column.
 func someSpans[T any](items []T, as func(T) span) string {
 	const most = 3
-	var shown []string
-	for _, item := range items[:min(most, len(items))] {
-		shown = append(shown, as(item).String())
-	}
+	shown := lists.Map(items[:min(most, len(items))], func(item T) string { return as(item).String() })
 	if len(items) > most {
 		shown = append(shown, fmt.Sprintf("+%d", len(items)-most))
 	}

@@ -38,21 +38,6 @@ func (d Date) String() string {
 	return d.Start.Format([...]string{"", "2006", "2006-01", time.DateOnly, time.RFC3339}[d.Precision])
 }
 
-// End is the first moment after a year, month or day. For a Time it equals Start.
-func (d Date) End() time.Time {
-	year, month, day := d.Start.Date()
-	switch d.Precision {
-	case Year:
-		return startOfDay(year+1, 1, 1, d.Start.Location())
-	case Month:
-		return startOfDay(year, month+1, 1, d.Start.Location())
-	case Day:
-		return startOfDay(year, month, day+1, d.Start.Location())
-	default:
-		return d.Start
-	}
-}
-
 // startOfDay also holds where the clocks go forward at midnight.
 func startOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
 	start := time.Date(year, month, day, 0, 0, 0, 0, zone)

@@ -16,6 +16,7 @@ import (
 	"indexd/internal/archive"
 	"indexd/internal/config"
 	"indexd/internal/refusal"
+	"indexd/internal/wait"
 	"indexd/webui/api"
 )
 
@@ -87,8 +88,8 @@ func (c *Connection) RoundTrip(request *http.Request) (*http.Response, error) {
 		if time.Since(start) > quietWait {
 			c.progress("waiting for another indexd that is using "+c.settings.Data, 0, 0)
 		}
-		if err := pause(ctx); err != nil {
-			return nil, err
+		if !wait.For(ctx, pollEvery) {
+			return nil, ctx.Err()
 		}
 	}
 	return c.sendToCommand(request)

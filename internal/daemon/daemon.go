@@ -20,6 +20,7 @@ import (
 	"indexd/internal/config"
 	"indexd/internal/job"
 	"indexd/internal/refusal"
+	"indexd/internal/wait"
 	"indexd/webui/api"
 )
 
@@ -111,8 +112,8 @@ func openAsDaemon(ctx context.Context, settings *config.Config, remote job.Remot
 		if !waited {
 			slog.Info("waiting for a command to finish with the data folder", "data", settings.Data)
 		}
-		if err := pause(ctx); err != nil {
-			return nil, err
+		if !wait.For(ctx, pollEvery) {
+			return nil, ctx.Err()
 		}
 	}
 }
@@ -122,18 +123,9 @@ func takeClaim(ctx context.Context, claim *flock.Flock) error {
 		if taken, err := claim.TryLock(); taken || err != nil {
 			return err
 		}
-		if err := pause(ctx); err != nil {
-			return err
+		if !wait.For(ctx, pollEvery) {
+			return ctx.Err()
 		}
 	}
 	return fmt.Errorf("another daemon is already running on %s; stop it, or give this one its own --data", filepath.Dir(claim.Path()))
-}
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pollEvery):
-		return nil
-	}
 }

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
 	"indexd/internal/contract"
 	"indexd/internal/rttm"
+	"indexd/internal/span"
 	"indexd/internal/timeline"
 )
 
@@ -32,8 +32,17 @@ func WebVTT(w io.Writer, lanes []contract.Lane) error {
 	return out.Flush()
 }
 
+// Timecode formats a time in a recording, as 4:07 or 13:04:07. It drops fractions of a second.
+func Timecode(seconds float64) string {
+	whole := int(seconds)
+	if whole < 3600 {
+		return fmt.Sprintf("%d:%02d", whole/60, whole%60)
+	}
+	return fmt.Sprintf("%d:%02d:%02d", whole/3600, whole/60%60, whole%60)
+}
+
 func cueTime(seconds float64) string {
-	ms := int64(math.Round(seconds * 1000))
+	ms := span.Millis(seconds)
 	return fmt.Sprintf("%02d:%02d:%02d.%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, ms%1000)
 }
 
