@@ -39,7 +39,7 @@ func (f trackFlags) audioOptions() audio.Options {
 }
 
 func (*analyzeCommand) Help() string {
-	return "It labels against the library in --data, and stores nothing."
+	return "It names voices from the speakers in --data, and stores nothing."
 }
 
 func (c *analyzeCommand) Validate() error {
@@ -49,12 +49,12 @@ func (c *analyzeCommand) Validate() error {
 	if c.Track < 0 || c.Channel < 0 {
 		return errors.New("tracks and channels count from 1")
 	}
-	// Results go by the stem, in a folder and within RTTM alike, and some disks ignore its case.
+	// Results are named after the file's stem, both as output files and inside RTTM. Some file systems ignore case.
 	byStem := map[string]string{}
 	for _, file := range c.Files {
 		stem := strings.ToLower(api.Stem(file))
 		if other, taken := byStem[stem]; taken && (c.Out != "" || c.Format == "rttm") {
-			return fmt.Errorf("the results for %s and %s would have the same name; analyse them apart", other, file)
+			return fmt.Errorf("the results for %s and %s would have the same name; analyse them in separate runs", other, file)
 		}
 		byStem[stem] = file
 	}
@@ -74,7 +74,7 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 			return err
 		}
 	}
-	progress, failed := &listening{progress: newProgress(), files: len(c.Files)}, 0
+	progress, failed := &analysisProgress{progress: newProgress(), files: len(c.Files)}, 0
 	for result, err := range parallel.InOrder(ctx, len(c.Files), settings.Workers, func(ctx context.Context, i int) (analyzed, error) {
 		return c.analyze(ctx, label, c.Files[i], progress)
 	}) {
@@ -103,7 +103,7 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 	return ctx.Err()
 }
 
-// labeller finds the voices in some audio, and a lane with the label of each.
+// labeller finds the voices in some audio, and returns a lane with the label of each.
 type labeller func(context.Context, pipeline.Source) (*pipeline.Analysis, []contract.Lane, error)
 
 func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) (labeller, error) {
@@ -111,7 +111,7 @@ func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) 
 	if err != nil {
 		return nil, err
 	}
-	if c.tracks() {
+	if c.usesTracking() {
 		return trackingLabeller(ctx, settings.Data, model, c.trackingSettings())
 	}
 	library, err := library.Read(ctx, settings.Data, model)
@@ -128,23 +128,23 @@ func (c *analyzeCommand) labeller(ctx context.Context, settings *config.Config) 
 	}, nil
 }
 
-// listening reports by the audio read as well as by files, since one file may take minutes.
-type listening struct {
+// analysisProgress counts the audio read as well as the files done, because one file may take minutes.
+type analysisProgress struct {
 	*progress
 	files         int
 	done, samples atomic.Int64
 }
 
-type overheard struct {
+type countingSource struct {
 	pipeline.Source
-	by *listening
+	progress *analysisProgress
 }
 
-func (o overheard) Read(samples []float32) (int, error) {
-	n, err := o.Source.Read(samples)
+func (c countingSource) Read(samples []float32) (int, error) {
+	n, err := c.Source.Read(samples)
 	const minute = 60 * audio.Rate
-	if heard := o.by.samples.Add(int64(n)); heard%minute < int64(n) {
-		o.by.show("read "+clock(float64(heard/minute*60))+" of audio; files done", int(o.by.done.Load()), o.by.files)
+	if total := c.progress.samples.Add(int64(n)); total%minute < int64(n) {
+		c.progress.show("read "+clock(float64(total/minute*60))+" of audio; files done", int(c.progress.done.Load()), c.progress.files)
 	}
 	return n, err
 }
@@ -154,13 +154,13 @@ type analyzed struct {
 	damage string
 }
 
-func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string, progress *listening) (analyzed, error) {
+func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string, progress *analysisProgress) (analyzed, error) {
 	stream, err := audio.Open(ctx, file, c.audioOptions())
 	if err != nil {
 		return analyzed{}, err
 	}
 	defer stream.Close()
-	analysis, lanes, err := label(ctx, overheard{stream, progress})
+	analysis, lanes, err := label(ctx, countingSource{stream, progress})
 	if err != nil {
 		return analyzed{}, err
 	}
@@ -182,7 +182,7 @@ func (c *analyzeCommand) write(file string, text []byte) error {
 		return write(os.Stdout)
 	}
 	path := filepath.Join(c.Out, api.Stem(file)+"."+c.Format)
-	// What lies beside a recording under its name is likely to be someone's own annotation.
+	// A file of this name next to the recording is probably someone's own annotation.
 	if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, text) && filepath.Dir(file) == c.Out {
 		return fmt.Errorf("%s lies beside its recording and is left as it is; remove it, or choose another --out", path)
 	}

@@ -43,7 +43,7 @@ func trackingLabeller(ctx context.Context, dataDir string, model *speakers.Model
 	}, nil
 }
 
-// enrolSamples enrols a data folder's speakers from the audio of their samples, and gives their names.
+// enrolSamples enrols a data folder's speakers from the audio of their samples, and returns their names.
 func enrolSamples(ctx context.Context, into eval.Enroller, dataDir string) ([]string, error) {
 	scratch, err := os.MkdirTemp("", "indexd-samples-")
 	if err != nil {
@@ -68,7 +68,7 @@ func enrolSamples(ctx context.Context, into eval.Enroller, dataDir string) ([]st
 	return enrolPeople(ctx, into, people)
 }
 
-// enrolPeople warns of what it has to leave out, and gives all the names.
+// enrolPeople prints a warning for each file or person that it skips, and returns all the names.
 func enrolPeople(ctx context.Context, into eval.Enroller, people []eval.Person) ([]string, error) {
 	progress := newProgress()
 	skipped, err := eval.Enrol(ctx, into, people, progress.show)

@@ -15,7 +15,7 @@ func (c *checkCommand) Run(s *session, settings *config.Config) error {
 	if err := requireData(settings); err != nil {
 		return err
 	}
-	defer s.showWork()()
+	defer s.showProgress()()
 	var report contract.CheckReport
 	if err := s.post("/check", nil, &report); err != nil {
 		return err

@@ -14,7 +14,7 @@ type correctCommand struct {
 	Voice     int64  `placeholder:"ID" xor:"speech" required:"" help:"The voice to correct. Add --span to correct only a part of it."`
 	Recording string `placeholder:"ID|FILE" xor:"speech" required:"" help:"The recording to correct. Needs --span."`
 	Span      []span `placeholder:"FROM-TO" help:"The times to correct, such as 1:30-2:05. If two people talk at once, use --voice to say which one you mean."`
-	whoFlags
+	speakerFlags
 	jsonFlag
 }
 
@@ -22,10 +22,10 @@ func (*correctCommand) Help() string {
 	return `Actions:
 
   confirm   the name is right
-  reject    the name is wrong, and never returns here
-  assign    it is this person, who need not be enrolled
-  nobody    it gets no name at all
-  ignore    leave it out of the recurring voices, as an advert or an ident
+  reject    the name is wrong, and indexd never gives it to this speech again
+  assign    the speech is this person's; they do not have to be enrolled
+  nobody    the speech is none of the speakers, and indexd never labels it again
+  ignore    leave this voice out of the recurring voices, such as an advert
 
 Examples:
 
@@ -52,5 +52,5 @@ func (c *correctCommand) Run(s *session) error {
 	if err := s.post("/decisions", correction, &decision); err != nil {
 		return err
 	}
-	return errors.Join(s.show(c.jsonFlag, decision, func() { decisionTable(s, decision) }), s.settle())
+	return errors.Join(s.show(c.jsonFlag, decision, func() { correctionTable(s, decision) }), s.waitForLabels())
 }

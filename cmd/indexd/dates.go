@@ -15,8 +15,8 @@ type datesCommand struct {
 
 type datesSet struct {
 	Airing int64   `arg:"" help:"The airing's id, as \"indexd recordings\" lists it."`
-	Date   *string `placeholder:"DATE" help:"Such as 1984, 1984-06-02 or 1984-06-02T07:30. \"\" takes the correction back."`
-	Title  *string `placeholder:"TEXT" help:"The title. \"\" takes the correction back."`
+	Date   *string `placeholder:"DATE" help:"Such as 1984, 1984-06-02 or 1984-06-02T07:30. \"\" undoes the correction."`
+	Title  *string `placeholder:"TEXT" help:"The title. \"\" undoes the correction."`
 }
 
 func (c *datesSet) Validate() error {
@@ -41,7 +41,7 @@ type datesImport struct {
 }
 
 func (c *datesImport) Run(s *session) error {
-	defer s.showWork()()
+	defer s.showProgress()()
 	var imported contract.DatesImported
 	if err := s.Upload(s.ctx, "/dates", nil, []string{c.File}, &imported); err != nil {
 		return err

@@ -20,7 +20,7 @@ type demoCommand struct {
 }
 
 func (*demoCommand) Help() string {
-	return "It works in a temporary folder, which it removes when it stops, and leaves --data alone."
+	return "It works in a temporary folder, which it removes when it stops, and does not use --data."
 }
 
 func (c *demoCommand) Run(ctx context.Context, usual *config.Config) error {

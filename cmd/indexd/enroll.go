@@ -10,13 +10,13 @@ import (
 	"indexd/webui/api"
 )
 
-// whoFlags settle what a name alone leaves open.
-type whoFlags struct {
+// speakerFlags say which speaker is meant when a name is ambiguous.
+type speakerFlags struct {
 	SpeakerID int64 `placeholder:"ID" xor:"who" help:"Choose the speaker by id, when the name fits more than one."`
 	New       bool  `xor:"who" help:"Create a new speaker, even if one already has this name."`
 }
 
-func (f whoFlags) who(name string) contract.Who {
+func (f speakerFlags) who(name string) contract.Who {
 	return contract.Who{Name: name, SpeakerID: f.SpeakerID, New: f.New}
 }
 
@@ -28,7 +28,7 @@ type enrollCommand struct {
 	Voice       []int64  `placeholder:"ID" xor:"source" help:"Enrol voices from indexed recordings."`
 	Recording   string   `placeholder:"ID|FILE" xor:"source" help:"Enrol parts of an indexed recording. Needs --span."`
 	Span        []span   `placeholder:"FROM-TO" help:"The part of the file, the recording or each voice to enrol, such as 1:30-2:05."`
-	whoFlags
+	speakerFlags
 	jsonFlag
 }
 
@@ -40,7 +40,7 @@ func (*enrollCommand) Help() string {
   indexd enroll "Ada Okafor" --voice 412
   indexd enroll --from voices/
 
-The whole archive is then labelled again, without reading it.`
+indexd then updates the labels of all recordings. It does not read their audio again.`
 }
 
 func (c *enrollCommand) Validate() error {
@@ -49,7 +49,7 @@ func (c *enrollCommand) Validate() error {
 	switch {
 	case c.From != "" || c.Annotations != "":
 		if named || c.New || len(c.Span) > 0 {
-			return errors.New("--from and --annotations bring their own names and spans")
+			return errors.New("--from and --annotations read the names and spans from their files, so do not give any")
 		}
 	case !named || indexed == (len(c.Files) > 0):
 		return errors.New("give a name, and either files, --voice or --recording")
@@ -58,7 +58,7 @@ func (c *enrollCommand) Validate() error {
 	case c.Recording == "" && len(c.Span) > 0 && (len(c.Span) != len(c.Voice)+len(c.Files) || len(c.Files) > 1):
 		return errors.New("give one --span with one file, one for each --voice, or any number with --recording")
 	}
-	// With the name forgotten, "enroll *.wav" would make a speaker of the first clip's.
+	// If the name is left out, "enroll *.wav" would create a speaker named after the first clip.
 	if info, err := os.Stat(c.Name); err == nil && info.Mode().IsRegular() && filepath.Ext(c.Name) != "" {
 		return fmt.Errorf("%s is a file; the speaker's name comes first", c.Name)
 	}
@@ -81,18 +81,18 @@ func (c *enrollCommand) Run(s *session) error {
 	}
 	err = s.show(c.jsonFlag, result, func() {
 		for _, e := range result.Enrolled {
-			sayEnrolled(s, e)
+			printEnrolled(s, e)
 		}
 	})
-	// A whole tree may hold a few poor clips; a clip that was named must be taken.
+	// A folder may have a few bad clips. But if a clip named on the command line is refused, the command fails.
 	if enrolled == 0 || refused > 0 && c.From == "" && c.Annotations == "" {
 		err = fmt.Errorf("%s refused, %s enrolled", count(refused, "clip"), count(enrolled, "speaker"))
 	}
-	return errors.Join(err, s.settle())
+	return errors.Join(err, s.waitForLabels())
 }
 
 func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
-	defer s.showWork()()
+	defer s.showProgress()()
 	if c.From != "" || c.Annotations != "" {
 		err = s.post("/enroll/local", api.LocalEnrolment{Tree: c.From, Annotations: c.Annotations}, &result)
 		return result, err
@@ -103,7 +103,7 @@ func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
 		if len(c.Span) > 0 {
 			fields.Cut = c.Span[0].cut()
 		}
-		// They are uploaded, because a daemon may not be allowed to read them where they lie.
+		// The files are uploaded, because the daemon may have no permission to read them.
 		return result, s.Upload(s.ctx, "/enroll/files", api.Values(fields), c.Files, &result.Enrolled[0])
 	}
 	recording, err := s.recording(c.Recording)
@@ -121,7 +121,7 @@ func (c *enrollCommand) enroll(s *session) (result api.Enrolments, err error) {
 	return result, s.post("/enroll", enrolment, &result.Enrolled[0])
 }
 
-func sayEnrolled(s *session, e contract.Enrolled) {
+func printEnrolled(s *session, e contract.Enrolled) {
 	if e.Speaker.ID == 0 {
 		return
 	}

@@ -23,7 +23,7 @@ type evalCommand struct {
 	jsonFlag
 	methodFlags
 	trackFlags
-	ReferenceTurns bool   `xor:"mode" help:"Take the turns from the reference, and measure the naming alone."`
+	ReferenceTurns bool   `xor:"mode" help:"Take the turns from the reference, and measure only the naming."`
 	Sweep          string `xor:"mode" type:"path" placeholder:"FILE.svg" help:"Measure ml, loop and hierarchy over a range of BIC thresholds, and draw a chart."`
 	DET            string `xor:"mode" name:"det" type:"path" placeholder:"FILE.svg" help:"Measure every segmenter, and DISTBIC over a range of thresholds, and draw the DET plot."`
 }
@@ -35,7 +35,7 @@ func (c *evalCommand) Validate() error {
 	switch {
 	case chart != "" && !strings.EqualFold(filepath.Ext(chart), ".svg"):
 		return fmt.Errorf("%s: a chart's name must end in .svg", chart)
-	case chart != "" && (c.Segmenter != "" || c.tracks() || c.Threshold != 0):
+	case chart != "" && (c.Segmenter != "" || c.usesTracking() || c.Threshold != 0):
 		return errors.New("--sweep and --det choose their own segmenters, classifiers and thresholds")
 	case c.ReferenceTurns && (c.Segmenter != "" || c.Speakers != 0 || c.Threshold != 0):
 		return errors.New("--reference-turns needs no --segmenter, --speakers or --threshold")
@@ -85,9 +85,9 @@ func (c *evalCommand) measure(ctx context.Context, set *eval.Set, model *speaker
 	if c.DET != "" {
 		return set.DET(ctx, model, c.Speakers)
 	}
-	if !c.tracks() {
+	if !c.usesTracking() {
 		library := eval.NewLibrary(model)
-		if set.Enrolled, err = c.fill(ctx, library, model, dataDir); err != nil {
+		if set.Enrolled, err = c.fillLibrary(ctx, library, model, dataDir); err != nil {
 			return nil, err
 		}
 		if c.ReferenceTurns {
@@ -113,8 +113,8 @@ func (c *evalCommand) measure(ctx context.Context, set *eval.Set, model *speaker
 	return set.Measure(ctx, eval.Tracked(tracker, c.ReferenceTurns))
 }
 
-// fill enrols the folder of --enroll, or else takes the stored voiceprints. It gives the names.
-func (c *evalCommand) fill(ctx context.Context, into *eval.Library, model *speakers.Model, dataDir string) ([]string, error) {
+// fillLibrary enrols the folder of --enroll, or else adds the stored voiceprints. It returns the names.
+func (c *evalCommand) fillLibrary(ctx context.Context, into *eval.Library, model *speakers.Model, dataDir string) ([]string, error) {
 	if c.Enroll != "" {
 		return enrolFolder(ctx, into, c.Enroll)
 	}

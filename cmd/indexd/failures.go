@@ -15,6 +15,6 @@ func (c *failuresCommand) Run(s *session) error {
 		table(s, "ID STATE ATTEMPTS FILE REASON", page.Failures, "No failures.", func(f contract.Failure) []any {
 			return []any{f.FileID, f.State, f.Attempts, f.Path, f.Reason}
 		})
-		s.noteRest(c.Paging, len(page.Failures), page.Total)
+		s.noteNextPage(c.Paging, len(page.Failures), page.Total)
 	})
 }

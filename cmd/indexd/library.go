@@ -24,7 +24,7 @@ type libraryImport struct {
 
 func (c *libraryImport) Run(s *session) error {
 	var imported contract.Imported
-	stop := s.showWork()
+	stop := s.showProgress()
 	err := s.Upload(s.ctx, "/library", nil, []string{c.File}, &imported)
 	stop()
 	if err != nil {
@@ -32,5 +32,5 @@ func (c *libraryImport) Run(s *session) error {
 	}
 	s.say("Added %s and %s.", count(imported.Speakers, "speaker"), count(imported.Samples, "sample"))
 	s.noteEach("warning", imported.Warnings)
-	return s.settle()
+	return s.waitForLabels()
 }

@@ -28,8 +28,8 @@ const description = `Finds who speaks when in a radio, TV or oral-history archiv
 
 Commands work whether or not the daemon runs. Watched folders are only read.`
 
-// globals are the flags of every command. A command's Run may ask for them, a context.Context,
-// the *config.Config in force and a *session.
+// globals are the flags of every command. A command's Run method may take them as a parameter, and also a
+// context.Context, the loaded *config.Config and a *session.
 type globals struct {
 	Data   string `type:"path" placeholder:"DIR" env:"INDEXD_DATA" help:"Folder for the catalog, the index and the samples."`
 	Config string `type:"path" placeholder:"FILE" env:"INDEXD_CONFIG" help:"YAML file of settings."`
@@ -57,7 +57,7 @@ type commandLine struct {
 	Review    reviewCommand    `cmd:"" group:"name" help:"List close calls: voices that may be a known speaker."`
 	Correct   correctCommand   `cmd:"" group:"name" help:"Confirm, reject or change the name on some speech."`
 	Decisions decisionsCommand `cmd:"" group:"name" help:"List the corrections."`
-	Undo      undoCommand      `cmd:"" group:"name" help:"Take a correction back."`
+	Undo      undoCommand      `cmd:"" group:"name" help:"Undo a correction."`
 	Dates     datesCommand     `cmd:"" group:"name" help:"Correct broadcast dates and titles."`
 
 	Status   statusCommand   `cmd:"" group:"run" help:"Show the files, the folders, the queue and any problems."`
@@ -138,11 +138,11 @@ func run(args []string) int {
 		fmt.Fprintln(os.Stderr, "indexd: interrupted")
 		return exitInterrupted
 	}
-	explain(err)
+	printError(err)
 	return exitFailed
 }
 
-func explain(err error) {
+func printError(err error) {
 	for line := range strings.Lines(err.Error()) {
 		fmt.Fprintln(os.Stderr, "indexd:", strings.TrimSpace(printable(line)))
 	}
@@ -150,7 +150,7 @@ func explain(err error) {
 		for _, speaker := range refusal.Offered {
 			fmt.Fprintln(os.Stderr, strings.TrimRight(printable(fmt.Sprintf("  %d  %s  %s", speaker.ID, speaker.Name, speaker.Group)), " "))
 		}
-		fmt.Fprintln(os.Stderr, "Pick one by its id. For enroll and correct that is --speaker-id ID, and --new makes another speaker.")
+		fmt.Fprintln(os.Stderr, "Pick one by its id. With enroll and correct, use --speaker-id ID, or --new to create another speaker.")
 	}
 }
 

@@ -21,21 +21,21 @@ func (f methodFlags) settings() pipeline.Settings {
 	return pipeline.Settings{Segmenter: f.Segmenter, Speakers: f.Speakers, Threshold: f.Threshold}
 }
 
-// tracks says whether the classifier is one of the tracking paper's.
-func (f methodFlags) tracks() bool { return f.Classifier != "auto" }
+// usesTracking reports whether the classifier is one of the tracking paper's.
+func (f methodFlags) usesTracking() bool { return f.Classifier != "auto" }
 
 func (f methodFlags) trackingSettings() tracking.Settings {
 	return tracking.Settings{Settings: f.settings(), Classifier: f.Classifier, Gaussians: f.Gaussians}
 }
 
 func (f methodFlags) check() error {
-	usesThreshold := f.Segmenter == "bic" || f.Segmenter == "distbic" || f.Segmenter == "" && f.tracks()
+	usesThreshold := f.Segmenter == "bic" || f.Segmenter == "distbic" || f.Segmenter == "" && f.usesTracking()
 	switch {
 	case math.IsNaN(f.Threshold):
 		return errors.New("--threshold is not a number")
 	case f.Threshold != 0 && !usesThreshold:
 		return errors.New("--threshold is for --segmenter bic and distbic")
-	case f.tracks():
+	case f.usesTracking():
 		return f.trackingSettings().Check()
 	case f.Gaussians != 0:
 		return errors.New("--gaussians is for --classifier ml, loop and hierarchy")

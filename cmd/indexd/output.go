@@ -29,7 +29,7 @@ type jsonFlag struct {
 	JSON bool `help:"Print JSON."`
 }
 
-// show prints a result as JSON, or else as plain does.
+// show prints a result as JSON if the flag is set, and otherwise calls plain.
 func (s *session) show(flag jsonFlag, result any, plain func()) error {
 	if flag.JSON {
 		return json.NewEncoder(&s.out).Encode(result)
@@ -38,7 +38,7 @@ func (s *session) show(flag jsonFlag, result any, plain func()) error {
 	return nil
 }
 
-// list reads from the API, and prints the answer as JSON or else as plain does.
+// list gets a result from the API, and prints it with show.
 func list[T any](s *session, flag jsonFlag, path string, parameters any, plain func(T)) error {
 	var result T
 	if err := s.get(path, parameters, &result); err != nil {
@@ -63,14 +63,14 @@ func (s *session) noteEach(kind string, messages []string) {
 	}
 }
 
-// noteRest says how much of a list is not on this page.
-func (s *session) noteRest(paging api.Paging, shown, total int) {
+// noteNextPage says how many items follow this page, and how to get them.
+func (s *session) noteNextPage(paging api.Paging, shown, total int) {
 	if next := paging.Offset + shown; next < total {
 		s.note("%d more; go on with --offset %d, or raise --limit.", total-next, next)
 	}
 }
 
-// table prints a row for each item under a header of words. With no items it says so instead.
+// table prints a row for each item. Spaces separate the header's columns. With no items it prints none.
 func table[T any](s *session, header string, items []T, none string, row func(T) []any) {
 	if len(items) == 0 {
 		s.note("%s", none)
@@ -85,7 +85,7 @@ func table[T any](s *session, header string, items []T, none string, row func(T)
 	_ = columns.Flush() // It writes to memory.
 }
 
-// printable keeps names and tags from steering the terminal or breaking a line.
+// printable replaces control characters, so that a name or a tag cannot send terminal escapes or break a line.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
@@ -151,7 +151,7 @@ type outFlag struct {
 
 // download streams text from the API to a file, or to standard output if file is empty or "-".
 func (s *session) download(file, path string, parameters any) error {
-	// A slip of the hand must not cost a recording, so text replaces only text.
+	// Text overwrites only text, so that a mistyped name cannot destroy a recording.
 	if hasContent(file) && !isText(file) {
 		return fmt.Errorf("%s exists already, and is not text; remove it, or choose another name", file)
 	}
@@ -184,8 +184,8 @@ func (s *session) save(file, path string, parameters any) error {
 	return writeOutput(file, 0o600, fetch)
 }
 
-// downloadBinary is download for what would garble a terminal. It replaces no file but a zip
-// file of the same kind, which is known by a member, if one is given.
+// downloadBinary is download for binary data, which it does not write to a terminal. It overwrites only a zip file
+// that contains member, such as an older backup. If member is empty it overwrites nothing.
 func (s *session) downloadBinary(file, member, path string, parameters any) error {
 	if (file == "" || file == "-") && term.IsTerminal(int(os.Stdout.Fd())) {
 		return errors.New("this is not text; name a file for it, or pipe it to a program")

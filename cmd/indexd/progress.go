@@ -9,8 +9,8 @@ import (
 	"golang.org/x/term"
 )
 
-// progress reports on standard error: on one line of a terminal, and now and then in a log.
-// It is safe for concurrent use.
+// progress reports on standard error: on one line of a terminal, or every few seconds in a log. It is safe for
+// concurrent use.
 type progress struct {
 	mu       sync.Mutex
 	terminal bool
@@ -22,7 +22,7 @@ func newProgress() *progress {
 	return &progress{terminal: term.IsTerminal(int(os.Stderr.Fd())), last: time.Now()}
 }
 
-// show says what is going on and, unless total is 0, how far it has come.
+// show prints the current task and, unless total is 0, how much of it is done.
 func (p *progress) show(what string, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -39,7 +39,7 @@ func (p *progress) show(what string, done, total int) {
 		fmt.Fprintln(os.Stderr, what)
 		return
 	}
-	// A line that wrapped could not be wiped.
+	// The line is cut to 79 columns, because a wrapped line cannot be cleared.
 	fmt.Fprintf(os.Stderr, "\r%-79.79s", what)
 	p.shown = true
 }
@@ -51,7 +51,7 @@ func describeProgress(what string, done, total int) string {
 	return fmt.Sprintf("%s: %d of %d", what, done, total)
 }
 
-// clear wipes the line, so that other output can follow.
+// clear blanks the line, so that other output can follow.
 func (p *progress) clear() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

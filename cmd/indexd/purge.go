@@ -20,7 +20,7 @@ func (c *purgeCommand) Validate() error {
 }
 
 func (c *purgeCommand) Run(s *session) error {
-	if err := c.confirm(s.ctx, "erase the appearances, voiceprints and corrections of audio that is gone"); err != nil {
+	if err := c.confirm(s.ctx, "purge recordings whose files are gone or excluded, with their voiceprints, labels and corrections"); err != nil {
 		return err
 	}
 	id, err := s.recording(c.Recording)

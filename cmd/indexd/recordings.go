@@ -15,7 +15,7 @@ type recordingArgument struct {
 	Recording string `arg:"" help:"A recording's id, or one of its files."`
 }
 
-// path is where the API has this recording.
+// path returns the API path of this recording.
 func (a recordingArgument) path(s *session) (string, error) {
 	id, err := s.recording(a.Recording)
 	return at("recordings", id), err
@@ -29,7 +29,7 @@ type recordingsList struct {
 func (c *recordingsList) Run(s *session) error {
 	return list(s, c.jsonFlag, "/recordings", c.RecordingListing, func(page contract.RecordingList) {
 		airingTable(s, page.Airings...)
-		s.noteRest(c.Paging, len(page.Airings), page.Total)
+		s.noteNextPage(c.Paging, len(page.Airings), page.Total)
 	})
 }
 
@@ -55,14 +55,14 @@ func (c *recordingsShow) Run(s *session) error {
 			s.say("Damaged: %s", recording.Damage)
 		}
 		s.say("")
-		table(s, "VOICE LABEL SURE TALK TURNS", recording.Lanes, "Nobody speaks.", func(lane contract.Lane) []any {
+		table(s, "VOICE LABEL SURE TALK TURNS", recording.Lanes, "No speech was found.", func(lane contract.Lane) []any {
 			sure := ""
 			if lane.Speaker != nil {
-				sure = sureness(lane.Confidence, lane.Confirmed, recording.OlderModel)
+				sure = describeConfidence(lane.Confidence, lane.Confirmed, recording.OlderModel)
 			} else if lane.Suggested != nil {
 				sure = export.Sureness(lane.Confidence) + " " + lane.Suggested.Name + "?"
 			}
-			return []any{lane.VoiceID, lane.Label, sure, clock(lane.Seconds), someSpans(lane.Turns, spanOf)}
+			return []any{lane.VoiceID, lane.Label, sure, clock(lane.Seconds), firstSpans(lane.Turns, spanOf)}
 		})
 	})
 }

@@ -14,20 +14,21 @@ type reindexCommand struct {
 }
 
 func (*reindexCommand) Help() string {
-	return `It rescans the folders, labels everything against the present library, and analyses what is new
-or was analysed by an older model. If it is interrupted, the next run goes on from there.`
+	return `It scans the folders, updates all labels from the current speakers, and analyses recordings that
+are new or were analysed by an older model. If it is interrupted, the next run continues the work.`
 }
 
 func (c *reindexCommand) Run(s *session) error {
 	if c.History {
 		return list(s, c.jsonFlag, "/reindex", nil, func(history api.ReindexHistory) { runTable(s, history.Runs...) })
 	}
-	defer s.showWork()()
+	defer s.showProgress()()
 	var result api.Reindexed
 	if err := s.post("/reindex", api.Reindex{Wait: !c.Background}, &result); err != nil || result.Run == nil {
 		return err
 	}
-	// A run is done even if it could not read a folder, or had to leave recordings with an older model.
+	// A run counts as done even if it could not read a folder or analyse some recordings again, so show those
+	// problems.
 	var status contract.Status
 	if err := s.get("/status", nil, &status); err != nil {
 		return err

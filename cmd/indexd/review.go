@@ -20,6 +20,6 @@ func (c *reviewCommand) Run(s *session) error {
 		table(s, "VOICE MAYBE SURE TALK LISTEN FILE", page.Calls, "No close calls.", func(call contract.CloseCall) []any {
 			return []any{call.VoiceID, call.Suggested.Name, export.Sureness(call.Confidence), clock(call.Seconds), spanOf(call.Listen), fileOf(call.Airing)}
 		})
-		s.noteRest(c.Paging, len(page.Calls), page.Total)
+		s.noteNextPage(c.Paging, len(page.Calls), page.Total)
 	})
 }

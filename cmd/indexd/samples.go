@@ -48,12 +48,12 @@ type samplesRemove struct {
 }
 
 func (c *samplesRemove) Run(s *session) error {
-	if err := c.confirm(s.ctx, "erase the sample"); err != nil {
+	if err := c.confirm(s.ctx, "remove the sample"); err != nil {
 		return err
 	}
 	if err := s.delete(at("samples", c.Sample), nil); err != nil {
 		return err
 	}
-	s.say("Erased sample %d.", c.Sample)
-	return s.settle()
+	s.say("Removed sample %d.", c.Sample)
+	return s.waitForLabels()
 }

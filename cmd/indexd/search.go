@@ -6,7 +6,7 @@ import (
 	"indexd/webui/api"
 )
 
-const nobodyHasThatName = "Nobody has that name; `indexd speakers` lists who is known."
+const unknownSpeaker = "Nobody has that name; `indexd speakers` lists who is known."
 
 type searchCommand struct {
 	api.Search `embed:""`
@@ -20,19 +20,19 @@ func (c *searchCommand) Run(s *session) error {
 	return list(s, jsonFlag{}, "/search", c.Search, func(results contract.Results) {
 		none := "No appearances."
 		if c.Speaker != "" && len(results.Speakers) == 0 {
-			none = nobodyHasThatName
+			none = unknownSpeaker
 		}
 		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, none, func(hit contract.Hit) []any {
 			return []any{
-				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), sureness(hit.Confidence, hit.Confirmed, hit.OlderModel),
-				hit.RecordingID, someSpans(hit.Turns, spanOf), fileOf(hit.Airing),
+				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), describeConfidence(hit.Confidence, hit.Confirmed, hit.OlderModel),
+				hit.RecordingID, firstSpans(hit.Turns, spanOf), fileOf(hit.Airing),
 			}
 		})
-		s.noteRest(c.Paging, len(results.Hits), results.Total)
+		s.noteNextPage(c.Paging, len(results.Hits), results.Total)
 	})
 }
 
-func sureness(confidence float64, confirmed, olderModel bool) string {
+func describeConfidence(confidence float64, confirmed, olderModel bool) string {
 	switch {
 	case confirmed:
 		return "confirmed"

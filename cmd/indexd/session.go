@@ -21,8 +21,8 @@ import (
 	"indexd/webui/api"
 )
 
-// session is a command's use of the archive. What it prints is held back until the archive is
-// released, so that a slow reader of the output keeps no other command waiting.
+// session is a command's connection to the archive. Its output is buffered until the archive is closed, so that a slow
+// reader of the output does not block other commands.
 type session struct {
 	*daemon.Connection
 	ctx        context.Context
@@ -44,7 +44,7 @@ func (s *session) finish() error {
 	return errors.Join(err, unwritten)
 }
 
-// get reads from the API, with one of its structs of parameters or nil.
+// get sends a GET request. The parameters are one of package api's structs, or nil.
 func (s *session) get(path string, parameters, result any) error {
 	if parameters == nil {
 		return s.Get(s.ctx, path, nil, result)
@@ -60,14 +60,14 @@ func (s *session) delete(path string, result any) error {
 	return s.Send(s.ctx, http.MethodDelete, path, nil, result)
 }
 
-// settle waits until search reflects a change to the library.
-func (s *session) settle() error {
-	defer s.showWork()()
+// waitForLabels waits until a change to the library shows in search results.
+func (s *session) waitForLabels() error {
+	defer s.showProgress()()
 	return s.post("/settle", nil, nil)
 }
 
-// showWork reports the daemon's progress until stop is called. This process reports its own.
-func (s *session) showWork() (stop func()) {
+// showProgress prints the daemon's progress until stop is called. Without a daemon, the archive prints its own.
+func (s *session) showProgress() (stop func()) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	var polling sync.WaitGroup
 	polling.Go(func() {
@@ -91,7 +91,7 @@ func (s *session) speaker(nameOrID string) (speaker contract.SpeakerRef, err err
 	return speaker, err
 }
 
-// recording finds a recording by its id or one of its files. With neither it gives 0.
+// recording finds a recording by its id or one of its files. It returns 0 for an empty argument.
 func (s *session) recording(idOrFile string) (int64, error) {
 	if id, err := strconv.ParseInt(idOrFile, 10, 64); err == nil || idOrFile == "" {
 		return id, nil
@@ -102,12 +102,12 @@ func (s *session) recording(idOrFile string) (int64, error) {
 	}
 	var found api.RecordingRef
 	err = s.Get(s.ctx, "/recordings/lookup", url.Values{"path": {path}}, &found)
-	// The working folder may have been reached by a link.
+	// The working directory may be behind a symbolic link.
 	if resolved, unresolved := filepath.EvalSymlinks(path); err != nil && unresolved == nil && resolved != path {
 		return s.recording(resolved)
 	}
 	return found.ID, err
 }
 
-// at is the API's path of one thing, such as /speakers/7.
+// at returns the API path of one item, such as /speakers/7.
 func at(collection string, id int64) string { return fmt.Sprintf("/%s/%d", collection, id) }

@@ -30,7 +30,7 @@ func (c *similarCommand) Run(s *session) error {
 		return err
 	}
 	return s.show(c.jsonFlag, result, func() {
-		table(s, "SCORE SAME VOICE SPEAKER AIRED LISTEN FILE", result.Matches, "No voice is alike.", func(m contract.Match) []any {
+		table(s, "SCORE SAME VOICE SPEAKER AIRED LISTEN FILE", result.Matches, "No similar voices.", func(m contract.Match) []any {
 			same := ""
 			if m.Likely {
 				same = "likely"
@@ -41,7 +41,7 @@ func (c *similarCommand) Run(s *session) error {
 }
 
 func (c *similarCommand) rank(s *session, result *api.Matches) error {
-	defer s.showWork()()
+	defer s.showProgress()()
 	example := api.ClipExample{Cut: c.Span.cut(), Limit: c.Limit}
 	if c.File != "" {
 		return s.Upload(s.ctx, "/similar", api.Values(example), []string{c.File}, result)

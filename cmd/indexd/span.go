@@ -33,7 +33,7 @@ func (s *span) UnmarshalText(text []byte) error {
 
 func seconds(time string) (total float64) {
 	for part := range strings.SplitSeq(time, ":") {
-		value, _ := strconv.ParseFloat(part, 64) // timePattern has vetted it.
+		value, _ := strconv.ParseFloat(part, 64) // timePattern has checked it.
 		total = total*60 + value
 	}
 	return total
@@ -45,7 +45,7 @@ func (s span) cut() api.Cut { return api.Cut(s) }
 
 func spanOf(turn timeline.Turn) span { return span(turn.Span) }
 
-// clock spells a length of time to the second.
+// clock formats a duration in whole seconds.
 func clock(seconds float64) string { return timecode(seconds, 0) }
 
 func timecode(seconds float64, decimals int) string {
@@ -54,8 +54,8 @@ func timecode(seconds float64, decimals int) string {
 	return export.Timecode(whole) + strconv.FormatFloat(fraction, 'f', decimals, 64)[1:]
 }
 
-// someSpans lists the first few, to fit a column.
-func someSpans[T any](items []T, as func(T) span) string {
+// firstSpans formats only the first few spans, so that they fit in a column.
+func firstSpans[T any](items []T, as func(T) span) string {
 	const most = 3
 	shown := lists.Map(items[:min(most, len(items))], func(item T) string { return as(item).String() })
 	if len(items) > most {

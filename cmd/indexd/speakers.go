@@ -23,7 +23,7 @@ type speakerArgument struct {
 	Speaker string `arg:"" help:"A name, an alias or an id."`
 }
 
-// path is where the API has this speaker.
+// path returns the API path of this speaker.
 func (a speakerArgument) path(s *session) (string, error) {
 	speaker, err := s.speaker(a.Speaker)
 	return at("speakers", speaker.ID), err
@@ -40,7 +40,7 @@ func (c *speakersList) Run(s *session) error {
 		table(s, "ID NAME GROUP SAMPLES RECORDINGS TALK", page.Speakers, none, func(speaker contract.Speaker) []any {
 			return []any{speaker.ID, speaker.Name, speaker.Group, speaker.SampleCount, speaker.Recordings, clock(speaker.Seconds)}
 		})
-		s.noteRest(c.Paging, len(page.Speakers), page.Total)
+		s.noteNextPage(c.Paging, len(page.Speakers), page.Total)
 	})
 }
 
@@ -55,13 +55,13 @@ func (c *speakersShow) Run(s *session) error {
 		return err
 	}
 	return list(s, c.jsonFlag, path, nil, func(speaker contract.Speaker) {
-		saySpeaker(s, speaker)
+		printSpeaker(s, speaker)
 		s.say("")
 		sampleTable(s, speaker)
 	})
 }
 
-func saySpeaker(s *session, speaker contract.Speaker) {
+func printSpeaker(s *session, speaker contract.Speaker) {
 	s.say("%s (speaker %d)", speaker.Name, speaker.ID)
 	s.say("Aliases: %s", orDash(strings.Join(speaker.Aliases, "; ")))
 	s.say("Group:   %s", orDash(speaker.Group))
@@ -103,8 +103,8 @@ func (a speakerArgument) edit(s *session, edit contract.SpeakerEdit) error {
 	if err := s.Send(s.ctx, http.MethodPatch, path, edit, &speaker); err != nil {
 		return err
 	}
-	saySpeaker(s, speaker)
-	return s.settle()
+	printSpeaker(s, speaker)
+	return s.waitForLabels()
 }
 
 type speakersMerge struct {
@@ -129,7 +129,7 @@ func (c *speakersMerge) Run(s *session) error {
 		return err
 	}
 	s.say("Merged %s into %s (speaker %d).", c.Speaker, into.Name, into.ID)
-	return s.settle()
+	return s.waitForLabels()
 }
 
 type speakersDelete struct {
@@ -138,7 +138,7 @@ type speakersDelete struct {
 }
 
 func (c *speakersDelete) Run(s *session) error {
-	if err := c.confirm(s.ctx, fmt.Sprintf("erase %q with their samples", c.Speaker)); err != nil {
+	if err := c.confirm(s.ctx, fmt.Sprintf("delete %q and their samples", c.Speaker)); err != nil {
 		return err
 	}
 	speaker, err := s.speaker(c.Speaker)
@@ -148,6 +148,6 @@ func (c *speakersDelete) Run(s *session) error {
 	if err := s.delete(at("speakers", speaker.ID), nil); err != nil {
 		return err
 	}
-	s.say("Erased %s (speaker %d).", speaker.Name, speaker.ID)
-	return s.settle()
+	s.say("Deleted %s (speaker %d).", speaker.Name, speaker.ID)
+	return s.waitForLabels()
 }

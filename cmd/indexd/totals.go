@@ -23,7 +23,7 @@ func (c *totalsCommand) Run(s *session) error {
 		none := "No talk time."
 		var named contract.Results
 		if len(totals.Rows) == 0 && s.get("/search", api.Search{Filters: c.Filters}, &named) == nil && c.Speaker != "" && len(named.Speakers) == 0 {
-			none = nobodyHasThatName
+			none = unknownSpeaker
 		}
 		table(s, header, totals.Rows, none, func(row contract.TotalsRow) []any {
 			return []any{row.Label, row.Appearances, clock(row.Seconds), clock(row.ConfirmedSeconds), clock(row.AutomaticSeconds)}
@@ -32,7 +32,7 @@ func (c *totalsCommand) Run(s *session) error {
 		s.say("Of %s of audio in %s, %s is speech with no name.",
 			clock(totals.IndexedSeconds), count(totals.IndexedAirings, "airing"), clock(totals.UnidentifiedSeconds))
 		if totals.UndatedAirings > 0 {
-			s.say("Left out: %s of talk in %s whose date is a guess, unknown or too coarse.",
+			s.say("Left out: %s of talk in %s whose date is a guess, unknown or not precise enough.",
 				clock(totals.UndatedSeconds), count(totals.UndatedAirings, "airing"))
 		}
 		s.say("Files not counted: %d pending, %d failed.", totals.Recordings.Pending, totals.Recordings.Failed)

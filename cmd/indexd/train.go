@@ -44,7 +44,7 @@ func (c *trainCommand) Run(ctx context.Context, settings *config.Config) error {
 			options.Network = installed
 		}
 	}
-	// The file is opened first, so that a wrong path does not cost the training.
+	// The file is opened first, so that a wrong path fails before the long training.
 	return writeOutput(c.Out, 0o644, func(file io.Writer) error {
 		corpus, err := train.Load(ctx, c.Corpus, progress.show)
 		if err != nil {
@@ -58,7 +58,7 @@ func (c *trainCommand) Run(ctx context.Context, settings *config.Config) error {
 			return err
 		}
 		progress.clear()
-		fmt.Printf("Model %s is in %s. The setting \"model\" puts it to use.\n", model.ID(), c.Out)
+		fmt.Printf("Model %s is in %s. To use it, put its path in the setting \"model\".\n", model.ID(), c.Out)
 		return nil
 	})
 }

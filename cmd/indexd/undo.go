@@ -16,6 +16,6 @@ func (c *undoCommand) Run(s *session) error {
 		return err
 	}
 	s.say("Undone:")
-	decisionTable(s, decision)
-	return s.settle()
+	correctionTable(s, decision)
+	return s.waitForLabels()
 }

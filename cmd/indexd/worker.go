@@ -21,7 +21,7 @@ type natsFlag struct {
 	NATS string `name:"nats" placeholder:"URL" help:"The NATS server through which workers on other machines do the daemon's analysis."`
 }
 
-// broker gives the settings with the flag applied.
+// broker returns the NATS settings with the flag applied.
 func (f natsFlag) broker(settings *config.Config) (config.NATS, error) {
 	broker := settings.NATS
 	broker.URL = cmp.Or(f.NATS, broker.URL)
