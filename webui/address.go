@@ -23,7 +23,8 @@ func addressOf(r *http.Request) address {
 	return address{r.URL.Path, values}
 }
 
-// With is the address of the first page, with pairs of name and value set. An empty value unsets.
+// With returns the URL of the list's first page, with pairs of name and value set. An empty value removes the
+// parameter.
 func (a address) With(pairs ...string) string {
 	values := maps.Clone(a.Values)
 	values.Del("offset")
@@ -55,7 +56,7 @@ func (a address) page(size int) (contract.Page, error) {
 	return contract.Page{Offset: int(offset), Limit: size}, err
 }
 
-// pager leads to the pages before and after one page of a list.
+// pager holds the links to the previous and the next page of a list.
 type pager struct {
 	First, Last, Total int
 	Previous, Next     string

@@ -15,7 +15,7 @@ import (
 // a day of audio makes no larger a page than an hour.
 const drawingWidth = 1000
 
-// place is where a moment lies in a drawing of the window.
+// place returns the x coordinate of a time in a drawing of the window.
 func place(seconds float64, window timeline.Span) float64 {
 	if window.Seconds() <= 0 {
 		return 0
@@ -93,7 +93,7 @@ func ticks(window timeline.Span) []tick {
 	return marks
 }
 
-// share is part of whole as an SVG length.
+// share formats part/whole as an SVG percentage.
 func share(part, whole float64) string {
 	if whole <= 0 {
 		return "0%"
@@ -107,7 +107,7 @@ var (
 	tones = [3]string{"", " deep", " pale"}
 )
 
-// hue goes by a speaker's id, so that the speaker keeps it on every page. Voices with no speaker get none.
+// hue returns a speaker's colour. It depends only on the id, so it is the same on every page. Unknown voices get none.
 func hue(speaker int64) string {
 	if speaker == 0 {
 		return ""

@@ -9,7 +9,7 @@ import (
 	"indexd/webui/api"
 )
 
-// filterNames are the parameters that the form's "Filters" folds away.
+// filterNames are the parameters in the form's collapsible "Filters" section.
 var filterNames = []string{"from", "to", "time_from", "time_to", "station", "folder", "group", "text", "min_seconds", "confirmed", "gone"}
 
 // filters is the search form, which the appearances, the totals and the recordings share.
@@ -17,7 +17,7 @@ type filters struct {
 	address
 	Status  *contract.Status
 	Choices *contract.Choices
-	// Meant are the speakers whom the name was taken to mean.
+	// Meant are the speakers who match the name.
 	Meant []contract.SpeakerRef
 	// Problem says what is wrong with the search.
 	Problem string
@@ -35,8 +35,8 @@ func (s *site) filters(r *http.Request) (filters, error) {
 	return filters{address: addressOf(r), Status: status, Choices: choices}, nil
 }
 
-// learn notes whom a search is about, and shows the present name of a speaker picked by id.
-func (f *filters) learn(query contract.Query, meant []contract.SpeakerRef) {
+// setSpeakers stores the speakers who match a search. For a search by id, it puts their current name in the form.
+func (f *filters) setSpeakers(query contract.Query, meant []contract.SpeakerRef) {
 	f.Meant = meant
 	if query.SpeakerID != 0 && len(meant) == 1 {
 		f.Set("speaker", meant[0].Name)
@@ -75,7 +75,7 @@ type menu struct {
 	Values              []string
 }
 
-// Menu also lists a value that only the URL has, so that the form does not drop it unseen.
+// Menu also lists a value that only the URL has, so that submitting the form does not silently drop it.
 func (f filters) Menu(label, name string, values []string) menu {
 	chosen := f.Get(name)
 	if chosen != "" && !slices.Contains(values, chosen) {
@@ -93,7 +93,7 @@ func (f filters) Views() []link {
 	}
 }
 
-// Export is the API's address for all of the search in a format.
+// Export returns the API URL that exports all results of the search in a format.
 func (f filters) Export(endpoint, format string) (string, error) {
 	query, err := api.ParseQuery(f.Values)
 	query.Page = contract.Page{}

@@ -14,7 +14,7 @@ import (
 	"indexd/internal/timeline"
 )
 
-// length is an amount of time in its two largest units. No-break spaces keep it on one line.
+// length formats a duration in its two largest units. No-break spaces keep it on one line.
 func length(seconds float64) string {
 	whole := int64(math.Round(seconds))
 	var text string
@@ -50,7 +50,7 @@ func percent(part, whole float64) string {
 	return fmt.Sprintf("%.1f%%", 100*part/whole)
 }
 
-// seconds is a moment as a URL or a script reads it.
+// seconds formats a time for a URL or a script.
 func seconds(value float64) string {
 	return strconv.FormatFloat(math.Round(value*1000)/1000, 'f', -1, 64)
 }
@@ -64,18 +64,18 @@ func spansOf(turns []timeline.Turn) []timeline.Span {
 	return lists.Map(turns, func(turn timeline.Turn) timeline.Span { return turn.Span })
 }
 
-// dateSpellings pair the precisions of a broadcast date with the way that a page writes them.
-var dateSpellings = [][2]string{
+// dateLayouts pair the API's layout for each precision of a broadcast date with the layout on the pages.
+var dateLayouts = [][2]string{
 	{time.RFC3339, "Mon 2 Jan 2006, 15:04"},
 	{time.DateOnly, "Mon 2 Jan 2006"},
 	{"2006-01", "January 2006"},
 }
 
-// date spells a broadcast date as precisely as it is known, on the station's clock.
+// date formats a broadcast date as precisely as it is known, in the station's time zone.
 func date(aired string) string {
-	for _, spelling := range dateSpellings {
-		if moment, err := time.Parse(spelling[0], aired); err == nil {
-			return moment.Format(spelling[1])
+	for _, layout := range dateLayouts {
+		if moment, err := time.Parse(layout[0], aired); err == nil {
+			return moment.Format(layout[1])
 		}
 	}
 	return aired
@@ -90,10 +90,10 @@ var dateSources = map[airdate.Source]string{
 	airdate.FromFileTime:   "when the file was last changed",
 }
 
-// clock spells a moment of the daemon's own work, on its machine's clock.
+// clock formats the time of an event in the daemon, in the machine's time zone.
 func clock(moment time.Time) string { return moment.Local().Format("2 Jan 2006, 15:04") }
 
-// sentence makes a message of the archive fit to stand alone on a page.
+// sentence gives an error message a capital letter and a full stop.
 func sentence(message string) string {
 	first, _, _ := strings.Cut(message, " ")
 	if first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" && first != "ffmpeg" && first != "indexd" {

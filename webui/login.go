@@ -10,7 +10,7 @@ type loginPage struct {
 var (
 	loginView = newView[loginPage]("login.html", "")
 
-	// loginProblems are by the code with which api.Guard sends a visitor back.
+	// loginProblems are keyed by the code with which api.Guard redirects to the login page.
 	loginProblems = map[string]string{
 		"wrong": "That is not the password.",
 		"wait":  "Too many wrong passwords. Wait a minute, then try again.",

@@ -30,8 +30,8 @@ func showProblem(w http.ResponseWriter, r *http.Request, err error) {
 	}
 }
 
-// formMistake tells a mistake in a form, which is shown beside the form, from a fault.
-func formMistake(err error) (status int, message string, fault error) {
+// splitFormError separates a user's mistake, which is shown beside the form, from an internal error.
+func splitFormError(err error) (status int, message string, fault error) {
 	if err == nil {
 		return http.StatusOK, "", nil
 	}

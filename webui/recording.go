@@ -84,7 +84,7 @@ func newRecordingPage(recording *contract.Recording, at address) (recordingPage,
 	return page, page.listTurns()
 }
 
-// listTurns opens the list on the page that holds the cued moment.
+// listTurns fills in one page of turns: by default, the page with the time that the URL points to.
 func (p *recordingPage) listTurns() error {
 	var turns []turnRow
 	for i := range p.Voices {
@@ -111,10 +111,10 @@ func (p *recordingPage) listTurns() error {
 // OnAir is the time of day of a moment, if that is known.
 func (p recordingPage) OnAir(seconds float64) string { return timeOnAir(p.Airing, seconds, "15:04") }
 
-// Hours leads to each hour of a long recording, by its time on the air if that is known.
+// Hours links to each hour of a long recording, labelled with its broadcast time if that is known.
 func (p recordingPage) Hours() []link {
 	var hours []link
-	for start := 0.0; start < p.Duration && p.Duration > wholeSeconds; start += 3600 {
+	for start := 0.0; start < p.Duration && p.Duration > maxWholeSeconds; start += 3600 {
 		label := cmp.Or(p.OnAir(start), fmt.Sprintf("%.0f h", start/3600))
 		shown := p.Window.fit(start, 3600)
 		hours = append(hours, link{label, p.Window.linkTo(shown), math.Abs(shown.Start-p.Window.Start) < 1 && p.Window.Partial()})
@@ -142,7 +142,7 @@ func (p recordingPage) Offline() bool {
 	return true
 }
 
-// Target is what a correction of a typed span is about, before the span is added.
+// Target is the start of a correction of a span that the user types. The page's script adds the span.
 func (p recordingPage) Target() contract.Correction { return contract.Correction{RecordingID: p.ID} }
 
 type laneRow struct {
@@ -159,15 +159,15 @@ func (l laneRow) SpeakerID() int64 {
 	return l.Speaker.ID
 }
 
-// Key tells the lane from the others when the page is drawn again.
+// Key identifies the lane when the page is drawn again.
 func (l laneRow) Key() string { return fmt.Sprintf("lane-%d-%s", l.VoiceID, seconds(l.Turns[0].Start)) }
 
-// TurnTarget is what a correction of one of the lane's turns is about, before the span is added.
+// TurnTarget is the start of a correction of one of the lane's turns. The page's script adds the span.
 func (l laneRow) TurnTarget() contract.Correction {
 	return contract.Correction{RecordingID: l.recordingID, VoiceID: l.VoiceID}
 }
 
-// Target is what a correction of the lane is about.
+// Target is the start of a correction of the whole lane.
 func (l laneRow) Target() contract.Correction {
 	target := l.TurnTarget()
 	if l.Part {
@@ -176,7 +176,7 @@ func (l laneRow) Target() contract.Correction {
 	return target
 }
 
-// Proposed is the name that waits for a person's yes or no, if there is one.
+// Proposed is the name that a person can confirm or reject, or nil.
 func (l laneRow) Proposed() *contract.SpeakerRef {
 	if l.Confirmed {
 		return nil

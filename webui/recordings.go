@@ -22,7 +22,7 @@ func (s *site) showRecordings(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := recordingsPage{Form: form}
-	status, problem, err := formMistake(s.listRecordings(r, &page))
+	status, problem, err := splitFormError(s.listRecordings(r, &page))
 	if err != nil {
 		return err
 	}

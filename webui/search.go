@@ -36,7 +36,7 @@ func (s *site) showSearch(w http.ResponseWriter, r *http.Request) error {
 		return welcomeView.render(w, r, "Welcome", form.Status)
 	}
 	page := searchPage{Form: form}
-	status, problem, err := formMistake(s.search(r, &page))
+	status, problem, err := splitFormError(s.search(r, &page))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func (s *site) search(r *http.Request, page *searchPage) error {
 	if err != nil {
 		return err
 	}
-	page.Form.learn(query, results.Speakers)
+	page.Form.setSpeakers(query, results.Speakers)
 	for _, hit := range results.Hits {
 		page.Hits = append(page.Hits, hitRow{hit, newStrip(hit.Airing, hit.Turns, hit.SpeakerID)})
 	}
@@ -76,7 +76,7 @@ type strip struct {
 	Path  string
 	First []timeline.Turn
 	More  int
-	// AllTurns leads to the rest.
+	// AllTurns is the URL of the page with all the turns.
 	AllTurns string
 }
 

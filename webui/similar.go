@@ -25,7 +25,7 @@ var similarView = newView[similarPage]("similar.html", "Search")
 
 func (s *site) showSimilar(w http.ResponseWriter, r *http.Request) error {
 	page := similarPage{Form: filters{address: addressOf(r)}}
-	status, problem, err := formMistake(s.findSimilar(w, r, &page))
+	status, problem, err := splitFormError(s.findSimilar(w, r, &page))
 	if err != nil {
 		return err
 	}

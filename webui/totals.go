@@ -31,7 +31,7 @@ func (s *site) showTotals(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := totalsPage{Form: form}
-	status, problem, err := formMistake(s.addUp(r, &page))
+	status, problem, err := splitFormError(s.loadTotals(r, &page))
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (s *site) showTotals(w http.ResponseWriter, r *http.Request) error {
 	return totalsView.renderStatus(w, r, status, "Totals", page)
 }
 
-func (s *site) addUp(r *http.Request, page *totalsPage) error {
+func (s *site) loadTotals(r *http.Request, page *totalsPage) error {
 	query, err := api.ParseQuery(page.Form.Values)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (s *site) addUp(r *http.Request, page *totalsPage) error {
 		if err != nil {
 			return err
 		}
-		page.Form.learn(query, results.Speakers)
+		page.Form.setSpeakers(query, results.Speakers)
 	}
 	for _, row := range page.Rows {
 		page.Longest = max(page.Longest, row.Seconds)

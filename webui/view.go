@@ -58,7 +58,7 @@ var sections = []link{
 
 // view is a template and the type of its data.
 type view[Page any] struct {
-	// template is parsed on first use, which spares the commands that show no page.
+	// template is parsed on first use, so that commands that show no page start faster.
 	template func() *template.Template
 	section  string
 }
@@ -94,7 +94,7 @@ func (v view[Page]) renderStatus(w http.ResponseWriter, r *http.Request, status 
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	// If this fails the browser has left, and there is nobody to tell.
+	// A failed write means that the browser has disconnected.
 	_, _ = html.WriteTo(w)
 	return nil
 }

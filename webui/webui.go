@@ -37,7 +37,7 @@ func New(a *archive.Archive) http.Handler {
 		"GET /status":          s.showStatus,
 		"GET /login":           showLogin,
 		"GET /static/{name}":   serveStatic,
-		"/":                    showNothing,
+		"/":                    showNotFound,
 	} {
 		mux.Handle(pattern, show.or(showProblem))
 	}
@@ -50,7 +50,7 @@ func New(a *archive.Archive) http.Handler {
 	return mux
 }
 
-// action answers a request, or else writes nothing and returns why not.
+// action answers a request, or writes nothing and returns an error.
 type action func(http.ResponseWriter, *http.Request) error
 
 func (act action) or(report func(http.ResponseWriter, *http.Request, error)) http.HandlerFunc {
@@ -63,7 +63,7 @@ func (act action) or(report func(http.ResponseWriter, *http.Request, error)) htt
 
 var errNoPage = &refusal.Error{Kind: refusal.ErrNotFound, Message: "there is nothing at this address"}
 
-func showNothing(http.ResponseWriter, *http.Request) error { return errNoPage }
+func showNotFound(http.ResponseWriter, *http.Request) error { return errNoPage }
 
 func pathID(r *http.Request) (int64, error) {
 	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)

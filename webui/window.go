@@ -8,7 +8,7 @@ import (
 
 const (
 	// A recording longer than wholeSeconds opens on one hour of it.
-	wholeSeconds     = 2 * 3600
+	maxWholeSeconds  = 2 * 3600
 	narrowestSeconds = 15
 	zoomFactor       = 4
 )
@@ -16,7 +16,7 @@ const (
 // window is the stretch of a recording that its page shows.
 type window struct {
 	timeline.Span
-	// Moment is where the page's link points, if Cued.
+	// Moment is the time that the URL points to, if Cued is set.
 	Moment float64
 	Cued   bool
 
@@ -32,7 +32,7 @@ func readWindow(at address, duration float64) (window, error) {
 	}
 	w.Cued = w.Cued && w.Moment < duration
 	usual := timeline.Span{End: duration}
-	if duration > wholeSeconds {
+	if duration > maxWholeSeconds {
 		usual.Start = 3600 * math.Floor(w.Moment/3600)
 		usual.End = usual.Start + 3600
 	}
@@ -52,7 +52,7 @@ func (w window) fit(start, width float64) timeline.Span {
 	return timeline.Span{Start: start, End: start + width}
 }
 
-// link is empty where the window would stay as it is.
+// link returns the URL of another window, or "" if the window would not change.
 func (w window) link(start, width float64) string {
 	span := w.fit(start, width)
 	if math.Abs(span.Start-w.Start)+math.Abs(span.End-w.End) < 0.01 {
@@ -74,7 +74,7 @@ func (w window) zoom(width float64) string {
 	return w.link(centre-width/2, width)
 }
 
-// Moves are the ways to another window. Those that lead nowhere have no URL.
+// Moves are the links that pan and zoom. One that would change nothing has no URL.
 func (w window) Moves() []link {
 	return []link{
 		{Label: "Earlier", URL: w.link(w.Start-w.Seconds(), w.Seconds())},

@@ -5,7 +5,7 @@ import (
 	"net/http"
 )
 
-// caller is how a request was let in, where that matters to a handler.
+// caller is how a request was authorised.
 type caller int
 
 const (
@@ -22,8 +22,8 @@ func withCaller(r *http.Request, who caller) *http.Request {
 // LoggedIn reports whether the request came with a login, which can be ended.
 func LoggedIn(ctx context.Context) bool { return ctx.Value(callerKey{}) == loggedIn }
 
-// AsOwner stands in Guard's place for callers who can open the data folder themselves. They
-// alone may name files on this machine.
+// AsOwner replaces Guard for callers who can open the data folder themselves. Only they may name files on this
+// machine.
 func AsOwner(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		next.ServeHTTP(w, withCaller(r, owner))

@@ -26,7 +26,7 @@ type Client struct {
 	Transport http.RoundTripper
 }
 
-// Get reads.
+// Get sends a GET request.
 func (c *Client) Get(ctx context.Context, path string, query url.Values, result any) error {
 	if len(query) > 0 {
 		path += "?" + query.Encode()
@@ -34,7 +34,7 @@ func (c *Client) Get(ctx context.Context, path string, query url.Values, result 
 	return c.do(ctx, http.MethodGet, path, "", nil, result)
 }
 
-// Send makes a change, with a JSON body unless that is nil.
+// Send sends a request with a JSON body, or with no body if that is nil.
 func (c *Client) Send(ctx context.Context, method, path string, body, result any) error {
 	if body == nil {
 		return c.do(ctx, method, path, "", nil, result)
@@ -110,7 +110,7 @@ func (c *Client) do(ctx context.Context, method, path, contentType string, body 
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusBadRequest {
 		refusal := errorBody{&Error{Message: response.Status}}
-		// What is not our JSON comes from a proxy, and its status says enough.
+		// A body that is not our JSON comes from a proxy. The status is then the message.
 		_ = json.NewDecoder(response.Body).Decode(&refusal)
 		refusal.Error.Status = response.StatusCode
 		return refusal.Error

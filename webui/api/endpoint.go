@@ -47,7 +47,7 @@ const (
 	inForm
 )
 
-// endpoint is a handler, with the types that the OpenAPI file is held against.
+// endpoint is a handler with its input and output types, from which the OpenAPI file is generated.
 type endpoint struct {
 	encoding encoding
 	in, out  reflect.Type
@@ -89,9 +89,9 @@ func (e endpoint) on(a *archive.Archive) http.HandlerFunc {
 			return
 		}
 		if c.ctx.Err() == nil {
-			slog.Error("download broke off", "path", r.URL.Path, "error", err)
+			slog.Error("download failed", "path", r.URL.Path, "error", err)
 		}
-		// Breaking the connection keeps half a file from passing for a whole one.
+		// Abort the connection, so that the client cannot mistake a partial file for a complete one.
 		panic(http.ErrAbortHandler)
 	}
 }
@@ -114,7 +114,7 @@ func (c *call) read(from encoding, in any) (err error) {
 	if c.upload, err = ReceiveFiles(c.w, c.r); err != nil {
 		return err
 	}
-	return decodeValues(strictly, c.upload.Fields, in)
+	return decodeValues(strictDecoder, c.upload.Fields, in)
 }
 
 // decodeJSON takes an empty body as an empty object.
@@ -133,7 +133,7 @@ func decodeJSON(body io.Reader, in any) error {
 		return BadRequest("the body is not the JSON object expected: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if decoder.More() {
-		return BadRequest("the body goes on after its JSON object")
+		return BadRequest("the body has more data after its JSON object")
 	}
 	return nil
 }

@@ -72,7 +72,7 @@ func TestUploadsAreLimitedAndLeaveNothing(t *testing.T) {
 	testkit.Write(t, clip, []byte("sound"))
 	temporary := t.TempDir()
 	handler := UploadsIn(temporary, handle(inForm, func(c *call, in FileEnrolment) ([]string, error) {
-		if _, err := c.upload.underOwnNames(); in.New {
+		if _, err := c.upload.restoreNames(); in.New {
 			return nil, err
 		}
 		return []string{in.Name, c.upload.Files[0].Name}, nil

@@ -12,7 +12,7 @@ import (
 	"indexd/internal/refusal"
 )
 
-// Error is the one shape of a refusal or a failure.
+// Error is the body of every error response.
 type Error struct {
 	Status  int    `json:"-"`
 	Code    string `json:"code"`

@@ -17,7 +17,7 @@ type Access struct {
 	Exposed bool
 	// AlwaysLogin asks for the password on loopback too.
 	AlwaysLogin bool
-	// Password is for people and Token for scripts. An empty one admits nobody.
+	// Password is for people and Token for scripts. An empty one never matches.
 	Password, Token string
 	// PublicURL is where a reverse proxy offers the daemon, or nil.
 	PublicURL *url.URL
@@ -50,8 +50,8 @@ type guard struct {
 	logins  *logins
 }
 
-// Guard stands before the pages and the API. It refuses foreign Host headers and cross-site
-// writes, asks for the login where one is due, and serves POST /login and POST /logout.
+// Guard wraps the pages and the API. It refuses unknown Host headers and cross-site writes, asks for a login where one
+// is required, and serves POST /login and POST /logout.
 func Guard(access Access, next http.Handler) http.Handler {
 	g := &guard{Access: access, next: next, origins: http.NewCrossOriginProtection(), logins: newLogins()}
 	for _, host := range access.Hosts {
@@ -73,7 +73,7 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for name, value := range securityHeaders {
 		w.Header().Set(name, value)
 	}
-	if host := hostName(r.Host); !g.answersTo(host) {
+	if host := hostName(r.Host); !g.allowsHost(host) {
 		WriteError(w, r, problem(http.StatusForbidden, "foreign_host",
 			"this daemon does not answer to the name %q; if it should, add the name to the setting hosts", host))
 		return
@@ -99,9 +99,9 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// answersTo keeps out a site that has pointed its own name at this machine. An address cannot
-// be pointed anywhere.
-func (g *guard) answersTo(host string) bool {
+// allowsHost protects against DNS rebinding, where another site points its own name at this machine. That attack
+// cannot use an IP address.
+func (g *guard) allowsHost(host string) bool {
 	if address, err := netip.ParseAddr(host); err == nil && (g.Exposed || address.IsLoopback()) {
 		return true
 	}
@@ -115,8 +115,8 @@ func hostName(host string) string {
 	return strings.ToLower(strings.TrimSuffix(strings.Trim(host, "[]"), "."))
 }
 
-// isProxied spots a reverse proxy that the settings do not mention, whose callers must not pass
-// for local ones. Left at its defaults, nginx adds no header but speaks HTTP/1.0.
+// isProxied detects a reverse proxy that the settings do not mention, so that its callers are not treated as local. By
+// default nginx adds no header, but it uses HTTP/1.0.
 func isProxied(r *http.Request) bool {
 	for name := range r.Header {
 		if strings.HasPrefix(name, "X-Forwarded-") || name == "Forwarded" || name == "X-Real-Ip" || name == "Via" {

@@ -134,7 +134,7 @@ func TestLoginNeverLeadsToAnotherSite(t *testing.T) {
 
 func TestGuessingIsSlowed(t *testing.T) {
 	handler := guarded(Access{Exposed: true})
-	for range guessesPerMinute {
+	for range attemptsPerMinute {
 		if got := logIn(handler, "wrong", "/").Header().Get("Location"); !strings.Contains(got, "problem=wrong") {
 			t.Fatalf("a wrong password led to %s", got)
 		}

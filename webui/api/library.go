@@ -9,7 +9,7 @@ import (
 
 // SpeakerListing is the parameters of the list of speakers.
 type SpeakerListing struct {
-	Name   string `json:"name,omitempty" arg:"" optional:"" help:"Only those whose name or alias may begin like this."`
+	Name   string `json:"name,omitempty" arg:"" optional:"" help:"Only speakers whose name or alias matches this beginning."`
 	Paging `embed:""`
 }
 
@@ -18,7 +18,7 @@ func listSpeakers(c *call, in SpeakerListing) (*contract.SpeakerList, error) {
 }
 
 type speakerLookup struct {
-	Name string `json:"name" help:"A whole name or alias, or an id. No typo is forgiven."`
+	Name string `json:"name" help:"A whole name or alias, or an id. Typos are not allowed."`
 }
 
 func findSpeaker(c *call, in speakerLookup) (contract.SpeakerRef, error) {
@@ -80,7 +80,7 @@ type Enrolments struct {
 }
 
 func enrollAnnotations(c *call, _ none) (Enrolments, error) {
-	folder, err := c.upload.underOwnNames()
+	folder, err := c.upload.restoreNames()
 	if err != nil {
 		return Enrolments{}, err
 	}

@@ -15,39 +15,39 @@ import (
 )
 
 const (
-	loginPath        = "/login"
-	sessionLife      = 30 * 24 * time.Hour
-	guessesPerMinute = 10
-	maxLoginBytes    = 16 << 10
+	loginPath         = "/login"
+	sessionLife       = 30 * 24 * time.Hour
+	attemptsPerMinute = 10
+	maxLoginBytes     = 16 << 10
 )
 
 // logins holds the sessions and the recent wrong passwords. A restart ends every session.
 type logins struct {
-	mu           sync.Mutex
-	expiry       map[string]time.Time
-	guesses      map[string]int
-	guessesSince time.Time
+	mu            sync.Mutex
+	expiry        map[string]time.Time
+	attempts      map[string]int
+	attemptsSince time.Time
 }
 
 func newLogins() *logins {
-	return &logins{expiry: map[string]time.Time{}, guesses: map[string]int{}}
+	return &logins{expiry: map[string]time.Time{}, attempts: map[string]int{}}
 }
 
-// mayGuess counts an attempt before it is judged, so that parallel guesses gain nothing.
-func (l *logins) mayGuess(address string) bool {
+// allowAttempt counts an attempt before the password is checked, so that parallel attempts cannot exceed the limit.
+func (l *logins) allowAttempt(address string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if time.Since(l.guessesSince) > time.Minute {
-		l.guesses, l.guessesSince = map[string]int{}, time.Now()
+	if time.Since(l.attemptsSince) > time.Minute {
+		l.attempts, l.attemptsSince = map[string]int{}, time.Now()
 	}
-	l.guesses[address]++
-	return l.guesses[address] <= guessesPerMinute
+	l.attempts[address]++
+	return l.attempts[address] <= attemptsPerMinute
 }
 
 func (l *logins) start(address string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.guesses[address]--
+	l.attempts[address]--
 	maps.DeleteFunc(l.expiry, func(_ string, expiry time.Time) bool { return time.Now().After(expiry) })
 	session := rand.Text()
 	l.expiry[session] = time.Now().Add(sessionLife)
@@ -74,7 +74,7 @@ func (g *guard) logIn(w http.ResponseWriter, r *http.Request) {
 	}
 	address := hostName(r.RemoteAddr)
 	switch {
-	case !g.logins.mayGuess(address):
+	case !g.logins.allowAttempt(address):
 		again("wait")
 	case !sameSecret(r.PostFormValue("password"), g.Password):
 		slog.Warn("wrong password", "from", address)
@@ -126,7 +126,7 @@ func sameSecret(given, secret string) bool {
 	return secret != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1
 }
 
-// localTarget keeps a link to the login page from leading on to another site.
+// localTarget prevents an open redirect: it replaces a URL on another site with "/".
 func localTarget(next string) string {
 	target, err := url.Parse(next)
 	if err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(target.Path, `\`) {

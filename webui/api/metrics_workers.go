@@ -3,7 +3,7 @@ package api
 import "indexd/internal/contract"
 
 func collectWorkers(workers []contract.Worker, m meter) {
-	m.gauge("workers", "Remote workers that are in touch.", float64(len(workers)))
+	m.gauge("workers", "Remote workers that are connected.", float64(len(workers)))
 	for _, w := range workers {
 		label := []string{"worker", w.Name}
 		m.gauge("worker_slots", "Files that a worker can read at once.", float64(w.Slots), label...)

@@ -551,7 +551,7 @@ components:
     Reindex:
       properties:
         wait:
-          description: Answer when the run has ended. Hanging up interrupts it.
+          description: Answer when the run has ended. Closing the connection interrupts the run.
           type: boolean
       type: object
     ReindexHistory:
@@ -890,7 +890,7 @@ paths:
               schema: {$ref: '#/components/schemas/CheckReport'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Look for damage, and repair what can be derived again
+      summary: Look for damage, and repair what can be rebuilt
   /api/v1/choices:
     get:
       responses:
@@ -925,7 +925,7 @@ paths:
   /api/v1/decisions:
     get:
       parameters:
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -940,7 +940,7 @@ paths:
               schema: {$ref: '#/components/schemas/Decisions'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: List the standing corrections, the latest first
+      summary: List the corrections that have not been undone, the latest first
     post:
       requestBody:
         content:
@@ -1013,7 +1013,7 @@ paths:
               schema: {$ref: '#/components/schemas/Enrolments'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Enrol from audio and its RTTM or Audacity labels of the same stem
+      summary: Enrol from audio and its RTTM or Audacity label file of the same name
   /api/v1/enroll/files:
     post:
       requestBody:
@@ -1057,7 +1057,7 @@ paths:
   /api/v1/failures:
     get:
       parameters:
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -1138,11 +1138,11 @@ paths:
               schema: {$ref: '#/components/schemas/Purged'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Purge every airing whose audio is gone
+      summary: Purge every airing whose file is gone or excluded
   /api/v1/recordings:
     get:
       parameters:
-      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock.
+      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
         in: query
         name: from
         schema: {type: string}
@@ -1170,7 +1170,7 @@ paths:
         in: query
         name: sort
         schema: {type: string}
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -1200,7 +1200,7 @@ paths:
               schema: {$ref: '#/components/schemas/Purged'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Purge a recording's airings whose audio is gone
+      summary: Purge a recording's airings whose files are gone or excluded
     get:
       parameters:
       - in: path
@@ -1278,7 +1278,7 @@ paths:
         in: query
         name: ignored
         schema: {type: boolean}
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -1297,7 +1297,7 @@ paths:
   /api/v1/reindex:
     get:
       parameters:
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -1343,7 +1343,7 @@ paths:
   /api/v1/review:
     get:
       parameters:
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -1369,7 +1369,7 @@ paths:
       responses:
         '204': {description: Done.}
         default: {$ref: '#/components/responses/Error'}
-      summary: Erase a sample
+      summary: Remove a sample
   /api/v1/samples/{id}/audio:
     get:
       parameters:
@@ -1393,11 +1393,11 @@ paths:
   /api/v1/search:
     get:
       parameters:
-      - description: A name or an alias. Case, accents, word order and one typo are forgiven. With none, everyone named is found.
+      - description: A name or an alias. Case, accents and word order do not matter, and one typo is allowed. The default is all speakers.
         in: query
         name: speaker
         schema: {type: string}
-      - description: One speaker, where two share a name.
+      - description: Choose the speaker by id, when two have the same name.
         in: query
         name: speaker_id
         schema: {format: int64, type: integer}
@@ -1405,7 +1405,7 @@ paths:
         in: query
         name: group
         schema: {type: string}
-      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock.
+      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
         in: query
         name: from
         schema: {type: string}
@@ -1433,7 +1433,7 @@ paths:
         in: query
         name: time_to
         schema: {type: string}
-      - description: The least talk time of a hit.
+      - description: Only appearances with at least this many seconds of talk.
         in: query
         name: min_seconds
         schema: {type: number}
@@ -1445,7 +1445,7 @@ paths:
         in: query
         name: sort
         schema: {type: string}
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -1453,7 +1453,7 @@ paths:
         in: query
         name: offset
         schema: {type: integer}
-      - description: csv or json give every hit unless there is a limit; atom gives those indexed last. With none, the answer is a page of JSON.
+      - description: csv and json return all results unless there is a limit; atom returns the most recently indexed. The default is one page of JSON.
         in: query
         name: format
         schema: {type: string}
@@ -1474,7 +1474,7 @@ paths:
       responses:
         '204': {description: Done.}
         default: {$ref: '#/components/responses/Error'}
-      summary: Wait until search reflects the library
+      summary: Wait until changes to the library show in search results
   /api/v1/similar:
     get:
       parameters:
@@ -1494,7 +1494,7 @@ paths:
         in: query
         name: end
         schema: {type: number}
-      - description: Give at most this many.
+      - description: Return at most this many.
         in: query
         name: limit
         schema: {type: integer}
@@ -1505,7 +1505,7 @@ paths:
               schema: {$ref: '#/components/schemas/Matches'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Rank voices by their likeness to an indexed voice or span
+      summary: Rank voices by their similarity to an indexed voice or span
     post:
       requestBody:
         content:
@@ -1516,7 +1516,7 @@ paths:
                 file:
                   items: {format: binary, type: string}
                   type: array
-                limit: {description: Give at most this many., type: integer}
+                limit: {description: Return at most this many., type: integer}
                 start: {description: Use the audio from this second on., type: number}
               required: [file]
               type: object
@@ -1528,15 +1528,15 @@ paths:
               schema: {$ref: '#/components/schemas/Matches'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Rank voices by their likeness to a clip
+      summary: Rank voices by their similarity to a clip
   /api/v1/speakers:
     get:
       parameters:
-      - description: Only those whose name or alias may begin like this.
+      - description: Only speakers whose name or alias matches this beginning.
         in: query
         name: name
         schema: {type: string}
-      - description: Give at most this many, up to 10000.
+      - description: Return at most this many, up to 10000.
         in: query
         name: limit
         schema: {type: integer}
@@ -1562,7 +1562,7 @@ paths:
       responses:
         '204': {description: Done.}
         default: {$ref: '#/components/responses/Error'}
-      summary: Erase a speaker with their samples and models
+      summary: Delete a speaker with their samples and voiceprints
     get:
       parameters:
       - in: path
@@ -1617,7 +1617,7 @@ paths:
   /api/v1/speakers/lookup:
     get:
       parameters:
-      - description: A whole name or alias, or an id. No typo is forgiven.
+      - description: A whole name or alias, or an id. Typos are not allowed.
         in: query
         name: name
         required: true
@@ -1643,11 +1643,11 @@ paths:
   /api/v1/totals:
     get:
       parameters:
-      - description: A name or an alias. Case, accents, word order and one typo are forgiven. With none, everyone named is found.
+      - description: A name or an alias. Case, accents and word order do not matter, and one typo is allowed. The default is all speakers.
         in: query
         name: speaker
         schema: {type: string}
-      - description: One speaker, where two share a name.
+      - description: Choose the speaker by id, when two have the same name.
         in: query
         name: speaker_id
         schema: {format: int64, type: integer}
@@ -1655,7 +1655,7 @@ paths:
         in: query
         name: group
         schema: {type: string}
-      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock.
+      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
         in: query
         name: from
         schema: {type: string}
@@ -1683,7 +1683,7 @@ paths:
         in: query
         name: time_to
         schema: {type: string}
-      - description: The least talk time of a hit.
+      - description: Only appearances with at least this many seconds of talk.
         in: query
         name: min_seconds
         schema: {type: number}

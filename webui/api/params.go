@@ -15,12 +15,12 @@ import (
 	"github.com/gorilla/schema"
 )
 
-// The structs of parameters serve three readers: the json tag names the parameter, and the help
-// tag describes it in the OpenAPI file and as a flag of the commands.
+// In these structs, the json tag names the parameter. The help tag describes it, both in the OpenAPI file and in the
+// commands' help.
 
 // Paging selects part of a list.
 type Paging struct {
-	Limit  int `json:"limit,omitempty" placeholder:"N" help:"Give at most this many, up to 10000."`
+	Limit  int `json:"limit,omitempty" placeholder:"N" help:"Return at most this many, up to 10000."`
 	Offset int `json:"offset,omitempty" placeholder:"N" help:"Skip this many first."`
 }
 
@@ -28,7 +28,7 @@ func (p Paging) page() contract.Page { return contract.Page{Offset: p.Offset, Li
 
 // AiringFilters pick airings, whoever speaks in them.
 type AiringFilters struct {
-	From    string `json:"from,omitempty" placeholder:"DATE" help:"Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, on the station's clock."`
+	From    string `json:"from,omitempty" placeholder:"DATE" help:"Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone."`
 	To      string `json:"to,omitempty" placeholder:"DATE" help:"Aired in or before this."`
 	Station string `json:"station,omitempty" placeholder:"NAME" help:"Only this station."`
 	Folder  string `json:"folder,omitempty" type:"path" placeholder:"DIR" help:"Only files in or below this folder."`
@@ -37,13 +37,13 @@ type AiringFilters struct {
 
 // Filters narrow a search or a report.
 type Filters struct {
-	Speaker       string `json:"speaker,omitempty" arg:"" optional:"" name:"name" help:"A name or an alias. Case, accents, word order and one typo are forgiven. With none, everyone named is found."`
-	SpeakerID     int64  `json:"speaker_id,omitempty" placeholder:"ID" help:"One speaker, where two share a name."`
+	Speaker       string `json:"speaker,omitempty" arg:"" optional:"" name:"name" help:"A name or an alias. Case, accents and word order do not matter, and one typo is allowed. The default is all speakers."`
+	SpeakerID     int64  `json:"speaker_id,omitempty" placeholder:"ID" help:"Choose the speaker by id, when two have the same name."`
 	Group         string `json:"group,omitempty" placeholder:"NAME" help:"Only speakers of this group."`
 	AiringFilters `embed:""`
 	TimeFrom      string  `json:"time_from,omitempty" placeholder:"HH:MM" help:"Only turns after this time of day."`
 	TimeTo        string  `json:"time_to,omitempty" placeholder:"HH:MM" help:"Only turns before this time of day."`
-	MinSeconds    float64 `json:"min_seconds,omitempty" placeholder:"N" help:"The least talk time of a hit."`
+	MinSeconds    float64 `json:"min_seconds,omitempty" placeholder:"N" help:"Only appearances with at least this many seconds of talk."`
 	Confirmed     bool    `json:"confirmed,omitempty" help:"Only what a person has confirmed."`
 }
 
@@ -66,7 +66,7 @@ func (s Search) query() contract.Query {
 // ParseQuery reads the search in a page's URL, which may have other parameters too.
 func ParseQuery(values url.Values) (contract.Query, error) {
 	var search Search
-	err := decodeValues(leniently, values, &search)
+	err := decodeValues(lenientDecoder, values, &search)
 	return search.query(), err
 }
 
@@ -83,20 +83,20 @@ func EncodeQuery(q contract.Query) url.Values {
 	})
 }
 
-// Values spells one of this package's structs of parameters for a URL or a form.
+// Values encodes one of this package's parameter structs for a URL or a form.
 func Values(parameters any) url.Values {
 	encoder := schema.NewEncoder()
 	encoder.SetAliasTag("json")
 	encoder.RegisterEncoder(0.0, func(v reflect.Value) string { return strconv.FormatFloat(v.Float(), 'f', -1, 64) })
 	values := url.Values{}
 	if err := encoder.Encode(parameters, values); err != nil {
-		panic(err) // It fails only on a type that has no spelling.
+		panic(err) // It fails only on a type that it cannot encode.
 	}
 	return values
 }
 
 // The API is strict, because a misspelt filter would silently widen a report.
-var strictly, leniently = newDecoder(false), newDecoder(true)
+var strictDecoder, lenientDecoder = newDecoder(false), newDecoder(true)
 
 func newDecoder(ignoreUnknown bool) *schema.Decoder {
 	decoder := schema.NewDecoder()
@@ -117,22 +117,22 @@ func decodeQuery(query string, target any) error {
 	if err != nil {
 		return BadRequest("the URL's query is malformed: %v", err)
 	}
-	return decodeValues(strictly, values, target)
+	return decodeValues(strictDecoder, values, target)
 }
 
 func decodeValues(decoder *schema.Decoder, values url.Values, target any) error {
 	for name, given := range values {
-		if len(given) > 1 && decoder == strictly {
+		if len(given) > 1 && decoder == strictDecoder {
 			return BadRequest("the parameter %q is given more than once", name)
 		}
 	}
 	err := decoder.Decode(target, values)
-	faults, ok := errors.AsType[schema.MultiError](err)
+	invalid, ok := errors.AsType[schema.MultiError](err)
 	if !ok {
 		return err
 	}
-	name := slices.Min(slices.Collect(maps.Keys(faults)))
-	conversion, ok := errors.AsType[schema.ConversionError](faults[name])
+	name := slices.Min(slices.Collect(maps.Keys(invalid)))
+	conversion, ok := errors.AsType[schema.ConversionError](invalid[name])
 	if !ok {
 		return BadRequest("there is no parameter %q here", name)
 	}

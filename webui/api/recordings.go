@@ -61,7 +61,7 @@ type LaneFormat struct {
 	Write                  func(w io.Writer, stem string, lanes []contract.Lane) error
 }
 
-// LaneFormats are by their name as a format parameter or flag.
+// LaneFormats are keyed by the value of the format parameter or flag.
 var LaneFormats = map[string]LaneFormat{
 	"rttm":     {textType, ".rttm", export.RTTM},
 	"vtt":      {vttType, ".vtt", func(w io.Writer, _ string, lanes []contract.Lane) error { return export.WebVTT(w, lanes) }},
@@ -71,7 +71,7 @@ var LaneFormats = map[string]LaneFormat{
 // Stem is a file's name without its folder and extension.
 func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-// Purged counts what a purge erased.
+// Purged counts the airings that were purged.
 type Purged struct {
 	Airings int `json:"airings"`
 }

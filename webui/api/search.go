@@ -12,7 +12,7 @@ import (
 // SearchRequest is a search and the form of its answer.
 type SearchRequest struct {
 	Search
-	Format string `json:"format,omitempty" help:"csv or json give every hit unless there is a limit; atom gives those indexed last. With none, the answer is a page of JSON."`
+	Format string `json:"format,omitempty" help:"csv and json return all results unless there is a limit; atom returns the most recently indexed. The default is one page of JSON."`
 }
 
 func search(c *call, in SearchRequest) (*contract.Results, error) {
@@ -71,7 +71,7 @@ func choices(c *call, _ none) (*contract.Choices, error) { return c.archive.Sear
 // ClipExample is the fields that go with a clip to search for.
 type ClipExample struct {
 	Cut
-	Limit int `json:"limit,omitempty" help:"Give at most this many."`
+	Limit int `json:"limit,omitempty" help:"Return at most this many."`
 }
 
 // IndexedExample picks speech in the archive to search for.

@@ -16,7 +16,7 @@ import (
 	"indexd/internal/contract"
 )
 
-// The limits of an upload over the network. The commands are not held to them.
+// The limits of an upload over the network. They do not apply to the commands.
 const (
 	MaxUploadBytes = 2 << 30
 	MaxUploadFiles = 100
@@ -41,7 +41,7 @@ func (u *Upload) Remove() { _ = os.RemoveAll(u.folder) }
 
 type uploadsKey struct{}
 
-// UploadsIn has uploads pass through a folder other than the system's temporary one.
+// UploadsIn stores uploads in folder instead of the system's temporary folder.
 func UploadsIn(folder string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), uploadsKey{}, folder)))
@@ -67,7 +67,7 @@ func ReceiveFiles(w http.ResponseWriter, r *http.Request) (*Upload, error) {
 	}
 	if err := upload.receive(form, isOwner(r)); err != nil {
 		upload.Remove()
-		return nil, blameSender(err)
+		return nil, classifyUploadError(err)
 	}
 	return upload, nil
 }
@@ -120,8 +120,8 @@ func (u *Upload) receiveFile(part *multipart.Part) error {
 	return errors.Join(err, file.Close())
 }
 
-// blameSender tells a broken form from a refusal or a fault of our disk.
-func blameSender(err error) error {
+// classifyUploadError reports a malformed form as a bad request. Refusals and disk errors are returned unchanged.
+func classifyUploadError(err error) error {
 	if _, ours := errors.AsType[*fs.PathError](err); ours || classify(err).Status != http.StatusInternalServerError {
 		return err
 	}
@@ -143,8 +143,8 @@ func (u *Upload) openOnly() (*os.File, error) {
 	return os.Open(file.Path)
 }
 
-// underOwnNames moves the files into a folder of their own, under the sender's names.
-func (u *Upload) underOwnNames() (string, error) {
+// restoreNames moves the files into a folder of their own, under the sender's names.
+func (u *Upload) restoreNames() (string, error) {
 	folder := filepath.Join(u.folder, "named")
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		return "", err

@@ -43,7 +43,7 @@ type Retry struct {
 	FileID int64 `json:"file_id,omitempty" help:"One file of the list of failures. With none, all are queued."`
 }
 
-// Retried counts files.
+// Retried counts the files that were queued again.
 type Retried struct {
 	Queued int `json:"queued"`
 }
@@ -65,7 +65,7 @@ func reindexHistory(c *call, in Paging) (ReindexHistory, error) {
 
 // Reindex says how to run the job.
 type Reindex struct {
-	Wait bool `json:"wait,omitempty" help:"Answer when the run has ended. Hanging up interrupts it."`
+	Wait bool `json:"wait,omitempty" help:"Answer when the run has ended. Closing the connection interrupts the run."`
 }
 
 // Reindexed holds the run if the caller waited for it.

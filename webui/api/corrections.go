@@ -7,7 +7,7 @@ type Decisions struct {
 	Decisions []contract.Decision `json:"decisions"`
 }
 
-func listDecisions(c *call, in Paging) (Decisions, error) {
+func listCorrections(c *call, in Paging) (Decisions, error) {
 	decisions, err := c.archive.Labels.Corrections(c.ctx, in.page())
 	return Decisions{decisions}, err
 }
@@ -16,7 +16,7 @@ func correct(c *call, correction contract.Correction) (*contract.Decision, error
 	return c.archive.Labels.Correct(c.ctx, correction)
 }
 
-// undo takes back the latest decision if the path has no id.
+// undo undoes the latest correction if the path has no id.
 func undo(c *call, _ none) (*contract.Decision, error) { return c.archive.Labels.Undo(c.ctx, c.id) }
 
 func review(c *call, in Paging) (*contract.CloseCalls, error) {
