@@ -30,7 +30,7 @@ type systemEvents struct{ *fsnotify.Watcher }
 
 func (s systemEvents) channels() (<-chan fsnotify.Event, <-chan error) { return s.Events, s.Errors }
 
-func listenToSystem() (eventSource, error) {
+func openSystemEvents() (eventSource, error) {
 	watcher, err := fsnotify.NewWatcher()
 	return systemEvents{watcher}, err
 }
@@ -38,9 +38,9 @@ func listenToSystem() (eventSource, error) {
 // notifier turns the system's file events into hints for the folders.
 type notifier struct {
 	source eventSource
-	// broken says why there is no source.
-	broken error
-	reader sync.WaitGroup
+	// startErr is why source could not be opened.
+	startErr error
+	reader   sync.WaitGroup
 
 	mu sync.Mutex
 	// open counts the files held open for each watched folder, on the systems that do that.
@@ -50,7 +50,7 @@ type notifier struct {
 
 func newNotifier(w *Watcher) *notifier {
 	n := &notifier{open: map[string]int{}}
-	if n.source, n.broken = w.listen(); n.broken == nil {
+	if n.source, n.startErr = w.listen(); n.startErr == nil {
 		n.reader.Go(func() { n.route(w) })
 	}
 	return n
@@ -81,8 +81,8 @@ func (n *notifier) route(w *Watcher) {
 
 // watch asks for the events of one folder.
 func (n *notifier) watch(dir string) error {
-	if n.broken != nil {
-		return fmt.Errorf("file events are not available (%w)", n.broken)
+	if n.startErr != nil {
+		return fmt.Errorf("file events are not available (%w)", n.startErr)
 	}
 	if runtime.GOOS != "linux" && runtime.GOOS != "windows" && !n.reserve(dir) {
 		return errTooManyToWatch
@@ -110,14 +110,14 @@ func (n *notifier) reserve(dir string) bool {
 	return true
 }
 
-// forget drops the watches at and below paths that have left. After a rename they would go on
-// reporting under the old name, and keep the new one from being watched.
-func (n *notifier) forget(f *folder, left map[string]bool) {
-	if n.broken != nil || len(left) == 0 {
+// forget drops the watches at and below paths that were removed or renamed. After a rename they would keep reporting
+// under the old name, and prevent a watch on the new one.
+func (n *notifier) forget(f *folder, removed map[string]bool) {
+	if n.startErr != nil || len(removed) == 0 {
 		return
 	}
 	for _, dir := range n.source.WatchList() {
-		if atOrBelowAny(dir, left) && f.owns(dir) {
+		if atOrBelowAny(dir, removed) && f.owns(dir) {
 			_ = n.source.Remove(dir) // The system has already dropped that of a deleted folder.
 			n.mu.Lock()
 			n.totalOpen -= n.open[dir]
@@ -128,7 +128,7 @@ func (n *notifier) forget(f *folder, left map[string]bool) {
 }
 
 func (n *notifier) close() {
-	if n.broken == nil {
+	if n.startErr == nil {
 		n.source.Close()
 		n.reader.Wait()
 	}

@@ -11,13 +11,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Whatever is not named here is taken, since the content decides what is audio.
+// Every file that is not listed here is reported, because its content decides whether it is audio.
 var (
 	systemNames = setOf(`@eadir @recycle @recently-snapshot @sharebin @__thumb #recycle #snapshot ~snapshot
 		$recycle.bin recycler lost+found __macosx thumbs.db desktop.ini`, "system volume information", "network trash folder")
 	systemPrefixes = []string{"@gmt-", "~$", "~syncthing~"}
 	unfinished     = setOf("part partial filepart crdownload download opdownload tmp temp !sync !qb !ut aria2 ytdl lock swp")
-	companions     = setOf(`jpg jpeg png gif bmp tif tiff webp heic svg ico psd jp2
+	notAudio       = setOf(`jpg jpeg png gif bmp tif tiff webp heic svg ico psd jp2
 		txt md rtf doc docx odt pdf xls xlsx ods ppt pptx csv tsv html htm xml json jsonl yaml yml toml ini cfg conf log nfo
 		srt vtt sub idx ass ssa stl scc ttml lrc rttm uem lab textgrid eaf trs cha edl
 		m3u m3u8 pls xspf cue mpd md5 sha1 sha256 sha512 sfv ffp par2 mhl xmp url lnk
@@ -33,15 +33,15 @@ func setOf(words string, phrases ...string) map[string]bool {
 	return set
 }
 
-// ignoredByDefault takes a name in lower case.
-func ignoredByDefault(name string, isDir bool) bool {
-	// A leading dot hides snapshots, AppleDouble files and rsync's drafts; "...And Finally" is a title.
+// excludedByDefault takes a name in lower case.
+func excludedByDefault(name string, isDir bool) bool {
+	// A leading dot marks snapshots, AppleDouble files and rsync's temporary files. But "...And Finally" is a title.
 	hidden := strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "...")
 	if hidden || systemNames[name] || slices.ContainsFunc(systemPrefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
 		return true
 	}
 	extension := strings.TrimPrefix(path.Ext(name), ".")
-	return !isDir && (unfinished[extension] || companions[extension] || strings.HasSuffix(name, "~"))
+	return !isDir && (unfinished[extension] || notAudio[extension] || strings.HasSuffix(name, "~"))
 }
 
 // CheckPattern reports what is wrong with an exclusion. A pattern without a slash matches the name
@@ -77,12 +77,12 @@ func newExclusions(root string, patterns []string) (exclusions, error) {
 	return e, nil
 }
 
-// fold evens out letter case, slashes and the two spellings of an accent.
+// fold normalizes letter case, slashes and Unicode accents.
 func fold(name string) string { return strings.ToLower(norm.NFC.String(filepath.ToSlash(name))) }
 
-// matches looks at a path's last name only, as a walk has already passed those above it.
+// matches tests only the path itself, because a walk has already tested the folders above it.
 func (e exclusions) matches(file string, isDir bool) bool {
-	if ignoredByDefault(strings.ToLower(filepath.Base(file)), isDir) {
+	if excludedByDefault(strings.ToLower(filepath.Base(file)), isDir) {
 		return true
 	}
 	if len(e.patterns) == 0 {

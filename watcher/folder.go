@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	// A scan is followed by a rest this many times as long, within these bounds, so that an idle
-	// daemon stays under 1% of a core.
-	restFactor       = 200
-	minRest, maxRest = time.Minute, 15 * time.Minute
-	// What cannot be read is tried again after the settling time, then twice that, up to this many times it.
+	// The interval between scans is this many times the duration of a scan, within these bounds, so that an idle
+	// daemon uses under 1% of a core.
+	intervalFactor           = 200
+	minInterval, maxInterval = time.Minute, 15 * time.Minute
+	// An unreadable path is retried after the settling time. The delay then doubles, up to this many settling times.
 	maxBackOff = 6
 	// maxProblems is the number of unreadable paths that a Status names.
 	maxProblems = 20
@@ -39,32 +39,32 @@ type folder struct {
 	mu       sync.Mutex
 	events   *notifier
 	settling settling
-	// identity is the root as the last full scan found it.
-	identity   os.FileInfo
+	// rootInfo is the root's file info at the last full scan.
+	rootInfo   os.FileInfo
 	unreadable map[string]error
-	// doubtful holds the folders to scan at the next step.
-	doubtful              map[string]bool
-	lastScan, nextScan    time.Time
-	nextRetry             time.Time
-	backOff               time.Duration
-	unwatched, unrecorded error
-	// eventsAtScan is the count of events before the last full scan. silent is set if that scan
-	// found a file although there had been none since the scan before.
-	eventsAtScan int
-	silent       bool
+	// rescan holds the folders to scan at the next step.
+	rescan              map[string]bool
+	lastScan, nextScan  time.Time
+	nextRetry           time.Time
+	backOff             time.Duration
+	watchErr, recordErr error
+	// eventsAtScan is the count of events before the last full scan. sendsNoEvents is set if that scan found a new
+	// file although no event had come since the scan before.
+	eventsAtScan  int
+	sendsNoEvents bool
 }
 
 func newFolder(w *Watcher, root string, exclusions exclusions) *folder {
 	f := &folder{
 		watcher: w, root: root, exclusions: exclusions, hints: newHints(root),
 		settling:   settling{settle: w.config.Settle, changes: map[string]change{}},
-		unreadable: map[string]error{}, doubtful: map[string]bool{},
+		unreadable: map[string]error{}, rescan: map[string]bool{},
 	}
 	f.status.Store(&Status{Path: root, Online: true})
 	return f
 }
 
-// owns reports whether path is this folder's business, and not that of one inside it or the program's own.
+// owns reports whether path belongs to this folder, and not to a nested watched folder or the data folder.
 func (f *folder) owns(path string) bool {
 	data := f.watcher.config.Data
 	return f.watcher.owner(path) == f && (data == "" || !within(path, data) || within(f.root, data))
@@ -75,7 +75,7 @@ func (f *folder) watch(dir string) {
 		return
 	}
 	if err := f.events.watch(dir); err != nil {
-		f.unwatched = err
+		f.watchErr = err
 	}
 }
 
@@ -86,7 +86,7 @@ func (f *folder) follow(ctx context.Context, events *notifier) {
 	settle := f.watcher.config.Settle
 	for ctx.Err() == nil {
 		busy := f.step(ctx)
-		// The pause makes batches of events, and of files that are due.
+		// The pause lets events, and files that are due, collect into batches.
 		wait.For(ctx, settle/10)
 		if !busy {
 			select {
@@ -107,22 +107,22 @@ func (f *folder) step(ctx context.Context) (busy bool) {
 	defer f.mu.Unlock()
 	defer f.publish()
 	now := time.Now()
-	if f.unrecorded != nil && now.Before(f.nextRetry) {
+	if f.recordErr != nil && now.Before(f.nextRetry) {
 		return false
 	}
-	paths, left := f.hints.take()
-	paths = slices.AppendSeq(paths, maps.Keys(f.doubtful))
-	clear(f.doubtful)
+	paths, removed := f.hints.take()
+	paths = slices.AppendSeq(paths, maps.Keys(f.rescan))
+	clear(f.rescan)
 	retrying := !now.Before(f.nextRetry)
 	if retrying {
 		paths = slices.AppendSeq(paths, maps.Keys(f.unreadable))
 	}
-	if f.identity != nil && !f.sameRoot() {
-		left[f.root] = true
+	if f.rootInfo != nil && !f.sameRoot() {
+		removed[f.root] = true
 	}
-	f.events.forget(f, left)
+	f.events.forget(f, removed)
 	var err error
-	if left[f.root] || slices.Contains(paths, f.root) || !now.Before(f.nextScan) {
+	if removed[f.root] || slices.Contains(paths, f.root) || !now.Before(f.nextScan) {
 		err = f.scanAll(ctx)
 	} else {
 		err = f.scanEach(ctx, paths)
@@ -133,7 +133,7 @@ func (f *folder) step(ctx context.Context) (busy bool) {
 	if ctx.Err() != nil {
 		return false
 	}
-	if f.unrecorded = err; err != nil {
+	if f.recordErr = err; err != nil {
 		f.nextScan = now
 	}
 	if settle := f.watcher.config.Settle; err == nil && len(f.unreadable) == 0 {
@@ -159,27 +159,27 @@ func (f *folder) scanEach(ctx context.Context, paths []string) error {
 
 func (f *folder) scanAll(ctx context.Context) error {
 	started, eventsBefore := time.Now(), f.hints.count()
-	// Only after an uneventful scan of the same folder should every new file have sent an event.
-	expectEvents := f.events != nil && f.sameRoot() && len(f.unreadable) == 0 && f.unrecorded == nil
-	identity, _ := os.Stat(f.root) // The scan reports the error.
-	f.unwatched = nil
-	news, err := f.scan(ctx, f.root)
+	// Every new file should have sent an event only if the last scan was of the same folder and had no errors.
+	expectEvents := f.events != nil && f.sameRoot() && len(f.unreadable) == 0 && f.recordErr == nil
+	rootInfo, _ := os.Stat(f.root) // The scan reports the error.
+	f.watchErr = nil
+	changed, err := f.scan(ctx, f.root)
 	if err != nil {
 		return err
 	}
-	if quiet := f.hints.count() == f.eventsAtScan; !quiet || news {
-		f.silent = quiet && expectEvents
+	if quiet := f.hints.count() == f.eventsAtScan; !quiet || changed {
+		f.sendsNoEvents = quiet && expectEvents
 	}
-	f.identity, f.eventsAtScan, f.lastScan = identity, eventsBefore, time.Now()
-	rest := cmp.Or(f.watcher.config.ScanEvery, min(max(minRest, restFactor*time.Since(started)), maxRest))
-	f.nextScan = f.lastScan.Add(rest)
+	f.rootInfo, f.eventsAtScan, f.lastScan = rootInfo, eventsBefore, time.Now()
+	interval := cmp.Or(f.watcher.config.ScanEvery, min(max(minInterval, intervalFactor*time.Since(started)), maxInterval))
+	f.nextScan = f.lastScan.Add(interval)
 	if err := f.watcher.mounts.save(); err != nil {
-		f.watcher.config.Log.Warn("the note of mount points cannot be saved", "cause", err)
+		f.watcher.config.Log.Warn("the list of mount points cannot be saved", "cause", err)
 	}
 	return nil
 }
 
-// scanAndSettle is a full scan and, after the settling time, a second look at what it found.
+// scanAndSettle does a full scan, waits for the settling time, and records the changes that have settled.
 func (f *folder) scanAndSettle(ctx context.Context) error {
 	locked := func(work func(context.Context) error) error {
 		f.mu.Lock()
@@ -209,15 +209,15 @@ func (f *folder) publish() {
 	if more := len(paths) - maxProblems; more > 0 {
 		status.Problems = append(status.Problems, fmt.Sprintf("%d more cannot be read", more))
 	}
-	late := f.unwatched
-	if late == nil && f.silent && f.hints.count() == f.eventsAtScan {
-		late = errors.New("its file system sends no events, as is usual for network shares")
+	whyLate := f.watchErr
+	if whyLate == nil && f.sendsNoEvents && f.hints.count() == f.eventsAtScan {
+		whyLate = errors.New("its file system sends no events, as is usual for network shares")
 	}
-	if late != nil && status.Online {
-		status.Problems = append(status.Problems, fmt.Sprintf("New files appear only at the next scan: %v", late))
+	if whyLate != nil && status.Online {
+		status.Problems = append(status.Problems, fmt.Sprintf("New files appear only at the next scan: %v", whyLate))
 	}
-	if f.unrecorded != nil {
-		status.Problems = append(status.Problems, fmt.Sprintf("Changes cannot be recorded: %v", f.unrecorded))
+	if f.recordErr != nil {
+		status.Problems = append(status.Problems, fmt.Sprintf("Changes cannot be recorded: %v", f.recordErr))
 	}
 	before, log := f.status.Swap(status), f.watcher.config.Log
 	for _, problem := range status.Problems {

@@ -7,51 +7,50 @@ import (
 	"indexd/internal/wait"
 )
 
-// maxHints is the number of paths past which one scan is cheaper than a look at each.
+// maxHints is the number of paths above which one full scan is cheaper than checking each.
 const maxHints = 10000
 
-// hints gathers a folder's events into batches, without ever holding up their reader.
+// hints collects a folder's events into batches. It never blocks the goroutine that reads the events.
 type hints struct {
-	root string
-	// arrived has a value while there is a batch to take.
+	root    string
 	arrived wait.Signal
 
 	mu sync.Mutex
-	// touched holds every path that had an event, and left those that were removed or renamed.
-	touched, left map[string]bool
-	total         int
+	// touched holds every path that had an event, and removed those that were removed or renamed.
+	touched, removed map[string]bool
+	total            int
 }
 
 func newHints(root string) *hints {
-	return &hints{root: root, arrived: wait.NewSignal(), touched: map[string]bool{}, left: map[string]bool{}}
+	return &hints{root: root, arrived: wait.NewSignal(), touched: map[string]bool{}, removed: map[string]bool{}}
 }
 
-func (h *hints) add(path string, left bool) {
+func (h *hints) add(path string, removed bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.total++
 	if len(h.touched) >= maxHints {
-		path, left = h.root, true
+		path, removed = h.root, true
 	}
 	h.touched[path] = true
-	if left {
-		h.left[path] = true
+	if removed {
+		h.removed[path] = true
 	}
 	h.arrived.Raise()
 }
 
-// take returns the paths to look at, none of them below another, and those that have left.
-func (h *hints) take() (paths []string, left map[string]bool) {
+// take returns the paths to scan, none of them below another, and those that were removed or renamed.
+func (h *hints) take() (paths []string, removed map[string]bool) {
 	h.mu.Lock()
-	touched, left := h.touched, h.left
-	h.touched, h.left = map[string]bool{}, map[string]bool{}
+	touched, removed := h.touched, h.removed
+	h.touched, h.removed = map[string]bool{}, map[string]bool{}
 	h.mu.Unlock()
 	for path := range touched {
 		if path == h.root || !atOrBelowAny(filepath.Dir(path), touched) {
 			paths = append(paths, path)
 		}
 	}
-	return paths, left
+	return paths, removed
 }
 
 // count is the number of events so far.

@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// mounts remembers the mount points within the watched folders. If the files of one that is no
-// longer mounted are missing, it is offline; any other folder has been emptied.
+// mounts remembers the mount points within the watched folders. When a folder's files are missing, this tells an
+// unmounted share, which is offline, from a folder that was emptied.
 type mounts struct {
 	mu      sync.Mutex
 	file    string
@@ -18,7 +18,7 @@ type mounts struct {
 	changed bool
 }
 
-// loadMounts starts afresh if the note is missing or damaged: the next scan writes it again.
+// loadMounts starts empty if the file is missing or damaged. The next scan writes it again.
 func loadMounts(data string) *mounts {
 	m := &mounts{points: map[string]bool{}}
 	if data == "" {

@@ -9,12 +9,12 @@ import (
 	"time"
 )
 
-// batchSize bounds one call of Record, so that work on a large drop starts early.
+// batchSize limits one call of Record, so that analysis starts early when many files arrive at once.
 const batchSize = 2000
 
-// scan compares what lies at or below path with the Ledger, and reports whether it found a file
-// that is news. The caller holds the folder's lock.
-func (f *folder) scan(ctx context.Context, path string) (news bool, err error) {
+// scan compares the files at or below path with the Ledger, and reports whether it found a new or changed file. The
+// caller holds the folder's lock.
+func (f *folder) scan(ctx context.Context, path string) (changed bool, err error) {
 	listed, err := f.watcher.config.Ledger.Known(ctx, path)
 	if err != nil {
 		return false, err
@@ -25,48 +25,49 @@ func (f *folder) scan(ctx context.Context, path string) (news bool, err error) {
 			unseen[file.Path] = &listed[i]
 		}
 	}
-	w := walk{ctx: ctx, folder: f, watch: f.watch, unreadable: map[string]error{}, suspect: map[string]int{}}
+	w := walk{ctx: ctx, folder: f, watch: f.watch, unreadable: map[string]error{}, maybeUnmounted: map[string]int{}}
 	w.found = func(file File) {
 		known := unseen[file.Path]
 		delete(unseen, file.Path)
 		if known != nil && known.same(file) {
 			f.settling.drop(file.Path)
-		} else if f.settling.saw(file, known, time.Now()) {
-			news = true
+		} else if f.settling.noteVersion(file, known, time.Now()) {
+			changed = true
 		}
 	}
 	w.start(path)
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
-	excluded := f.sortUnseen(unseen, &w)
+	excluded := f.classifyUnseen(unseen, &w)
 	maps.DeleteFunc(f.unreadable, func(problem string, _ error) bool { return within(problem, path) })
 	maps.Copy(f.unreadable, w.unreadable)
 	if len(excluded) > 0 {
-		return news, f.watcher.config.Ledger.Record(ctx, Changes{Folder: f.root, Excluded: excluded})
+		return changed, f.watcher.config.Ledger.Record(ctx, Changes{Folder: f.root, Excluded: excluded})
 	}
-	return news, nil
+	return changed, nil
 }
 
-// sortUnseen decides what has become of the known files that a walk did not meet. It returns those
-// that are excluded, and lets those that have gone settle.
-func (f *folder) sortUnseen(unseen map[string]*File, w *walk) (excluded []string) {
+// classifyUnseen handles the known files that a walk did not find. It returns those that are excluded, and starts the
+// settling time of those that are gone.
+func (f *folder) classifyUnseen(unseen map[string]*File, w *walk) (excluded []string) {
 	for path := range unseen {
 		if f.exclusions.covers(path, false) {
 			excluded = append(excluded, path)
 			delete(unseen, path)
 		}
 	}
-	for dir, files := range w.suspect {
+	for dir, files := range w.maybeUnmounted {
 		missing := 0
-		// If an event told of a file's removal, that is why it is missing.
+		// A file whose removal was reported by an event is no sign of an unmounted share.
 		stillSame := dir == f.root && f.sameRoot()
 		for path := range unseen {
 			if within(path, dir) && (!stillSame || !f.settling.changes[path].gone) {
 				missing++
 			}
 		}
-		// A recorder may go on writing into the bare mount point, so it need not be empty.
+		// A recorder may keep writing into the mount point after the share is unmounted, so the folder may not be
+		// empty.
 		if missing > files && w.unreadable[dir] == nil {
 			w.unreadable[dir] = errUnmounted
 		} else if files > 0 {
@@ -78,7 +79,7 @@ func (f *folder) sortUnseen(unseen map[string]*File, w *walk) (excluded []string
 		if atOrBelowAny(path, w.unreadable) {
 			f.settling.drop(path)
 		} else {
-			f.settling.missed(*file, now)
+			f.settling.noteMissing(*file, now)
 		}
 	}
 	slices.Sort(excluded)
@@ -89,10 +90,10 @@ func (f *folder) sortUnseen(unseen map[string]*File, w *walk) (excluded []string
 // mount point beneath it.
 func (f *folder) sameRoot() bool {
 	info, err := os.Stat(f.root)
-	return err == nil && f.identity != nil && os.SameFile(info, f.identity)
+	return err == nil && f.rootInfo != nil && os.SameFile(info, f.rootInfo)
 }
 
-// record takes a second look at the changes that are due, and hands over those that still stand.
+// record checks the changes that are due once more, and passes those that still hold to the Ledger.
 func (f *folder) record(ctx context.Context) error {
 	due := f.settling.due(time.Now())
 	for batch := range slices.Chunk(due, batchSize) {
@@ -128,14 +129,15 @@ func (f *folder) confirm(c change, changes *Changes) {
 	case !c.gone && present && c.file.same(fileOf(path, info)):
 		changes.Ready = append(changes.Ready, c.file)
 	case !c.gone && present:
-		f.settling.saw(fileOf(path, info), nil, time.Now())
+		f.settling.noteVersion(fileOf(path, info), nil, time.Now())
 	case c.gone && !present && (err == nil || vanished(err)) && f.sameRoot() && !atOrBelowAny(path, f.unreadable):
 		changes.Gone = append(changes.Gone, path)
-	case c.fresh && vanished(err) && f.sameRoot():
+	case c.isNew && vanished(err) && f.sameRoot():
 		f.settling.drop(path)
 	default:
-		// It came, went or cannot be reached. A scan of its folder tells which, and knows a share when it sees one.
+		// The file appeared, disappeared or cannot be reached. A scan of its folder finds out which, and detects an
+		// unmounted share.
 		f.settling.drop(path)
-		f.doubtful[filepath.Dir(path)] = true
+		f.rescan[filepath.Dir(path)] = true
 	}
 }

@@ -6,20 +6,20 @@ import (
 	"time"
 )
 
-// A writer that pauses for up to this many times the settling time is waited for.
+// longestPause is the longest pause between writes that is waited for, as a multiple of the settling time.
 const longestPause = 30
 
-// change is a difference from the Ledger that is waiting to settle. A file that has gone waits as
-// well, because an editor may be replacing it and a moved file's new path should not come later.
+// change is a difference from the Ledger that is waiting to settle. A removal waits too, because an editor may be
+// replacing the file, and a moved file's new path must not be reported later than its old one.
 type change struct {
 	file File
-	// A change that is neither gone nor fresh is another version of a known file.
-	gone, fresh bool
+	// If neither gone nor isNew is set, the change is another version of a known file.
+	gone, isNew bool
 	wait        time.Duration
 	due         time.Time
 }
 
-// settling holds a folder's changes until they have stood for long enough.
+// settling holds a folder's changes until the files have stayed the same for long enough.
 type settling struct {
 	settle  time.Duration
 	changes map[string]change
@@ -27,28 +27,28 @@ type settling struct {
 	files int
 }
 
-// saw notes a version of a file that differs from the known one, which may be nil.
-// It reports whether that is news.
-func (s *settling) saw(file File, known *File, now time.Time) bool {
-	wait, fresh := s.settle, known == nil
+// noteVersion notes a version of a file that differs from the known one, which may be nil. It reports whether this
+// version is seen for the first time.
+func (s *settling) noteVersion(file File, known *File, now time.Time) bool {
+	wait, isNew := s.settle, known == nil
 	if earlier, waiting := s.changes[file.Path]; waiting && !earlier.gone {
 		if earlier.file.same(file) {
 			return false
 		}
-		known, wait, fresh = &earlier.file, earlier.wait, earlier.fresh
+		known, wait, isNew = &earlier.file, earlier.wait, earlier.isNew
 	}
-	// A logger that writes in bursts must not have each burst taken for the finished file.
+	// A recorder may write in bursts. Wait longer than its pauses, so that the file is not taken as finished.
 	if known != nil && file.Size > known.Size {
 		if pause := file.ModTime.Sub(known.ModTime); pause <= longestPause*s.settle {
 			wait = max(wait, pause*3/2)
 		}
 	}
-	s.put(change{file: file, fresh: fresh, wait: wait, due: now.Add(wait)})
+	s.put(change{file: file, isNew: isNew, wait: wait, due: now.Add(wait)})
 	return true
 }
 
-// missed notes that a known file is not there.
-func (s *settling) missed(known File, now time.Time) {
+// noteMissing notes that a known file is not there.
+func (s *settling) noteMissing(known File, now time.Time) {
 	if !s.changes[known.Path].gone {
 		s.put(change{file: known, gone: true, due: now.Add(s.settle)})
 	}

@@ -20,13 +20,13 @@ var (
 type walk struct {
 	ctx    context.Context
 	folder *folder
-	// watch is told of each folder before it is read.
+	// watch is called for each folder before it is read.
 	watch func(dir string)
 	found func(File)
-	// unreadable holds the paths below which nothing can be told.
+	// unreadable holds the paths that could not be read. The state of the files below them is unknown.
 	unreadable map[string]error
-	// suspect holds the folders that may be shares that are not mounted, with the number of files in them.
-	suspect map[string]int
+	// maybeUnmounted holds the folders that may be shares that are not mounted, with the number of files in them.
+	maybeUnmounted map[string]int
 	// links holds the real paths of the root and of the linked folders that the walk is now inside.
 	links []string
 }
@@ -36,10 +36,10 @@ func (w *walk) start(path string) {
 	if real, err := filepath.EvalSymlinks(w.folder.root); err == nil {
 		w.links = []string{real}
 	}
-	// The mount point of a removable disk goes when the disk does.
+	// The mount point of a removable disk disappears with the disk.
 	for _, point := range w.folder.watcher.mounts.below(path) {
 		if _, err := os.Lstat(point); vanished(err) {
-			w.suspect[point] = 0
+			w.maybeUnmounted[point] = 0
 		}
 	}
 	if path == w.folder.root {
@@ -48,7 +48,7 @@ func (w *walk) start(path string) {
 		if err != nil {
 			w.unreadable[path] = err
 		} else if w.readMountable(path, info, parentErr == nil && device(info) != device(parent)) == 0 {
-			w.suspect[path] = 0
+			w.maybeUnmounted[path] = 0
 		}
 		return
 	}
@@ -60,7 +60,7 @@ func (w *walk) start(path string) {
 	}
 }
 
-// vanished tells a path that is not there from one that cannot be reached.
+// vanished reports whether a path does not exist, as opposed to being unreachable.
 func vanished(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
@@ -99,7 +99,7 @@ func (w *walk) readMountable(dir string, info os.FileInfo, mounted bool) int {
 	if mounted {
 		mounts.set(dir, true)
 	} else if mounts.has(dir) {
-		w.suspect[dir] = files
+		w.maybeUnmounted[dir] = files
 	}
 	return files
 }
@@ -119,7 +119,7 @@ func (w *walk) followLink(path string, info os.FileInfo) int {
 	files := w.readDir(path, info)
 	w.links = w.links[:len(w.links)-1]
 	if files == 0 {
-		w.suspect[path] = 0
+		w.maybeUnmounted[path] = 0
 	}
 	return files
 }
@@ -136,7 +136,7 @@ func (w *walk) readDir(dir string, info os.FileInfo) int {
 		if w.ctx.Err() != nil {
 			break
 		}
-		// Companion files cost no call to the share.
+		// Excluded files are skipped without a stat call, which is slow on a network share.
 		if path := filepath.Join(dir, entry.Name()); !entry.Type().IsRegular() || !w.folder.exclusions.matches(path, false) {
 			files += w.visit(path, info)
 		}

@@ -1,5 +1,5 @@
-// Package watcher follows folders and reports which files are ready to be read and which have gone.
-// It only ever reads. Scans are the truth; file events merely say where to look sooner.
+// Package watcher watches folders, and reports which files are ready to be read and which are gone. It never writes to
+// them. Only scans decide what has changed; file events just start a scan sooner.
 package watcher
 
 import (
@@ -45,19 +45,19 @@ type Changes struct {
 	Excluded []string
 }
 
-// Ledger keeps what has been reported; the Watcher itself remembers no file. Calls for one folder
-// never overlap. After an error, the same work is tried again later.
+// Ledger stores the files that have been reported, because the Watcher itself stores none. Calls for one folder never
+// overlap. After an error, the same work is tried again later.
 type Ledger interface {
 	// Known lists the files at or below path whose last report was Ready, with times to the nanosecond.
 	Known(ctx context.Context, path string) ([]File, error)
-	// Record takes in changes, which Known reflects from then on.
+	// Record stores changes. Known includes them from then on.
 	Record(ctx context.Context, changes Changes) error
 }
 
 // Folder is a tree to watch. One may lie inside another, and then owns its own files.
 type Folder struct {
 	Path string
-	// Exclude holds patterns to ignore besides the built-in ones; see CheckPattern.
+	// Exclude holds patterns of files to exclude, besides the built-in ones; see CheckPattern.
 	Exclude []string
 }
 
@@ -65,8 +65,8 @@ type Folder struct {
 type Config struct {
 	Folders []Folder
 	Ledger  Ledger
-	// Data is the program's own folder. It is never scanned, and a note is kept there of the mount
-	// points within the folders, so that after a restart an unmounted share is not taken for emptied.
+	// Data is the program's own folder, and is never scanned. The list of mount points is saved there, so that after a
+	// restart an unmounted share is not mistaken for an emptied folder.
 	Data string
 	// Settle is how long a file must stay unchanged; 0 means DefaultSettle.
 	Settle time.Duration
@@ -93,7 +93,7 @@ type Watcher struct {
 	config  Config
 	folders []*folder
 	mounts  *mounts
-	// listen is where a test makes file events fail.
+	// listen opens the source of file events. Tests replace it to make events fail.
 	listen func() (eventSource, error)
 }
 
@@ -107,7 +107,7 @@ func New(config Config) (*Watcher, error) {
 			return nil, err
 		}
 	}
-	w := &Watcher{config: config, mounts: loadMounts(config.Data), listen: listenToSystem}
+	w := &Watcher{config: config, mounts: loadMounts(config.Data), listen: openSystemEvents}
 	for _, setting := range config.Folders {
 		root, err := filepath.Abs(setting.Path)
 		if err != nil {
@@ -141,9 +141,9 @@ func (w *Watcher) Run(ctx context.Context) error {
 	})
 }
 
-// Scan looks at every folder now, whether or not Run is running. It returns once all changes are
-// recorded, but for files that are still being written; if there are any changes, that takes Settle.
-// A folder that cannot be read is no error; see Status.
+// Scan scans every folder now, whether or not Run is running. It returns once all changes are recorded, except for
+// files that are still being written. If there are any changes, that takes Settle. A folder that cannot be read is not
+// an error; see Status.
 func (w *Watcher) Scan(ctx context.Context) error {
 	var scans errgroup.Group
 	for _, f := range w.folders {
@@ -152,7 +152,8 @@ func (w *Watcher) Scan(ctx context.Context) error {
 	return cmp.Or(awaitOrAbandon(ctx, scans.Wait), ctx.Err())
 }
 
-// awaitOrAbandon gives up on wait shortly after the context ends, as a call into a dead share may never return.
+// awaitOrAbandon calls wait, but returns shortly after the context ends, because a call to a dead network share may
+// block forever.
 func awaitOrAbandon(ctx context.Context, wait func() error) error {
 	result := make(chan error, 1)
 	go func() { result <- wait() }()
@@ -178,7 +179,7 @@ func (w *Watcher) Status() []Status {
 	return all
 }
 
-// Excluded reports whether a file's absolute path is in a watched folder and is ignored there.
+// Excluded reports whether a file's absolute path is in a watched folder and is excluded there.
 func (w *Watcher) Excluded(path string) bool {
 	f := w.owner(path)
 	return f != nil && f.exclusions.covers(path, false)

@@ -58,7 +58,7 @@ func TestALoggerThatWritesInBurstsIsWaitedFor(t *testing.T) {
 		if due := s.due(now); len(due) > 0 {
 			t.Fatalf("taken unfinished after %d minutes", minute)
 		}
-		s.saw(File{Path: known.Path, Size: int64(1 + minute), ModTime: now}, &known, now)
+		s.noteVersion(File{Path: known.Path, Size: int64(1 + minute), ModTime: now}, &known, now)
 	}
 	if due := s.due(start.Add(602 * time.Minute)); len(due) != 1 || due[0].file.Size != 601 {
 		t.Errorf("two minutes after the end, %+v are due", due)
@@ -247,7 +247,7 @@ func TestScansCarryOnWithoutEventsAndTheStatusSaysWhy(t *testing.T) {
 			if errors.Is(answer, syscall.EMFILE) {
 				return nil, answer
 			}
-			source, err := listenToSystem()
+			source, err := openSystemEvents()
 			return refusing{source, answer}, err
 		}
 		f.run()

@@ -38,7 +38,7 @@ func (d Date) String() string {
 	return d.Start.Format([...]string{"", "2006", "2006-01", time.DateOnly, time.RFC3339}[d.Precision])
 }
 
-// startOfDay also holds where the clocks go forward at midnight.
+// startOfDay returns the first moment of a day, also in zones where the clocks go forward at midnight.
 func startOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
 	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
 	if start.Hour() > 12 {
@@ -47,7 +47,7 @@ func startOfDay(year int, month time.Month, day int, zone *time.Location) time.T
 	return start
 }
 
-// refines reports whether d says the same as other, and more.
+// refines reports whether d lies within other and is more precise.
 func (d Date) refines(other Date) bool {
 	return d.Precision > other.Precision && d.coarsened(other.Precision).String() == other.String()
 }
@@ -69,7 +69,7 @@ func (d Date) coarsened(precision Precision) Date {
 	return Date{startOfDay(year, month, day, d.Start.Location()), precision}
 }
 
-// common is as much as two dates agree on.
+// common returns the most precise date that contains both a and b.
 func common(a, b Date) Date {
 	for precision := min(a.Precision, b.Precision); precision > Unknown; precision-- {
 		if a.coarsened(precision).String() == b.coarsened(precision).String() {
@@ -79,7 +79,7 @@ func common(a, b Date) Date {
 	return Date{}
 }
 
-// ErrAmbiguous is wrapped by the error for a date that reads two ways.
+// ErrAmbiguous is wrapped by the error for a date that can be read in two ways.
 var ErrAmbiguous = errors.New("reads two ways")
 
 // fields are a date as it was written.

@@ -152,7 +152,7 @@ func TestTypedDates(t *testing.T) {
 	}
 }
 
-func TestAPeriodEndsWhereTheNextStarts(t *testing.T) {
+func TestADateKeepsItsDayWhereMidnightIsSkipped(t *testing.T) {
 	// São Paulo's clocks went forward at midnight on 4 November 2018.
 	zone, err := time.LoadLocation("America/Sao_Paulo")
 	if err != nil {

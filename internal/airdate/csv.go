@@ -40,7 +40,7 @@ func (r Row) Date(zone *time.Location) (Date, error) {
 	return date, nil
 }
 
-// headerRows is how far down the header is sought, below a sheet's title and notes.
+// headerRows is how many rows are searched for the header, since a title and notes may come first.
 const headerRows = 20
 
 var (
@@ -51,12 +51,12 @@ var (
 	orderInHeading = regexp.MustCompile(`\((?:(d)d?\W?m|mm?\W?d)`)
 )
 
-// columns are the places of the cells; -1 is absent.
+// columns has the index of each column, or -1 if it is absent.
 type columns struct {
 	comma             rune
 	path, date, title int
 	count             int
-	// line is the header's, or 0 if there is none.
+	// line is the header's line number, or 0 if there is no header.
 	line  int
 	order order
 }
@@ -133,7 +133,7 @@ func findColumns(text string) (columns, bool) {
 		seen := 0
 		for r := range records(text, comma) {
 			find := func(heading *regexp.Regexp) int {
-				return slices.IndexFunc(r.cells, func(cell string) bool { return heading.MatchString(fold(cell)) })
+				return slices.IndexFunc(r.cells, func(cell string) bool { return heading.MatchString(normalize(cell)) })
 			}
 			c := columns{comma: comma, path: find(pathHeading), date: find(dateHeading), title: find(titleHeading), count: len(r.cells), line: r.line}
 			if c.path >= 0 && max(c.date, c.title) >= 0 {
@@ -152,7 +152,7 @@ func findColumns(text string) (columns, bool) {
 }
 
 func headingOrder(heading string) order {
-	switch match := orderInHeading.FindStringSubmatch(fold(heading)); {
+	switch match := orderInHeading.FindStringSubmatch(normalize(heading)); {
 	case match == nil:
 		return eitherOrder
 	case match[1] != "":
@@ -180,8 +180,8 @@ func (c columns) row(r record) Row {
 	return row
 }
 
-// sharedOrder is the order that a column's dates show, as a spreadsheet writes them all alike.
-// Dates that show both orders settle nothing.
+// sharedOrder infers the order of day and month from a column's unambiguous dates, since a spreadsheet writes all
+// dates alike. If both orders occur, it returns eitherOrder.
 func sharedOrder(rows []Row) order {
 	shown := eitherOrder
 	for _, row := range rows {

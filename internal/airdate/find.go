@@ -13,7 +13,7 @@ type Source string
 
 // The sources, from the most trusted down.
 const (
-	// FromCorrection is for the caller to give to a date that a person entered. It beats all that Find finds.
+	// FromCorrection marks a date that a person entered. Find never returns it; callers prefer it to Find's result.
 	FromCorrection Source = "correction"
 	FromPattern    Source = "pattern"
 	FromName       Source = "name"
@@ -59,15 +59,15 @@ func (r Rules) Zone() *time.Location { return cmp.Or(r.zone, time.Local) }
 
 // Evidence is what is known of a file.
 type Evidence struct {
-	// Path is relative to the watched folder, whose own name says nothing of a broadcast.
+	// Path is relative to the watched folder, because that folder's own name is not a broadcast date.
 	Path string
 	// Tag and Origination are audio.Tags' Date and Origination.
 	Tag, Origination string
 	ModTime          time.Time
 }
 
-// Find gives a file's broadcast date, from the first source that has one. A later source that is
-// no guess may add to it, but never contradict it: a tag of 1984-06-02 beats a folder named 1984.
+// Find returns a file's broadcast date, from the first source that has one. A later source that is not a guess may
+// make it more precise, but not contradict it: a tag of 1984-06-02 refines a folder named 1984.
 func (r Rules) Find(file Evidence) Finding {
 	zone, path := r.Zone(), filepath.ToSlash(file.Path)
 	named, weak := fromNames(path, zone)
@@ -82,7 +82,7 @@ func (r Rules) Find(file Evidence) Finding {
 		tag,
 		{Date: fromTag(file.Origination, zone), Source: FromChunk, Guess: !r.trustChunk},
 	}
-	// A time of 0 was never set.
+	// A modification time of 0 means that it was never set.
 	if file.ModTime.Unix() > 0 {
 		findings = append(findings, Finding{Date{file.ModTime.Truncate(time.Second).In(zone), Time}, FromFileTime, true})
 	}

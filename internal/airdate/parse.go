@@ -22,12 +22,12 @@ const (
 const maxDateLength = 100
 
 var (
-	weekday        = regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? `)
-	monthThenYear  = spell(`^(?P<month>\d\d?)[-./]` + yearPart)
-	yearThenMonth  = spell(`^` + yearPart + `[-./](?P<month>\d)`)
-	shortYear      = regexp.MustCompile(`^(?:\d\d?[-./ ])?(?:\d\d?|[a-z]{3,9})[-./ ]\d\d(?: |$)`)
-	dayNumber      = regexp.MustCompile(`^\d{5}(?:[.,]\d+)?$`)
-	typedSpellings = slices.Concat(yearFirst, withMonthName, []spelling{yearLast}, monthsOnly, []spelling{monthThenYear, yearThenMonth, yearOnly})
+	weekday       = regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? `)
+	monthThenYear = newFormat(`^(?P<month>\d\d?)[-./]` + yearPart)
+	yearThenMonth = newFormat(`^` + yearPart + `[-./](?P<month>\d)`)
+	shortYear     = regexp.MustCompile(`^(?:\d\d?[-./ ])?(?:\d\d?|[a-z]{3,9})[-./ ]\d\d(?: |$)`)
+	dayNumber     = regexp.MustCompile(`^\d{5}(?:[.,]\d+)?$`)
+	typedFormats  = slices.Concat(yearFirst, withMonthName, []dateFormat{yearLast}, monthsOnly, []dateFormat{monthThenYear, yearThenMonth, yearOnly})
 )
 
 // Parse reads a date as a person types it, or as Date.String wrote it: a year, a month, a day, or a
@@ -55,11 +55,11 @@ func readTyped(text string, given order) (fields, error) {
 	if len(text) > maxDateLength {
 		return fields{}, errors.New("is too long")
 	}
-	text = weekday.ReplaceAllString(strings.TrimPrefix(fold(text), "'"), "")
-	for _, s := range typedSpellings {
+	text = weekday.ReplaceAllString(strings.TrimPrefix(normalize(text), "'"), "")
+	for _, s := range typedFormats {
 		var f fields
 		rest, ok := s.read(text, &f)
-		// Digits may run on only in the form that has no separators at all.
+		// The time may follow without a separator only if the date has no separators either.
 		if ok && f.precision == Day && rest != "" && (!isDigit(rest[0]) || s == yearFirst[0]) {
 			f, rest, _ = readClock(beforeClock.ReplaceAllString(rest, ""), f, true)
 		}
@@ -84,7 +84,7 @@ func readTyped(text string, given order) (fields, error) {
 	return fields{}, errors.New("is not understood; write it like 1984, 1984-06, 1984-06-02 or 1984-06-02 07:00")
 }
 
-// ordered settles the day and the month of fields that were read day first.
+// ordered swaps the day and the month if the month came first. The fields were read as day first.
 func (f fields) ordered(given order) (fields, error) {
 	switch cmp.Or(given, f.order()) {
 	case monthFirst:
@@ -99,7 +99,7 @@ func (f fields) ordered(given order) (fields, error) {
 	return f, nil
 }
 
-// order is what the numbers themselves show.
+// order infers the order from the numbers: one above 12 must be the day.
 func (f fields) order() order {
 	switch {
 	case f.day > 12:

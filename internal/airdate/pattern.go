@@ -24,7 +24,7 @@ const maxPatternLength = 200
 
 var patternToken = regexp.MustCompile(`(?s)%-?.?|[*?]|[^%*?]+`)
 
-// pattern is a folder's own way to spell a date, such as %d%m%y_%H%M.
+// pattern is a folder's own date format, such as %d%m%y_%H%M.
 type pattern struct{ *regexp.Regexp }
 
 func compilePattern(text string) (pattern, error) {
@@ -63,7 +63,7 @@ func (p pattern) find(file string, zone *time.Location) Date {
 	if p.Regexp == nil {
 		return Date{}
 	}
-	for _, match := range slices.Backward(p.FindAllStringSubmatch(strings.ToLower(norm.NFKC.String(innermostPart(file))), -1)) {
+	for _, match := range slices.Backward(p.FindAllStringSubmatch(strings.ToLower(norm.NFKC.String(pathTail(file))), -1)) {
 		if date := p.read(match, zone); date.Precision > Unknown {
 			return date
 		}
@@ -81,7 +81,7 @@ func (p pattern) read(match []string, zone *time.Location) Date {
 		case "unix":
 			return Date{time.Unix(int64(value), 0).In(zone), Time}
 		case "shortYear":
-			// The latest such year that is not beyond the next.
+			// Choose the century that gives the latest year up to next year.
 			latest := time.Now().Year() + 1
 			f.set("year", strconv.Itoa(latest-(latest-value)%100))
 		case "dayOfYear":
@@ -97,6 +97,6 @@ func (p pattern) read(match []string, zone *time.Location) Date {
 		}
 		f.month, f.day, f.precision = int(day.Month()), day.Day(), max(f.precision, Day)
 	}
-	date, _ := f.date(zone) // For a time that reads two ways, the day remains.
+	date, _ := f.date(zone) // An ambiguous time still gives the day.
 	return date
 }

@@ -19,51 +19,51 @@ const (
 	gap     = `[-_., /]{0,2}`
 )
 
-// spelling is one way to write a date. Its groups are named after the fields.
-type spelling struct{ *regexp.Regexp }
+// dateFormat is one way to write a date. Its groups are named after the fields.
+type dateFormat struct{ *regexp.Regexp }
 
-func spell(expression string) spelling { return spelling{regexp.MustCompile(expression)} }
+func newFormat(expression string) dateFormat { return dateFormat{regexp.MustCompile(expression)} }
 
-// Spellings that open at the start of the text. The longer come first.
+// These formats match at the start of the text. Longer ones come first.
 var (
-	yearFirst = []spelling{
-		spell(`^` + yearPart + `(?P<month>\d\d)(?P<day>\d\d)`),
-		spell(`^` + yearPart + `(?:[-_./]|\.? )(?P<month>\d\d?)(?:[-_./]|\.? )(?P<day>\d\d?)`),
-		spell(`^` + yearPart + `[年년] ?(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]`),
+	yearFirst = []dateFormat{
+		newFormat(`^` + yearPart + `(?P<month>\d\d)(?P<day>\d\d)`),
+		newFormat(`^` + yearPart + `(?:[-_./]|\.? )(?P<month>\d\d?)(?:[-_./]|\.? )(?P<day>\d\d?)`),
+		newFormat(`^` + yearPart + `[年년] ?(?P<month>\d\d?)[月월] ?(?P<day>\d\d?)[日일]`),
 	}
-	withMonthName = []spelling{
-		spell(`^` + yearPart + gap + monthName + gap + dayPart),
-		spell(`^` + dayPart + `(?: of )?` + gap + monthName + gap + yearPart),
-		spell(`^` + monthName + gap + dayPart + `[-_., /]{1,2}` + yearPart),
+	withMonthName = []dateFormat{
+		newFormat(`^` + yearPart + gap + monthName + gap + dayPart),
+		newFormat(`^` + dayPart + `(?: of )?` + gap + monthName + gap + yearPart),
+		newFormat(`^` + monthName + gap + dayPart + `[-_., /]{1,2}` + yearPart),
 	}
 	// In yearLast, "day" and "month" may be the other way round.
-	yearLast   = spell(`^(?P<day>\d\d?)(?:[-_./]|\.? )(?P<month>\d\d?)(?:[-_./]|\.? )` + yearPart)
-	monthsOnly = []spelling{
-		spell(`^` + yearPart + `[-_./](?P<month>\d\d)`),
-		spell(`^` + yearPart + gap + monthName),
-		spell(`^` + monthName + gap + yearPart),
-		spell(`^` + yearPart + `[年년] ?(?P<month>\d\d?)[月월]`),
+	yearLast   = newFormat(`^(?P<day>\d\d?)(?:[-_./]|\.? )(?P<month>\d\d?)(?:[-_./]|\.? )` + yearPart)
+	monthsOnly = []dateFormat{
+		newFormat(`^` + yearPart + `[-_./](?P<month>\d\d)`),
+		newFormat(`^` + yearPart + gap + monthName),
+		newFormat(`^` + monthName + gap + yearPart),
+		newFormat(`^` + yearPart + `[年년] ?(?P<month>\d\d?)[月월]`),
 	}
-	yearOnly = spell(`^` + yearPart)
+	yearOnly = newFormat(`^` + yearPart)
 
-	clocks = []spelling{
-		spell(`^(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?`),
-		spell(`^(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)(?:\.?\d{3})?`),
-		spell(`^(?P<hour>\d\d)(?P<minute>\d\d)h?`),
-		spell(`^(?P<hour>\d\d?)h(?:(?P<minute>\d\d)(?:m(?:(?P<second>\d\d)s?)?)?)?`),
-		spell(`^(?P<hour>\d\d?)\.(?P<minute>\d\d)(?:\.(?P<second>\d\d))?`),
-		spell(`^(?P<hour>\d\d)-(?P<minute>\d\d)(?:-(?P<second>\d\d))?`),
-		spell(`^(?P<hour>\d\d)_(?P<minute>\d\d)(?:_(?P<second>\d\d))?`),
-		spell(`^(?P<hour>\d\d) (?P<minute>\d\d) (?P<second>\d\d)`),
+	clocks = []dateFormat{
+		newFormat(`^(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?`),
+		newFormat(`^(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)(?:\.?\d{3})?`),
+		newFormat(`^(?P<hour>\d\d)(?P<minute>\d\d)h?`),
+		newFormat(`^(?P<hour>\d\d?)h(?:(?P<minute>\d\d)(?:m(?:(?P<second>\d\d)s?)?)?)?`),
+		newFormat(`^(?P<hour>\d\d?)\.(?P<minute>\d\d)(?:\.(?P<second>\d\d))?`),
+		newFormat(`^(?P<hour>\d\d)-(?P<minute>\d\d)(?:-(?P<second>\d\d))?`),
+		newFormat(`^(?P<hour>\d\d)_(?P<minute>\d\d)(?:_(?P<second>\d\d))?`),
+		newFormat(`^(?P<hour>\d\d) (?P<minute>\d\d) (?P<second>\d\d)`),
 	}
-	bareHour    = spell(`^(?P<hour>\d\d?)`)
+	bareHour    = newFormat(`^(?P<hour>\d\d?)`)
 	beforeClock = regexp.MustCompile(`^(?:\.?[ _]at[ _]|[-_.,t ]{0,3})`)
 	halfOfDay   = regexp.MustCompile(`^[ _]?([ap])\.?m\.?`)
 	offsetPart  = regexp.MustCompile(`^(?:[ _]?(?:z|utc|gmt))?(?: ?([-+])([01]\d)(:?[0-5]\d)?)?`)
 )
 
-// read fills in the fields that the text opens with, and returns the rest.
-func (s spelling) read(text string, f *fields) (rest string, ok bool) {
+// read sets the fields from the start of the text, and returns the rest.
+func (s dateFormat) read(text string, f *fields) (rest string, ok bool) {
 	match := s.FindStringSubmatch(text)
 	if match == nil {
 		return text, false
@@ -99,10 +99,10 @@ func (f *fields) set(name, text string) {
 	f.precision = max(f.precision, precision)
 }
 
-// readClock adds the time of day that the text opens with, and returns the rest. A negative offset
-// is taken only if signed is set, since 0700-0800 in a name is a slot.
+// readClock adds the time of day at the start of the text, and returns the rest. It accepts a negative UTC offset only
+// if signed is set, because 0700-0800 in a file name is a time slot.
 func readClock(text string, f fields, signed bool) (_ fields, rest string, ok bool) {
-	for _, clock := range slices.Concat(clocks, []spelling{bareHour}) {
+	for _, clock := range slices.Concat(clocks, []dateFormat{bareHour}) {
 		timed := f
 		rest, ok := clock.read(text, &timed)
 		if !ok {
@@ -139,8 +139,8 @@ func isLetter(b byte) bool { return b >= 'a' && b <= 'z' }
 
 func endsWord(rest string) bool { return rest == "" || !isDigit(rest[0]) && !isLetter(rest[0]) }
 
-// fold evens out letter case, spaces, dashes and full-width digits.
-func fold(text string) string {
+// normalize removes differences in letter case, spaces, dashes and full-width digits.
+func normalize(text string) string {
 	text = strings.NewReplacer("–", "-", "—", "-", "‐", "-", "−", "-").Replace(norm.NFKC.String(text))
 	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }

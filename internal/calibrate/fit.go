@@ -9,7 +9,7 @@ import (
 	"indexd/speakers"
 )
 
-// pair is a voice and a sample of which it is known whether they are one person's.
+// pair is a voice and a sample, with whether they are the same person.
 type pair struct {
 	group string
 	same  bool
@@ -17,7 +17,7 @@ type pair struct {
 	terms speakers.Terms
 }
 
-// factor is one number to fit. It weighs a term, as speakers.ByKind says.
+// factor is the weight of one term, to be fitted. speakers.ByKind says how it applies to each kind of pair.
 type factor struct {
 	name string
 	term int
@@ -34,11 +34,11 @@ func factorsOf(model *speakers.Model) []factor {
 	return append(factors, factor{"SketchView", speakers.SketchView})
 }
 
-// prior is the share of the whole weight that pairs of one person get. It puts the fit's attention
-// where names are decided.
+// prior is the share of the total weight that same-person pairs get. It makes the fit most accurate near the threshold
+// for labelling.
 const prior = 0.01
 
-// ridge steadies a weight that the pairs say little about.
+// ridge is the L2 penalty. It keeps a weight stable when the pairs say little about it.
 const ridge = 1e-6
 
 // fit is logistic regression, by Newton's method.

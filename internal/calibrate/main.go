@@ -18,7 +18,7 @@ import (
 
 const usage = `usage: calibrate [-model FILE] [-network DIR] GROUP=RECORDINGS,SAMPLES...
 
-Sets that hold the same people, such as worn copies, share a GROUP and are left out together.`
+Sets that hold the same people, such as degraded copies, share a GROUP and are left out together.`
 
 func main() {
 	modelFile := flag.String("model", "", "a model `file`, instead of the built-in one")
@@ -62,8 +62,8 @@ func loadModel(file, networkDir string) (*speakers.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory := &remembering{Networks: opened.Networks}
-	return model.WithNetworks(speakers.Networks{Embedder: memory, Segmenter: memory})
+	cache := &cachedNetworks{Networks: opened.Networks}
+	return model.WithNetworks(speakers.Networks{Embedder: cache, Segmenter: cache})
 }
 
 func calibrate(ctx context.Context, model *speakers.Model, sets []*set) error {

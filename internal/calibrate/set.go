@@ -36,7 +36,7 @@ func readSet(argument string) (s *set, err error) {
 	return s, err
 }
 
-// pairs are those of each voice with each person's first sample. Voices of several people are left out.
+// pairs compares each voice with each person's first sample. It skips voices that mix several people.
 func (s *set) pairs(ctx context.Context, model *speakers.Model) (pairs []pair, err error) {
 	samples := make([]*pipeline.Sample, len(s.people))
 	for i, person := range s.people {
@@ -59,7 +59,7 @@ func (s *set) pairs(ctx context.Context, model *speakers.Model) (pairs []pair, e
 		for _, voice := range analysis.Voices {
 			person, alone := mainPerson(reference, voice)
 			for i, sample := range samples {
-				// A voice that is never heard alone has no likeness to any other.
+				// A voice that always overlaps another has no similarity score, so its terms are NaN.
 				if kind, terms := model.Terms(voice.Print, sample.Print); alone && ofTier(model, kind) && !floats.HasNaN(terms[:]) {
 					pairs = append(pairs, pair{s.group, person == s.people[i].Name, kind, terms})
 				}
@@ -75,7 +75,7 @@ func ofTier(model *speakers.Model, kind int) bool {
 	return (kind >= speakers.NeuralWideKind) == model.Neural()
 }
 
-// mainPerson is who speaks most in a voice. They are alone if they have three quarters of it.
+// mainPerson returns who speaks most in a voice, and whether they have at least three quarters of its time.
 func mainPerson(reference *eval.Reference, voice pipeline.Voice) (person string, alone bool) {
 	shared := map[string]float64{}
 	for _, truth := range reference.Turns {

@@ -22,7 +22,7 @@ func (c *Config) Watch(paths ...string) {
 	}
 }
 
-// LoadModel gives the model that the archive analyses with, and the networks that it uses.
+// LoadModel returns the model that the archive analyses with, including its networks.
 func (c *Config) LoadModel(ctx context.Context) (*speakers.Model, error) {
 	options, err := c.Models()
 	if err != nil {
@@ -32,7 +32,7 @@ func (c *Config) LoadModel(ctx context.Context) (*speakers.Model, error) {
 	return model, err
 }
 
-// CheckOutput refuses a path to write to that lies in a watched folder.
+// CheckOutput refuses an output path inside a watched folder.
 func (c *Config) CheckOutput(ctx context.Context, path string) error {
 	return folders.CheckOutput(ctx, c.Data, c.Watched(), path)
 }
@@ -45,7 +45,7 @@ func (c *Config) NetworkFolder() (folder string, off bool) {
 	return c.Network, false
 }
 
-// Models says where the models are, and reads the one that the setting model names.
+// Models returns where the models are, and loads the file that the setting "model" names.
 func (c *Config) Models() (options models.Options, err error) {
 	if options.NetworkDir, options.NoNetwork = c.NetworkFolder(); c.Model == "" {
 		return options, nil

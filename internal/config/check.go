@@ -15,24 +15,24 @@ import (
 )
 
 const (
-	shortestPassword = 8
-	// Tokens are not slowed as passwords are, so they must be too long to guess.
-	shortestToken = 16
-	mostWorkers   = 1024
+	minPasswordLength = 8
+	// Attempts with a token are not rate-limited as passwords are, so a token must be too long to guess.
+	minTokenLength = 16
+	maxWorkers     = 1024
 )
 
 func (c *Config) check() error {
 	if err := c.checkAccess(); err != nil {
 		return err
 	}
-	if c.Workers > mostWorkers {
-		return faultIn("workers", "%d is more than the limit of %d", c.Workers, mostWorkers)
+	if c.Workers > maxWorkers {
+		return badSetting("workers", "%d is more than the limit of %d", c.Workers, maxWorkers)
 	}
 	if c.Settle < 0 {
-		return faultIn("settle", "%s is negative", c.Settle)
+		return badSetting("settle", "%s is negative", c.Settle)
 	}
 	if c.ScanEvery < 0 {
-		return faultIn("scan_every", "%s is negative", c.ScanEvery)
+		return badSetting("scan_every", "%s is negative", c.ScanEvery)
 	}
 	if _, err := schedule.Parse(c.Reindex.Schedule, nil); err != nil {
 		return &settingError{"reindex.schedule", err}
@@ -41,13 +41,13 @@ func (c *Config) check() error {
 		return &settingError{"reindex.time_zone", err}
 	}
 	if c.Log.Format != "text" && c.Log.Format != "json" {
-		return faultIn("log.format", "%q is neither text nor json", c.Log.Format)
+		return badSetting("log.format", "%q is neither text nor json", c.Log.Format)
 	}
 	listed := map[string]bool{}
 	for i, folder := range c.Folders {
 		name := itemName("folders", i)
 		if listed[folder.Path] {
-			return faultIn(name+".path", "%s is listed twice", folder.Path)
+			return badSetting(name+".path", "%s is listed twice", folder.Path)
 		}
 		listed[folder.Path] = true
 		if err := folder.check(name); err != nil {
@@ -66,14 +66,14 @@ func (c *Config) checkAccess() error {
 	}
 	for _, host := range c.Hosts {
 		if host == "" || strings.ContainsAny(host, "/*, ") {
-			return faultIn("hosts", "%q is not one host name, such as nas.example.org", host)
+			return badSetting("hosts", "%q is not one host name, such as nas.example.org", host)
 		}
 	}
-	if c.Password != "" && len(c.Password) < shortestPassword {
-		return faultIn("password", "it needs at least %d characters", shortestPassword)
+	if c.Password != "" && len(c.Password) < minPasswordLength {
+		return badSetting("password", "it needs at least %d characters", minPasswordLength)
 	}
-	if c.Token != "" && len(c.Token) < shortestToken {
-		return faultIn("token", "it needs at least %d characters", shortestToken)
+	if c.Token != "" && len(c.Token) < minTokenLength {
+		return badSetting("token", "it needs at least %d characters", minTokenLength)
 	}
 	return c.NATS.Check()
 }
@@ -102,7 +102,7 @@ func (c *Config) Proxy() (*url.URL, error) {
 	return public, nil
 }
 
-// Location is the time zone of the schedule, or nil for the machine's.
+// Location returns the time zone of the schedule. The default is the machine's.
 func (r Reindex) Location() (*time.Location, error) {
 	if r.TimeZone == "" {
 		return time.Local, nil
@@ -114,15 +114,15 @@ func (r Reindex) Location() (*time.Location, error) {
 	return zone, nil
 }
 
-// check puts the settings to the archive one more at a time, to learn which it refuses.
+// check adds one setting at a time and validates after each, to find which one is wrong.
 func (f Folder) check(name string) error {
 	if f.Path == "" {
-		return faultIn(name+".path", "a folder needs a path")
+		return badSetting(name+".path", "a folder needs a path")
 	}
-	var growing folders.Settings
-	for _, step := range f.settings(&growing) {
+	var partial folders.Settings
+	for _, step := range f.settings(&partial) {
 		step.apply()
-		if err := growing.Check(); err != nil {
+		if err := partial.Check(); err != nil {
 			return &settingError{name + "." + step.key, err}
 		}
 	}

@@ -53,7 +53,7 @@ type Log struct {
 	Format string     `yaml:"format"`
 }
 
-// Folder is a watched folder. In the file, its path alone will do.
+// Folder is a watched folder. The settings file may give just its path.
 type Folder struct {
 	Path        string   `yaml:"path"`
 	Station     string   `yaml:"station,omitempty"`
@@ -76,7 +76,7 @@ const (
 	networkOff   = "off"
 )
 
-// Default is what holds where nothing is set, but for the data folder.
+// Default returns the default of every setting except the data folder.
 func Default() *Config {
 	return &Config{
 		Listen:  DefaultListen,
@@ -88,23 +88,23 @@ func Default() *Config {
 	}
 }
 
-// Load gives the settings in force: the defaults, then the file, then the environment, then the
-// data folder of the command line. Either argument may be empty. It creates nothing.
+// Load applies, in this order: the defaults, the file, the environment, and the data folder from the command line.
+// Either argument may be empty. It creates nothing.
 func Load(file, data string) (*Config, error) {
 	c := Default()
-	usualData, homeless := defaultData()
+	defaultFolder, noDefault := defaultData()
 	if file != "" {
 		if err := c.readFile(file); err != nil {
 			return nil, err
 		}
-	} else if folder := cmp.Or(data, usualData); folder != "" {
+	} else if folder := cmp.Or(data, defaultFolder); folder != "" {
 		err := c.readFile(filepath.Join(folder, defaultFile))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
-	if c.Data = cmp.Or(data, c.Data, usualData); c.Data == "" {
-		return nil, fmt.Errorf("name a data folder with --data: %w", homeless)
+	if c.Data = cmp.Or(data, c.Data, defaultFolder); c.Data == "" {
+		return nil, fmt.Errorf("name a data folder with --data: %w", noDefault)
 	}
 	if err := c.readEnvironment(); err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func (c *Config) readFile(path string) error {
 		return err
 	}
 	if len(content) > maxFileBytes {
-		return fmt.Errorf("%s is larger than %d MiB, so it is no file of settings", path, maxFileBytes>>20)
+		return fmt.Errorf("%s is larger than %d MiB, so it cannot be a settings file", path, maxFileBytes>>20)
 	}
 	folder, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -180,7 +180,7 @@ func (c *Config) parse(d *decoder, content []byte, folder string) error {
 	return c.check()
 }
 
-// resolve reads a path in the file as relative to the file, so that it means the same from anywhere.
+// resolve makes a path relative to the settings file's folder, so that the working directory does not matter.
 func resolve(path, folder string) string {
 	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
 		return filepath.Join(home, path[1:])
@@ -205,8 +205,8 @@ func (c *Config) readEnvironment() error {
 	if hosts := os.Getenv(variable("hosts")); hosts != "" {
 		c.Hosts = strings.Fields(strings.ReplaceAll(hosts, ",", " "))
 	}
-	if fault, ok := errors.AsType[*settingError](c.checkAccess()); ok {
-		return fmt.Errorf("%s: %w", variable(fault.setting), fault.err)
+	if invalid, ok := errors.AsType[*settingError](c.checkAccess()); ok {
+		return fmt.Errorf("%s: %w", variable(invalid.setting), invalid.err)
 	}
 	return nil
 }

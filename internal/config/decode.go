@@ -20,7 +20,7 @@ type decoder struct {
 	lines map[string]int
 }
 
-// settingError is a fault in one setting.
+// settingError is an error in one setting.
 type settingError struct {
 	setting string
 	err     error
@@ -28,7 +28,7 @@ type settingError struct {
 
 func (e *settingError) Error() string { return e.setting + ": " + e.err.Error() }
 
-func faultIn(setting, format string, args ...any) error {
+func badSetting(setting, format string, args ...any) error {
 	return &settingError{setting, fmt.Errorf(format, args...)}
 }
 
@@ -76,7 +76,7 @@ func (d *decoder) decodeSection(node *yaml.Node, target reflect.Value, section s
 		keys = append(keys, key)
 	}
 	if node.Kind != yaml.MappingNode {
-		return faultIn(section, "expected lines of the form \"name: value\", where name is one of %s", strings.Join(keys, ", "))
+		return badSetting(section, "expected lines of the form \"name: value\", where name is one of %s", strings.Join(keys, ", "))
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key, value := pair[0], pair[1]
@@ -86,9 +86,9 @@ func (d *decoder) decodeSection(node *yaml.Node, target reflect.Value, section s
 		field := slices.Index(keys, key.Value)
 		switch {
 		case repeated:
-			return faultIn(setting, "already set on line %d", earlier)
+			return badSetting(setting, "already set on line %d", earlier)
 		case field < 0:
-			return faultIn(setting, "no such setting; here there are %s", strings.Join(keys, ", "))
+			return badSetting(setting, "no such setting; here there are %s", strings.Join(keys, ", "))
 		}
 		if err := d.decode(value, target.Field(field), setting); err != nil {
 			return err
@@ -99,7 +99,7 @@ func (d *decoder) decodeSection(node *yaml.Node, target reflect.Value, section s
 
 func decodeValue(node *yaml.Node, target reflect.Value, setting string) error {
 	if node.Kind != yaml.ScalarNode {
-		return faultIn(setting, "expected one value; put it in quotes if it has brackets, braces or a colon")
+		return badSetting(setting, "expected one value; put it in quotes if it has brackets, braces or a colon")
 	}
 	var err error
 	switch value := target.Addr().Interface().(type) {
@@ -121,27 +121,27 @@ func decodeValue(node *yaml.Node, target reflect.Value, setting string) error {
 		}
 	}
 	if err != nil {
-		return faultIn(setting, "%q: %w", node.Value, err)
+		return badSetting(setting, "%q: %w", node.Value, err)
 	}
 	return nil
 }
 
 const syntaxHint = "on this line or the one before, look for a tab, a no-break space, or a value with % * or : that lacks quotes"
 
-// locate puts the file's name and the line before a fault.
+// locate adds the file name and the line number to an error.
 func (d *decoder) locate(file string, err error) error {
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
 		return fmt.Errorf("%s:%d: not valid YAML: %s\n%s", file, max(1, syntax.Mark.Line), syntax.Message, syntaxHint)
 	}
-	fault, ok := errors.AsType[*settingError](err)
+	invalid, ok := errors.AsType[*settingError](err)
 	if !ok {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	if fault.setting == "" {
-		return fmt.Errorf("%s:1: %w", file, fault.err)
+	if invalid.setting == "" {
+		return fmt.Errorf("%s:1: %w", file, invalid.err)
 	}
-	// A setting that is missing has the line of the section that lacks it.
-	setting := fault.setting
+	// For a missing setting, report the line of its section.
+	setting := invalid.setting
 	for d.lines[setting] == 0 && strings.Contains(setting, ".") {
 		setting = setting[:strings.LastIndex(setting, ".")]
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// NATS says how the daemon and its workers meet. With no URL, the daemon analyses by itself.
+// NATS holds the connection between the daemon and its workers. With no URL, the daemon does the analysis itself.
 type NATS struct {
 	URL         string        `yaml:"url"`
 	Queue       string        `yaml:"queue"`
@@ -26,7 +26,7 @@ type NATS struct {
 var (
 	defaultNATS = NATS{Queue: "indexd", Timeout: 15 * time.Second}
 	queueName   = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-	// errNATSURL quotes nothing: in a URL that is malformed, any part may be the password.
+	// errNATSURL does not quote the URL, because any part of a malformed one may be the password.
 	errNATSURL = errors.New("not a URL such as nats://host:4222, or several with commas; in a password, write , / ? # % as %2C %2F %3F %23 %25")
 )
 
@@ -51,11 +51,11 @@ func (n NATS) Check() error {
 	}
 	switch {
 	case !queueName.MatchString(n.Queue):
-		return faultIn("nats.queue", "%q is not a name of up to 64 letters, digits, - and _", n.Queue)
+		return badSetting("nats.queue", "%q is not a name of up to 64 letters, digits, - and _", n.Queue)
 	case n.Timeout < time.Second || n.Timeout > 5*time.Minute:
-		return faultIn("nats.timeout", "%s is not between 1s and 5m", n.Timeout)
+		return badSetting("nats.timeout", "%s is not between 1s and 5m", n.Timeout)
 	case (n.Certificate == "") != (n.Key == ""):
-		return faultIn("nats.tls_key", "tls_certificate and tls_key go together")
+		return badSetting("nats.tls_key", "tls_certificate and tls_key go together")
 	}
 	return nil
 }

@@ -21,14 +21,14 @@ import (
 )
 
 const (
-	// quietWait is how long a command waits for its turn before it says so.
-	quietWait = time.Second
-	// guestGrace is how long a finished command goes on answering another's reading.
-	guestGrace = time.Hour
+	// waitNoticeAfter is how long a command waits for the archive before it prints a message.
+	waitNoticeAfter = time.Second
+	// commandGrace is how long a finished command keeps serving other commands' reads that have already begun.
+	commandGrace = time.Hour
 )
 
-// Connection is a command's one route to the use cases: the API, as served by the daemon or, if
-// none runs, by this process.
+// Connection is how a command uses the archive: through the API, served by the daemon or, if none runs, by this
+// process.
 type Connection struct {
 	api.Client
 	settings *config.Config
@@ -39,31 +39,32 @@ type Connection struct {
 	release func() error
 }
 
-// Connect touches nothing until the first request. Progress hears of waiting, and of this process's own work.
+// Connect opens nothing until the first request. It calls progress while it waits for the archive, and for work that
+// this process does itself.
 func Connect(settings *config.Config, progress func(what string, done, total int)) *Connection {
 	c := &Connection{settings: settings, progress: progress}
 	c.Client = api.Client{URL: browseURL(settings, settings.Listen), Transport: c}
 	return c
 }
 
-// Close lets other processes have the archive.
+// Close releases the archive for other processes.
 func (c *Connection) Close() error {
-	if release := c.held(); release != nil {
+	if release := c.releaseFunc(); release != nil {
 		return release()
 	}
 	return nil
 }
 
 // Hosting reports whether this process has the archive open itself.
-func (c *Connection) Hosting() bool { return c.held() != nil }
+func (c *Connection) Hosting() bool { return c.releaseFunc() != nil }
 
-func (c *Connection) held() func() error {
+func (c *Connection) releaseFunc() func() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.release
 }
 
-// RoundTrip looks for the archive anew each time, since a daemon may start or stop meanwhile.
+// RoundTrip checks who has the archive open on every request, because a daemon may start or stop at any time.
 func (c *Connection) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
 	for start := time.Now(); !c.Hosting(); {
@@ -74,7 +75,7 @@ func (c *Connection) RoundTrip(request *http.Request) (*http.Response, error) {
 			}
 			return response, err
 		}
-		// Another command may end at any moment, so it is asked only what can be asked again.
+		// Another command may exit at any moment, so it gets only requests that are safe to repeat.
 		if request.Method == http.MethodGet {
 			if response, err := c.sendToCommand(request); err == nil {
 				return response, nil
@@ -85,7 +86,7 @@ func (c *Connection) RoundTrip(request *http.Request) (*http.Response, error) {
 		} else if !errors.Is(err, refusal.ErrLocked) {
 			return nil, err
 		}
-		if time.Since(start) > quietWait {
+		if time.Since(start) > waitNoticeAfter {
 			c.progress("waiting for another indexd that is using "+c.settings.Data, 0, 0)
 		}
 		if !wait.For(ctx, pollEvery) {
@@ -120,7 +121,7 @@ func (c *Connection) host(ctx context.Context) error {
 	if c.release != nil {
 		return nil
 	}
-	if daemonIsDue(c.settings.Data) {
+	if daemonIsStarting(c.settings.Data) {
 		return refusal.ErrLocked
 	}
 	options, err := archiveOptions(c.settings)
@@ -142,7 +143,7 @@ func (c *Connection) host(ctx context.Context) error {
 	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	ended := make(chan error, 1)
-	go func() { ended <- serveHTTP(serving, listener, api.AsOwner(handler), guestGrace) }()
+	go func() { ended <- serveHTTP(serving, listener, api.AsOwner(handler), commandGrace) }()
 	c.release = sync.OnceValue(func() error {
 		stop()
 		return errors.Join(<-ended, a.Close())
@@ -150,10 +151,11 @@ func (c *Connection) host(ctx context.Context) error {
 	return nil
 }
 
-// daemonIsDue gives way to a daemon that is starting, which a stream of commands could keep out.
-func daemonIsDue(data string) bool {
-	claim := flock.New(filepath.Join(data, claimFile), flock.SetFlag(os.O_RDONLY))
-	defer claim.Close()
-	free, err := claim.TryRLock()
+// daemonIsStarting reports whether a daemon holds its lock. Commands then wait, because a steady stream of them could
+// keep the daemon from ever opening the archive.
+func daemonIsStarting(data string) bool {
+	lock := flock.New(filepath.Join(data, lockFile), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
 	return err == nil && !free
 }

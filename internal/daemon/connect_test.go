@@ -69,7 +69,7 @@ func TestADaemonWaitsForACommandAndGoesBeforeTheNext(t *testing.T) {
 			t.Error(err)
 		}
 	})
-	testkit.Eventually(t, "the daemon waits", func() bool { return daemonIsDue(settings.Data) })
+	testkit.Eventually(t, "the daemon waits", func() bool { return daemonIsStarting(settings.Data) })
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}

@@ -25,27 +25,27 @@ import (
 )
 
 const (
-	// claimFile is locked by the daemon, also while it waits for a command to finish.
-	claimFile = "daemon.lock"
-	// claimTries outlast a command's glance at the claim. They are counted, not timed, since a
-	// busy machine may let any deadline pass before the first.
-	claimTries = 30
-	pollEvery  = 25 * time.Millisecond
+	// lockFile is locked by the daemon, also while it waits for a command to finish.
+	lockFile = "daemon.lock"
+	// lockTries is needed because a command holds the lock briefly to test it. It is a count and not a timeout,
+	// because on a busy machine a timeout could pass before the first try.
+	lockTries = 30
+	pollEvery = 25 * time.Millisecond
 	// grace is how long requests may go on once the daemon is told to stop.
 	grace = 3 * time.Second
 )
 
-// Ready describes a daemon that has begun to answer.
+// Ready describes a daemon that has started to serve requests.
 type Ready struct {
 	URL    string
 	Access api.Access
 }
 
-// Serve runs the daemon until ctx ends. With no remote workers, it analyses by itself.
+// Serve runs the daemon until ctx ends. If remote is nil, the daemon does the analysis itself.
 func Serve(ctx context.Context, settings *config.Config, remote job.Remote, ready func(Ready)) error {
-	claim := flock.New(filepath.Join(settings.Data, claimFile))
-	defer claim.Close()
-	a, err := openAsDaemon(ctx, settings, remote, claim)
+	lock := flock.New(filepath.Join(settings.Data, lockFile))
+	defer lock.Close()
+	a, err := openAsDaemon(ctx, settings, remote, lock)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil
@@ -74,8 +74,8 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 		return err
 	}
 
-	// With a thread to spare, a request runs at once and the system puts it ahead of the analysis.
-	// Otherwise Go makes it wait 10 ms for a turn, time and again.
+	// With spare threads, a request runs at once and the OS schedules it ahead of the analysis. Without them, it waits
+	// again and again for Go's 10 ms preemption.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3 * runtime.GOMAXPROCS(0)))
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -87,7 +87,7 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 }
 
 // openAsDaemon waits for a command that has the archive open, but not for another daemon.
-func openAsDaemon(ctx context.Context, settings *config.Config, remote job.Remote, claim *flock.Flock) (*archive.Archive, error) {
+func openAsDaemon(ctx context.Context, settings *config.Config, remote job.Remote, lock *flock.Flock) (*archive.Archive, error) {
 	options, err := archiveOptions(settings)
 	if err != nil {
 		return nil, err
@@ -95,12 +95,12 @@ func openAsDaemon(ctx context.Context, settings *config.Config, remote job.Remot
 	options.Daemon, options.Log, options.Pool = true, slog.Default(), remote
 	options.Hub = os.Getenv("HF_ENDPOINT")
 	for waited := false; ; waited = true {
-		// Open comes first, since it decides whether the folder may be made.
+		// Open comes before the lock, because it decides whether the data folder may be created.
 		a, err := archive.Open(ctx, options)
 		if err != nil && !errors.Is(err, refusal.ErrLocked) {
 			return nil, err
 		}
-		if err := takeClaim(ctx, claim); err != nil {
+		if err := takeLock(ctx, lock); err != nil {
 			if a != nil {
 				err = errors.Join(err, a.Close())
 			}
@@ -118,14 +118,14 @@ func openAsDaemon(ctx context.Context, settings *config.Config, remote job.Remot
 	}
 }
 
-func takeClaim(ctx context.Context, claim *flock.Flock) error {
-	for range claimTries {
-		if taken, err := claim.TryLock(); taken || err != nil {
+func takeLock(ctx context.Context, lock *flock.Flock) error {
+	for range lockTries {
+		if taken, err := lock.TryLock(); taken || err != nil {
 			return err
 		}
 		if !wait.For(ctx, pollEvery) {
 			return ctx.Err()
 		}
 	}
-	return fmt.Errorf("another daemon is already running on %s; stop it, or give this one its own --data", filepath.Dir(claim.Path()))
+	return fmt.Errorf("another daemon is already running on %s; stop it, or give this one its own --data", filepath.Dir(lock.Path()))
 }

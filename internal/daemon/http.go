@@ -21,8 +21,8 @@ import (
 
 const maxHeaderBytes = 64 << 10
 
-// serveHTTP answers until ctx ends. Requests then have some grace before they are cancelled. It
-// returns when the last handler has, so that the archive can be closed.
+// serveHTTP serves until ctx ends, and cancels running requests after the grace period. It returns after the last
+// handler, so that the archive can then be closed.
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, grace time.Duration) error {
 	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelRequests()
@@ -50,9 +50,9 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 	select {
 	case err = <-ended:
 	case <-ctx.Done():
-		patience, cancel := context.WithTimeout(requests, grace)
+		deadline, cancel := context.WithTimeout(requests, grace)
 		defer cancel()
-		_ = server.Shutdown(patience) // Close deals with what is left.
+		_ = server.Shutdown(deadline) // Close deals with what is left.
 		<-ended
 	}
 	cancelRequests()
@@ -61,8 +61,8 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 	return err
 }
 
-// handlerOf gives the pages and the API. Uploads pass through the data folder, where they are
-// private, and where those that a crash left behind can be found and erased.
+// handlerOf returns the handler of the pages and the API. Uploads are stored in the data folder, where they are
+// private. It deletes those that a crash left behind.
 func handlerOf(a *archive.Archive, data string) (http.Handler, error) {
 	uploads := filepath.Join(data, archive.UploadsDir)
 	if err := os.MkdirAll(uploads, 0o700); err != nil {
@@ -85,7 +85,7 @@ func accessOn(address *net.TCPAddr, settings *config.Config) (access api.Access,
 	if access.PublicURL, err = settings.Proxy(); err != nil {
 		return access, err
 	}
-	// Both are made on loopback too, where a proxy may turn up.
+	// Both secrets are created on loopback too, because a reverse proxy may be added later.
 	if access.Password, err = ensureSecret(settings.Data, PasswordFile, settings.Password); err != nil {
 		return access, err
 	}

@@ -5,7 +5,7 @@ import (
 	"indexd/internal/config"
 )
 
-// archiveOptions are those that the daemon and a command without one share.
+// archiveOptions returns the options that are the same for the daemon and for a command.
 func archiveOptions(settings *config.Config) (options archive.Options, err error) {
 	options = archive.Options{
 		Data: settings.Data, Folders: settings.Watched(), Workers: settings.Workers, Settle: settings.Settle, ScanEvery: settings.ScanEvery,

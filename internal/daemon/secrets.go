@@ -18,7 +18,7 @@ const (
 	TokenFile    = "token"
 )
 
-// Secret is the one that the settings give, or else the generated one in the data folder.
+// Secret returns the configured secret, or else the generated one in the data folder.
 func Secret(data, file, configured string) (string, error) {
 	if configured != "" {
 		return configured, nil

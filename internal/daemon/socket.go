@@ -11,7 +11,7 @@ import (
 	"runtime"
 )
 
-// Whoever has the archive open serves it on a socket in the data folder, which only its owner can enter.
+// The process that has the archive open serves it on a socket in the data folder, which only the owner can access.
 const (
 	daemonSocket  = "daemon.sock"
 	commandSocket = "command.sock"
@@ -20,8 +20,8 @@ const (
 // longestSocketPath is macOS's limit. Linux and Windows allow four bytes more.
 const longestSocketPath = 103
 
-// withShortPath calls use with a name for a socket that fits the system's limit: if need be,
-// one that leads through a passing link.
+// withShortPath calls use with a socket path that fits the system's limit. If the real path is too long, it goes
+// through a temporary symbolic link.
 func withShortPath(folder, name string, use func(path string) error) error {
 	path := filepath.Join(folder, name)
 	if len(path) <= longestSocketPath {
@@ -38,7 +38,7 @@ func withShortPath(folder, name string, use func(path string) error) error {
 	defer os.Remove(private)
 	link := filepath.Join(private, "d")
 	if err := os.Symlink(folder, link); err != nil {
-		return fmt.Errorf("the data folder's path is too long for a socket, and no link can stand in: %w", err)
+		return fmt.Errorf("the data folder's path is too long for a socket, and a shorter link to it cannot be made: %w", err)
 	}
 	defer os.Remove(link)
 	return use(filepath.Join(link, name))

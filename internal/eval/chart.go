@@ -22,13 +22,13 @@ var seriesColours = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f0
 type axis struct {
 	title string
 	ticks []float64
-	warp  func(float64) float64
+	scale func(float64) float64
 }
 
 // share is how far along the axis a value lies, from 0 to 1.
 func (a axis) share(value float64) float64 {
 	low, high := a.ticks[0], a.ticks[len(a.ticks)-1]
-	return (a.warp(min(max(value, low), high)) - a.warp(low)) / (a.warp(high) - a.warp(low))
+	return (a.scale(min(max(value, low), high)) - a.scale(low)) / (a.scale(high) - a.scale(low))
 }
 
 // linearAxis covers low to high with about six round ticks.
@@ -40,15 +40,15 @@ func linearAxis(title string, low, high float64) axis {
 			step *= factor
 		}
 	}
-	a := axis{title: title, warp: func(v float64) float64 { return v }}
+	a := axis{title: title, scale: func(v float64) float64 { return v }}
 	for i := math.Floor(low / step); i <= math.Ceil(high/step); i++ {
 		a.ticks = append(a.ticks, i*step)
 	}
 	return a
 }
 
-// deviateAxis has the scale of a DET plot, on which normally distributed scores give a line.
-func deviateAxis(title string) axis {
+// normalDeviateAxis has the scale of a DET plot, on which normally distributed scores give a line.
+func normalDeviateAxis(title string) axis {
 	return axis{title, []float64{0.5, 1, 2, 5, 10, 20, 40, 60, 80, 95}, func(percent float64) float64 { return math.Erfinv(percent/50 - 1) }}
 }
 

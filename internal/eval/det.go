@@ -33,7 +33,7 @@ type DETPoint struct {
 	MDR       float64 `json:"mdr"`
 }
 
-// DET runs DISTBIC at each threshold, and each segmenter, told a number of speakers or 0.
+// DET runs DISTBIC at each threshold, and then each segmenter. speakerCount is 0 if it is not known.
 func (s *Set) DET(ctx context.Context, model *speakers.Model, speakerCount int) (*DET, error) {
 	var weights []float64
 	for tenths := 6.0; tenths <= 50; tenths++ {
@@ -61,7 +61,8 @@ func (s *Set) DET(ctx context.Context, model *speakers.Model, speakerCount int) 
 	return det, nil
 }
 
-// distBICSegments gives the segments at each weight to two voices in turn, so that each change counts.
+// distBICSegments segments the audio at each weight. Segments alternate between two voices, so that every boundary
+// counts as a change of speaker.
 func distBICSegments(ctx context.Context, sound pipeline.Source, weights []float64) ([][]Voice, error) {
 	changes := make([][]int, len(weights))
 	lastBlock, err := segment.EachWindow(ctx, sound, func(firstBlock int, samples []float32) error {
@@ -104,7 +105,7 @@ func (d *DET) WriteSVG(w io.Writer) error {
 	}
 	c := chart{
 		title: "Detection of speaker changes", note: "equal error", series: []series{curve},
-		x: deviateAxis("False alarm rate (%)"), y: deviateAxis("Missed detection rate (%)"),
+		x: normalDeviateAxis("False alarm rate (%)"), y: normalDeviateAxis("Missed detection rate (%)"),
 	}
 	for _, p := range d.Segmenters {
 		c.series = append(c.series, series{p.Segmenter, []point{{x: p.FAR, y: p.MDR}}})

@@ -16,13 +16,13 @@ import (
 	"indexd/speakers"
 )
 
-// Library is speakers' voiceprints in memory. Enrol may run concurrently; once all are enrolled,
-// so may its methods.
+// Library holds speakers' voiceprints in memory. Calls to Enrol may run concurrently. After the last of them, so may
+// labelling.
 type Library struct {
 	model *speakers.Model
 
 	mu sync.Mutex
-	// speakers are in the order of their names, which breaks ties.
+	// speakers are sorted by name, so that ties do not depend on the order of enrolment.
 	speakers []enrolled
 }
 
@@ -59,7 +59,7 @@ func (l *Library) Enrol(ctx context.Context, name string, samples ...pipeline.So
 	return nil
 }
 
-// Add takes a speaker whose voiceprint is known.
+// Add adds a speaker whose voiceprint is already known.
 func (l *Library) Add(name string, voiceprint speakers.Voiceprint) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -81,7 +81,7 @@ func (l *Library) Method(settings pipeline.Settings) Method {
 // OnReferenceTurns labels each of the reference's turns from its own audio alone.
 func (l *Library) OnReferenceTurns(ctx context.Context, reference *Reference, sound pipeline.Source) ([]Voice, error) {
 	var voices []Voice
-	clip := &clips{source: sound}
+	clip := &spanReader{source: sound}
 	for _, span := range reference.Segments() {
 		if err := clip.moveTo(span); err != nil {
 			return nil, err

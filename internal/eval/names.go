@@ -6,7 +6,7 @@ import (
 
 var (
 	lengthBands = [...]string{"under 5 s", "5 to 15 s", "over 15 s"}
-	// confidenceEdges part the rows of the reliability table.
+	// confidenceEdges are the boundaries of the rows of the reliability table.
 	confidenceEdges = [...]float64{0, 0.5, 0.7, 0.9, 0.99, 1}
 )
 
@@ -20,7 +20,7 @@ func lengthBand(frames int) int {
 	return 2
 }
 
-// classTally counts the frames of one enrolled speaker, or of the world.
+// classTally counts the frames of one enrolled speaker, or of "the world": everyone who is not enrolled.
 type classTally struct {
 	missed      ratio
 	falseFrames int
@@ -53,7 +53,7 @@ func (t *nameTally) add(stretches []stretch) {
 			spoke[name] += s.frames()
 		}
 		var names []string
-		for _, h := range s.heard {
+		for _, h := range s.found {
 			if name := h.label.name; name != "" {
 				names = append(names, name)
 				countIn(claims, name, s.frames(), slices.Contains(truth, name))
@@ -81,8 +81,8 @@ func (t *nameTally) add(stretches []stretch) {
 	}
 }
 
-// addFrames counts frames in which the enrolled speakers truth speak and the output says names.
-// Both are sorted.
+// addFrames counts some frames. truth lists the enrolled speakers who speak in them, and names those whom the output
+// names. Both are sorted.
 func (t *nameTally) addFrames(frames int, truth, names []string) {
 	t.accuracy.count(frames, slices.Equal(truth, names))
 	for _, speaker := range truth {
@@ -112,5 +112,5 @@ func countIn[K comparable](ratios map[K]ratio, key K, frames int, inPart bool) {
 	ratios[key] = r
 }
 
-// isHit says whether a name lies on its speaker for half of its time or more.
+// isHit reports whether a name is right for at least half of the time that it covers.
 func isHit(claim ratio) bool { return claim.whole > 0 && 2*claim.part >= claim.whole }

@@ -2,9 +2,9 @@ package eval
 
 import "math"
 
-// heaviestPairing is the greatest total weight of a one-to-one pairing of rows with columns, by
-// the Hungarian method. Weights are keyed by row and column, and are not negative.
-func heaviestPairing(rows, columns int, weights map[[2]int]int) int {
+// maxWeightMatching returns the greatest total weight of a one-to-one matching of rows with columns, by the Hungarian
+// method. Weights are keyed by row and column, and are not negative.
+func maxWeightMatching(rows, columns int, weights map[[2]int]int) int {
 	weight := func(row, column int) int { return weights[[2]int{row, column}] }
 	if rows > columns {
 		rows, columns = columns, rows

@@ -14,7 +14,7 @@ import (
 	"indexd/internal/timeline"
 )
 
-// Reference is a recording, and what is truly in it.
+// Reference is a recording and its ground-truth annotations.
 type Reference struct {
 	Name  string
 	Audio string

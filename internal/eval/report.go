@@ -87,31 +87,31 @@ type Scorer struct {
 	turns      turnTally
 	names      nameTally
 	recordings []RecordingRow
-	// spelling has the enrolled names, by their folded form.
-	spelling map[string]string
+	// enrolledNames maps the result of fold to the name as it was enrolled.
+	enrolledNames map[string]string
 }
 
-// fold makes the ways to type a name in RTTM and as a folder equal.
+// fold normalizes a name, so that its RTTM label and its folder name compare equal.
 func fold(name string) string { return norm.NFC.String(cases.Fold().String(rttm.Label(name))) }
 
-// NewScorer takes the enrolled speakers. All others are the world.
+// NewScorer takes the names of the enrolled speakers. Everyone else is scored as one class, "the world".
 func NewScorer(enrolled []string) *Scorer {
-	s := &Scorer{names: nameTally{enrolled: map[string]*classTally{}}, spelling: map[string]string{}}
+	s := &Scorer{names: nameTally{enrolled: map[string]*classTally{}}, enrolledNames: map[string]string{}}
 	for _, name := range enrolled {
-		s.names.enrolled[name], s.spelling[fold(name)] = &classTally{}, name
+		s.names.enrolled[name], s.enrolledNames[fold(name)] = &classTally{}, name
 	}
 	return s
 }
 
 // Add scores the voices that were found in one recording. Their turns must not overlap.
 func (s *Scorer) Add(reference *Reference, voices []Voice) {
-	respelt, people := *reference, map[string]bool{}
-	respelt.Turns = slices.Clone(reference.Turns)
-	for i, turn := range respelt.Turns {
-		respelt.Turns[i].Label = cmp.Or(s.spelling[fold(turn.Label)], turn.Label)
-		people[respelt.Turns[i].Label] = true
+	renamed, people := *reference, map[string]bool{}
+	renamed.Turns = slices.Clone(reference.Turns)
+	for i, turn := range renamed.Turns {
+		renamed.Turns[i].Label = cmp.Or(s.enrolledNames[fold(turn.Label)], turn.Label)
+		people[renamed.Turns[i].Label] = true
 	}
-	stretches := stretchesOf(&respelt, voices)
+	stretches := stretchesOf(&renamed, voices)
 	before := s.turns.der
 	s.turns.add(stretches)
 	s.names.add(stretches)

@@ -184,7 +184,7 @@ func TestHeaviestPairingIsTheBestOfAllPairings(t *testing.T) {
 			}
 			return total
 		}
-		if got, want := heaviestPairing(rows, columns, weights), best(0, 0); got != want {
+		if got, want := maxWeightMatching(rows, columns, weights), best(0, 0); got != want {
 			t.Fatalf("%v: %d, want %d", weights, got, want)
 		}
 	}

@@ -25,8 +25,7 @@ type Set struct {
 	Progress Progress
 }
 
-// Method finds the voices of a recording. Only one that classifies the reference's own turns
-// looks at the reference.
+// Method finds the voices of a recording. Only a method that labels the reference's own turns may read the reference.
 type Method func(ctx context.Context, reference *Reference, sound pipeline.Source) ([]Voice, error)
 
 // Measure runs a method over the set.

@@ -50,15 +50,15 @@ type stretch struct {
 	inCollar bool
 	// annotated is false after the reference's last turn or region.
 	annotated bool
-	// heard has an entry for each label that the method gave to the stretch.
-	heard []heard
+	// found has an entry for each label that the method gave to the stretch.
+	found []foundTurn
 }
 
-// heard is a turn that a method found.
-type heard struct {
+// foundTurn is a turn in a method's output.
+type foundTurn struct {
 	voice *Voice
 	turn  *timeline.Turn
-	// label tells voices apart, except those that were given one name.
+	// label is the same for voices that were given the same name, and differs otherwise.
 	label identity
 }
 
@@ -68,8 +68,8 @@ type identity struct {
 	unnamed int
 }
 
-// stretchesOf cuts a recording at every boundary of the reference, its collars and the output, so
-// that the cost follows the number of turns and not the length.
+// stretchesOf cuts a recording at every boundary of the reference, its collars and the output, so that the cost
+// depends on the number of turns and not on the duration.
 func stretchesOf(reference *Reference, voices []Voice) []stretch {
 	type layer struct {
 		interval
@@ -105,8 +105,8 @@ func stretchesOf(reference *Reference, voices []Voice) []stretch {
 		for j := range voice.Turns {
 			turn := &voice.Turns[j]
 			layers = append(layers, layer{frameInterval(turn.Span), func(s *stretch) {
-				if !slices.ContainsFunc(s.heard, func(h heard) bool { return h.label == label }) {
-					s.heard = append(s.heard, heard{voice, turn, label})
+				if !slices.ContainsFunc(s.found, func(h foundTurn) bool { return h.label == label }) {
+					s.found = append(s.found, foundTurn{voice, turn, label})
 				}
 			}})
 		}

@@ -24,7 +24,7 @@ type Sweep struct {
 // Sweep runs each of a tracker's classifiers at each threshold.
 func (s *Set) Sweep(ctx context.Context, tracker *tracking.Tracker) (*Sweep, error) {
 	if len(s.Enrolled) == 0 {
-		return nil, errors.New("a sweep measures names, and nobody is enrolled")
+		return nil, errors.New("a sweep measures naming, but no speakers are enrolled")
 	}
 	sweep := &Sweep{Thresholds: []float64{0, 200, 400, 600, 800, 1000, 1200, 1600, 2000}, FCA: map[string][]float64{}}
 	reports, err := s.measureTrials(ctx, func(ctx context.Context, _ *Reference, sound pipeline.Source) ([][]Voice, error) {

@@ -15,12 +15,12 @@ func (t *turnTally) add(stretches []stretch) {
 	t.addDiarization(stretches)
 	t.addChanges(stretches)
 	for _, s := range stretches {
-		heard := len(s.heard) > 0
+		found := len(s.found) > 0
 		switch {
 		case len(s.speakers) > 0:
-			t.speechLost.count(s.frames(), !heard)
+			t.speechLost.count(s.frames(), !found)
 		case s.annotated:
-			t.nonSpeechKept.count(s.frames(), heard)
+			t.nonSpeechKept.count(s.frames(), found)
 		}
 		if s.region != nil {
 			t.addRegion(s)
@@ -30,12 +30,12 @@ func (t *turnTally) add(stretches []stretch) {
 
 func (t *turnTally) addRegion(s stretch) {
 	if s.region.Class == "music" {
-		t.musicAsSpeech.count(s.frames(), len(s.heard) > 0)
+		t.musicAsSpeech.count(s.frames(), len(s.found) > 0)
 	}
-	if s.region.Class != "speech" || len(s.heard) != 1 {
+	if s.region.Class != "speech" || len(s.found) != 1 {
 		return
 	}
-	voice, turn := s.heard[0].voice, s.heard[0].turn
+	voice, turn := s.found[0].voice, s.found[0].turn
 	if s.region.Sex != "" {
 		t.gender.count(s.frames(), voice.Female != (s.region.Sex == "f"))
 	}
@@ -57,14 +57,14 @@ func (t *turnTally) addDiarization(stretches []stretch) {
 			continue
 		}
 		t.der.whole += len(s.speakers) * s.frames()
-		t.der.part += max(len(s.speakers), len(s.heard)) * s.frames()
+		t.der.part += max(len(s.speakers), len(s.found)) * s.frames()
 		for _, speaker := range s.speakers {
-			for _, h := range s.heard {
+			for _, h := range s.found {
 				shared[[2]int{number(rows, speaker), number(columns, h.label)}] += s.frames()
 			}
 		}
 	}
-	t.der.part -= heaviestPairing(len(rows), len(columns), shared)
+	t.der.part -= maxWeightMatching(len(rows), len(columns), shared)
 }
 
 // number gives keys the numbers 0, 1, 2... as they are first seen.
@@ -92,10 +92,10 @@ func (t *turnTally) addChanges(stretches []stretch) {
 }
 
 func soleLabel(s stretch) (identity, bool) {
-	if len(s.heard) != 1 {
+	if len(s.found) != 1 {
 		return identity{}, false
 	}
-	return s.heard[0].label, true
+	return s.found[0].label, true
 }
 
 func soleSpeaker(s stretch) (identity, bool) {

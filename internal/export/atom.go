@@ -40,8 +40,8 @@ type atomFeed struct {
 	Entries []atomEntry `xml:"entry"`
 }
 
-// Atom writes hits as a feed (RFC 4287) that lives at self, on the daemon. It holds them all in
-// memory, so give it one page, sorted by contract.SortAdded.
+// Atom writes hits as a feed (RFC 4287) whose URL is self. It holds them all in memory, so pass one page, sorted by
+// contract.SortAdded.
 func Atom(w io.Writer, self *url.URL, hits Hits) error {
 	subject := cmp.Or(self.Query().Get("speaker"), self.Query().Get("group"), "Speakers")
 	feed := atomFeed{
@@ -74,7 +74,8 @@ func Atom(w io.Writer, self *url.URL, hits Hits) error {
 }
 
 func entryOf(hit contract.Hit, daemon string) atomEntry {
-	// Neither a new name, a move nor another address of the daemon may make an entry look new.
+	// The ID leaves out the name, the path and the daemon's address, so that a change to them does not make the entry
+	// look new.
 	identity := fmt.Appendf(nil, "%d %d %s", hit.SpeakerID, hit.AiringID, hit.Added)
 	entry := atomEntry{
 		ID:      uuid.NewHash(sha256.New(), uuid.Nil, identity, 8).URN(),
@@ -111,5 +112,5 @@ func entryOf(hit contract.Hit, daemon string) atomEntry {
 // Title is what people call an airing: its title, or else its file's name.
 func Title(airing contract.Airing) string { return cmp.Or(airing.Title, filepath.Base(airing.Path)) }
 
-// Sureness is a confidence as a percentage. It is never 100%: only a person's word is certain.
+// Sureness formats a confidence as a percentage. It stops at 99%, because only a confirmed label is certain.
 func Sureness(confidence float64) string { return fmt.Sprintf("%.0f%%", min(100*confidence, 99)) }

@@ -13,9 +13,9 @@ import (
 	"indexd/pipeline/audio"
 )
 
-// Clip is a span of a recording as a 16 kHz mono WAV file that exists nowhere: a byte's offset
-// gives its time, and the recording is decoded from there when the byte is read. So a player can
-// seek exactly, whatever the recording's format and length.
+// Clip is a span of a recording as a 16 kHz mono WAV file, made on demand. A byte's offset gives its time, and the
+// recording is decoded from there when the byte is read. So a player can seek exactly, whatever the recording's format
+// and length.
 type Clip struct {
 	*io.SectionReader
 	file *virtualWAV
@@ -42,7 +42,7 @@ func OpenClip(ctx context.Context, media contract.Media, start, end float64) (*C
 			})
 		},
 	}
-	// Opening now tells of a file that cannot be read before any of the clip is sent.
+	// Start decoding now, so that an unreadable file is reported before any of the clip is sent.
 	if err := file.decodeFrom(0); err != nil {
 		return nil, &refusal.Error{Kind: refusal.ErrOffline, Message: err.Error()}
 	}
@@ -56,7 +56,7 @@ func (c *Clip) Close() error {
 	return c.file.closeStream()
 }
 
-// virtualWAV is a header and the samples after it. Reads in a row share one decoder.
+// virtualWAV is a header and the samples after it. Sequential reads share one decoder.
 type virtualWAV struct {
 	header []byte
 	open   func(sample int64) (*audio.Stream, error)
@@ -64,7 +64,7 @@ type virtualWAV struct {
 	// mu is for http.ServeContent, which reads a request of several ranges in another goroutine.
 	mu     sync.Mutex
 	stream *audio.Stream
-	// block holds the bytes after the header from offset blockAt on. The stream follows it.
+	// block holds decoded bytes, starting blockAt bytes after the header. The stream continues where it ends.
 	block   []byte
 	blockAt int64
 	samples [audio.Rate / 4]float32

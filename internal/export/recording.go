@@ -55,7 +55,7 @@ func Audacity(w io.Writer, lanes []contract.Lane) error {
 	return out.Flush()
 }
 
-// turnsInOrder puts each label on one line, since all three formats end it at a line's end.
+// turnsInOrder sorts the turns of all lanes. It removes line breaks from labels, which no format here allows.
 func turnsInOrder(lanes []contract.Lane) []timeline.Turn {
 	var turns []timeline.Turn
 	for _, lane := range lanes {

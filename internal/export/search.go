@@ -14,7 +14,7 @@ import (
 	"indexd/internal/contract"
 )
 
-// Hits is every hit of a search, read as it is written out.
+// Hits yields every hit of a search, so that an export can stream them.
 type Hits = iter.Seq2[contract.Hit, error]
 
 // SearchCSV writes a row for each turn.
@@ -55,8 +55,8 @@ func SearchCSV(w io.Writer, hits Hits) error {
 	return sheet.Error()
 }
 
-// OnAir is when a moment of a recording was broadcast, on the station's clock. It is known only
-// if the airing has a time that is no guess.
+// OnAir returns when a moment of a recording was broadcast, in the station's time zone. It is known only if the airing
+// has a time of day that is not a guess.
 func OnAir(airing contract.Airing, seconds float64) (moment time.Time, known bool) {
 	if airing.Aired == nil || airing.AiredGuessed {
 		return time.Time{}, false
@@ -65,8 +65,8 @@ func OnAir(airing contract.Airing, seconds float64) (moment time.Time, known boo
 	return start.Add(time.Duration(seconds * float64(time.Second))), err == nil
 }
 
-// SearchJSON writes results with hits in the place of their own. After an error the JSON is left
-// open, so that no reader takes a part for the whole.
+// SearchJSON writes results, but streams hits instead of results.Hits. After an error the JSON is left unclosed, so
+// that a partial export cannot be mistaken for a complete one.
 func SearchJSON(w io.Writer, results *contract.Results, hits Hits) error {
 	speakers, err := json.Marshal(results.Speakers)
 	if err != nil {

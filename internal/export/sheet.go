@@ -10,8 +10,8 @@ import (
 // byteOrderMark is what makes Excel read a CSV file as UTF-8.
 const byteOrderMark = "\uFEFF"
 
-// formulaStart finds where a spreadsheet would begin a formula: at the start of a cell, and after
-// a semicolon, tab or line end, where one that expects another separator than the comma cuts it.
+// formulaStart matches where a spreadsheet would begin a formula: at the start of a cell, and after a semicolon, tab
+// or line end, because some spreadsheets split cells there.
 var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\s\p{Z}"]*[-=+@＝＋－＠])`)
 
 // newSheet starts a CSV file for spreadsheets. Users' text must go through textCell.

@@ -7,8 +7,8 @@ import (
 	"indexd/internal/contract"
 )
 
-// TotalsCSV writes the airtime report. What the report leaves out is repeated in each row's last
-// columns: in rows of its own it would end up in a column's sum.
+// TotalsCSV writes the airtime report. The figures for the whole report are repeated in each row's last columns,
+// because extra rows would be added into a column's sum.
 func TotalsCSV(w io.Writer, totals *contract.Totals) error {
 	sheet, err := newSheet(w, totals.By, "appearances", "confirmed_seconds", "automatic_seconds", "seconds",
 		"report_unidentified_seconds", "report_undated_seconds", "report_indexed_seconds",

@@ -211,12 +211,12 @@ func answerAtOnce(ctx context.Context, b *testing.B, url, folder string, slots i
 	}
 	w.timeout.Store(int64(settings.Timeout))
 	context.AfterFunc(ctx, w.conn.Close)
-	go w.keepInTouch(ctx)
+	go w.sendHeartbeats(ctx)
 	for range slots {
-		go w.takeTickets(ctx, func(ctx context.Context, ticket jetstream.Msg) verdict {
-			r := w.take(ticket)
-			next := w.insist(ctx, r)
-			for r.First = false; next.Verdict == carryOn; next = w.insist(ctx, r) {
+		go w.takeTickets(ctx, func(ctx context.Context, ticket jetstream.Msg) action {
+			r := w.firstReport(ticket)
+			next := w.sendUntilAnswered(ctx, r)
+			for r.First = false; next.Verdict == proceed; next = w.sendUntilAnswered(ctx, r) {
 				if r.Stage, r.Result = next.Job.Stage, resultFor(next.Job.Path); r.Stage == job.Opening {
 					r.Result.Analysis, r.Result.Fingerprint.Marks = nil, nil
 				}

@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-// Folders are all that a worker may read. Each is kept under the daemon's path for it, with forward slashes.
+// Folders are the folders that a worker may read. The key is the daemon's path, with forward slashes, and the value is
+// this machine's.
 type Folders map[string]string
 
 // NewFolders takes the worker's folders, and pairs of the form THERE=HERE for those that the daemon
@@ -51,7 +52,7 @@ func contains(folder, path string) bool {
 
 // locate gives this machine's path for one of the daemon's, with every link followed.
 func (f Folders) locate(path string) (string, error) {
-	// In this order a folder comes before those that it lies in.
+	// In reverse order, a nested folder comes before its parents.
 	for _, there := range slices.Backward(slices.Sorted(maps.Keys(f))) {
 		rest, inside := below(there, path)
 		if !inside || !filepath.IsLocal(rest) {
@@ -71,7 +72,7 @@ func (f Folders) locate(path string) (string, error) {
 	return "", errors.New("it is outside the worker's folders")
 }
 
-// online lists the daemon's paths of the folders that can be read, and says what is wrong with another.
+// online lists the daemon's paths of the readable folders. If a folder cannot be read, problem says why.
 func (f Folders) online() (paths []string, problem string) {
 	for _, there := range slices.Sorted(maps.Keys(f)) {
 		if err := readable(f[there]); err != nil {

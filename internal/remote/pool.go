@@ -20,25 +20,25 @@ import (
 	"indexd/internal/wait"
 )
 
-// Pool is the daemon's side: the workers that are in touch, and the files that they were given.
+// Pool is the daemon's side. It tracks the connected workers and the files that they were given.
 type Pool struct {
 	broker
-	version       string
-	timeout, beat time.Duration
-	started       time.Time
-	joined        wait.Signal
+	version                 string
+	timeout, heartbeatEvery time.Duration
+	started                 time.Time
+	joined                  wait.Signal
 
 	mu    sync.Mutex
 	model string
-	// trouble is why no work is handed out, and troubled when that was last so.
-	trouble  error
-	troubled time.Time
-	members  map[string]*member
-	tickets  map[string]*ticket
+	// outage is why no work can be handed out, or nil. lastOutage is the last time that it was set.
+	outage     error
+	lastOutage time.Time
+	workers    map[string]*workerState
+	tickets    map[string]*ticket
 }
 
-type member struct {
-	hello
+type workerState struct {
+	heartbeat
 	seen   time.Time
 	totals contract.Worker
 }
@@ -50,31 +50,31 @@ func NewPool(settings config.NATS, version string) (*Pool, error) {
 		return nil, err
 	}
 	return &Pool{
-		broker: b, version: version, timeout: settings.Timeout, beat: settings.Timeout / beatsPerTimeout, started: time.Now(),
-		joined: wait.NewSignal(), trouble: errors.New("connecting to NATS"),
-		members: map[string]*member{}, tickets: map[string]*ticket{},
+		broker: b, version: version, timeout: settings.Timeout, heartbeatEvery: settings.Timeout / heartbeatsPerTimeout, started: time.Now(),
+		joined: wait.NewSignal(), outage: errors.New("connecting to NATS"),
+		workers: map[string]*workerState{}, tickets: map[string]*ticket{},
 	}, nil
 }
 
-// Run keeps the queue in being, and listens to the workers.
+// Run creates the queue whenever it is missing, and handles the workers' messages until ctx ends.
 func (p *Pool) Run(ctx context.Context, model func() string, joined func()) {
 	defer p.conn.Close()
-	// These fail only on a closed connection, and they outlast a restart of the broker.
-	_, _ = p.conn.Subscribe(p.subject("hello"), p.onHello)
+	// Subscribe fails only on a closed connection. Subscriptions survive a restart of the broker.
+	_, _ = p.conn.Subscribe(p.subject("hello"), p.onHeartbeat)
 	_, _ = p.conn.Subscribe(p.subject("report"), func(m *nats.Msg) { go p.onReport(ctx, m) })
 	_, _ = p.conn.Subscribe(p.subject("daemon"), p.onDaemon)
-	var logged standing
-	for beats := time.Tick(p.beat); ctx.Err() == nil; {
-		trouble := p.prepare(ctx)
+	var logged connectionLog
+	for ticks := time.Tick(p.heartbeatEvery); ctx.Err() == nil; {
+		outage := p.prepare(ctx)
 		if ctx.Err() == nil {
-			logged.note(trouble, "workers can join at "+p.servers)
+			logged.note(outage, "workers can join at "+p.servers)
 		}
-		p.update(model(), trouble)
+		p.update(model(), outage)
 		for waiting := true; waiting; {
 			select {
 			case <-p.joined:
 				joined()
-			case <-beats:
+			case <-ticks:
 				waiting = false
 			case <-ctx.Done():
 				return
@@ -83,12 +83,12 @@ func (p *Pool) Run(ctx context.Context, model func() string, joined func()) {
 	}
 }
 
-// prepare makes what the broker lacks, as it may after any restart.
+// prepare creates the object store, the stream and the consumer if they are missing, as after a broker's restart.
 func (p *Pool) prepare(ctx context.Context) error {
-	if err := p.away(); err != nil {
+	if err := p.unreachable(); err != nil {
 		return err
 	}
-	if _, err := ask[bool](ctx, p.broker, "daemon", encode(p.started), p.beat); err == nil {
+	if _, err := request[bool](ctx, p.broker, "daemon", encode(p.started), p.heartbeatEvery); err == nil {
 		return fmt.Errorf("another daemon uses the queue %s at %s; give this one and its workers their own nats.queue", p.queue, p.servers)
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.timeout)
@@ -96,7 +96,7 @@ func (p *Pool) prepare(ctx context.Context) error {
 	if consumer, err := p.js.Consumer(ctx, p.queue, consumerName); err == nil && consumer.CachedInfo().Config.AckWait == p.timeout {
 		return nil
 	}
-	// What exists is left as it is, so an operator may give it replicas.
+	// An existing store or stream is not changed, so an operator may give it replicas.
 	_, err := p.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: p.queue, TTL: time.Hour})
 	if err == nil || errors.Is(err, jetstream.ErrBucketExists) {
 		_, err = p.js.CreateStream(ctx, jetstream.StreamConfig{Name: p.queue, Subjects: []string{p.subject("jobs.*")}, Retention: jetstream.WorkQueuePolicy})
@@ -113,48 +113,49 @@ func (p *Pool) prepare(ctx context.Context) error {
 	return nil
 }
 
-func (p *Pool) update(model string, trouble error) {
+func (p *Pool) update(model string, outage error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.trouble != nil {
-		p.troubled = time.Now()
+	if p.outage != nil {
+		p.lastOutage = time.Now()
 	}
-	if model != p.model || p.trouble != nil && trouble == nil {
+	if model != p.model || p.outage != nil && outage == nil {
 		p.joined.Raise()
 	}
-	p.model, p.trouble = model, trouble
-	for name, m := range p.members {
+	p.model, p.outage = model, outage
+	for name, m := range p.workers {
 		if p.silent(m.seen) {
 			slog.Warn("worker lost", "worker", name)
-			delete(p.members, name)
+			delete(p.workers, name)
 		}
 	}
 }
 
-// silent reports that a worker last heard at some moment counts as dead. An outage is not held against it.
+// silent reports whether a worker whose last message came at since counts as dead. Time during an outage does not
+// count.
 func (p *Pool) silent(since time.Time) bool {
-	return p.trouble == nil && p.conn.IsConnected() && min(time.Since(since), time.Since(p.troubled)) > p.timeout
+	return p.outage == nil && p.conn.IsConnected() && min(time.Since(since), time.Since(p.lastOutage)) > p.timeout
 }
 
 // onDaemon tells a daemon that came later that the queue is taken.
 func (p *Pool) onDaemon(m *nats.Msg) {
 	if started, err := decode[time.Time](m.Data); err == nil && started.After(p.started) {
-		_ = m.Respond(encode(true)) // It asks again.
+		_ = m.Respond(encode(true)) // The sender retries.
 	}
 }
 
-func (p *Pool) onHello(message *nats.Msg) {
-	h, err := decode[hello](message.Data)
+func (p *Pool) onHeartbeat(message *nats.Msg) {
+	h, err := decode[heartbeat](message.Data)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err != nil || p.trouble != nil {
+	if err != nil || p.outage != nil {
 		return
 	}
-	m := p.members[h.Name]
+	m := p.workers[h.Name]
 	switch {
 	case h.Slots <= 0:
 		slog.Info("worker left", "worker", h.Name)
-		delete(p.members, h.Name)
+		delete(p.workers, h.Name)
 		for _, t := range p.tickets {
 			if t.worker == h.Name {
 				t.drop()
@@ -162,19 +163,19 @@ func (p *Pool) onHello(message *nats.Msg) {
 		}
 	case m == nil:
 		slog.Info("worker joined", "worker", h.Name, "slots", h.Slots, "refusal", p.refusal(h))
-		p.members[h.Name] = &member{hello: h, seen: time.Now()}
+		p.workers[h.Name] = &workerState{heartbeat: h, seen: time.Now()}
 		p.joined.Raise()
 	default:
 		if h.Model != m.Model || h.FFmpeg != m.FFmpeg || !slices.Equal(h.Folders, m.Folders) {
 			p.joined.Raise()
 		}
-		m.hello, m.seen = h, time.Now()
+		m.heartbeat, m.seen = h, time.Now()
 	}
-	_ = message.Respond(encode(welcome{p.timeout, p.refusal(h), p.model})) // It asks again.
+	_ = message.Respond(encode(heartbeatReply{p.timeout, p.refusal(h), p.model})) // The sender retries.
 }
 
-// refusal is why a worker gets no job, or empty.
-func (p *Pool) refusal(h hello) string {
+// refusal returns why a worker may get no job, or "" if it may.
+func (p *Pool) refusal(h heartbeat) string {
 	switch {
 	case h.Version != p.version:
 		return fmt.Sprintf("the worker is version %s and the daemon %s; install the same on both", h.Version, p.version)
@@ -186,9 +187,9 @@ func (p *Pool) refusal(h hello) string {
 	return ""
 }
 
-func (p *Pool) mayRead(m *member, path string) bool {
+func (p *Pool) mayRead(m *workerState, path string) bool {
 	path = filepath.ToSlash(path)
-	return m != nil && p.refusal(m.hello) == "" && slices.ContainsFunc(m.Folders, func(folder string) bool {
+	return m != nil && p.refusal(m.heartbeat) == "" && slices.ContainsFunc(m.Folders, func(folder string) bool {
 		_, inside := below(folder, path)
 		return inside
 	})
@@ -202,7 +203,7 @@ func (p *Pool) Reaches(path string) bool {
 }
 
 func (p *Pool) reaches(path string, without map[string]bool) bool {
-	for name, m := range p.members {
+	for name, m := range p.workers {
 		if !without[name] && p.mayRead(m, path) {
 			return true
 		}
@@ -218,8 +219,8 @@ func (p *Pool) Slots() int {
 }
 
 func (p *Pool) slots() (slots int) {
-	for _, m := range p.members {
-		if p.trouble == nil && p.refusal(m.hello) == "" {
+	for _, m := range p.workers {
+		if p.outage == nil && p.refusal(m.heartbeat) == "" {
 			slots += m.Slots
 		}
 	}
@@ -234,19 +235,19 @@ func (p *Pool) Status() (workers []contract.Worker, problems []string) {
 	for _, t := range p.tickets {
 		active[t.worker]++
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.members)) {
-		m := p.members[name]
+	for _, name := range slices.Sorted(maps.Keys(p.workers)) {
+		m := p.workers[name]
 		w := m.totals
 		w.Name, w.Version, w.Model, w.Slots, w.Active = name, m.Version, m.Model, m.Slots, active[name]
-		w.Problem = cmp.Or(p.refusal(m.hello), m.Problem, w.Problem)
+		w.Problem = cmp.Or(p.refusal(m.heartbeat), m.Problem, w.Problem)
 		if w.WorkSeconds > 0 {
 			w.Speed = w.AudioSeconds / w.WorkSeconds * float64(w.Slots)
 		}
 		workers = append(workers, w)
 	}
 	switch {
-	case p.trouble != nil:
-		problems = []string{"nothing is analysed: " + p.trouble.Error()}
+	case p.outage != nil:
+		problems = []string{"nothing is analysed: " + p.outage.Error()}
 	case len(workers) == 0:
 		problems = []string{fmt.Sprintf("no worker is connected, so nothing is analysed; start one with `indexd worker FOLDER --nats %s`", p.servers)}
 	case p.slots() == 0:

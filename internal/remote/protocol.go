@@ -1,9 +1,9 @@
 // Package remote spreads analysis over workers on other machines, through NATS JetStream.
 //
-// The daemon's Pool puts a ticket for each file on a work queue. JetStream gives it to one worker,
-// and to another if that one falls silent. A ticket is only a name: the worker reports to the
-// daemon under it, and each answer says what to do next. So a worker that has read a file's opening
-// goes on with the same decoder, and a ticket that is out of date is simply unknown.
+// The daemon's Pool puts a ticket for each file on a work queue. JetStream delivers it to one worker, and to another
+// if the first stops responding. A ticket is only an ID. The worker sends reports with that ID to the daemon, and each
+// reply says what to do next. So a worker that has read the start of a file continues with the same decoder, and the
+// daemon simply does not know the ID of an outdated ticket.
 package remote
 
 import (
@@ -27,24 +27,23 @@ import (
 )
 
 const (
-	// beatsPerTimeout is how many signs of life a worker must miss to count as dead.
-	beatsPerTimeout = 5
-	consumerName    = "workers"
+	// heartbeatsPerTimeout is how many heartbeats a worker must miss to count as dead.
+	heartbeatsPerTimeout = 5
+	consumerName         = "workers"
 )
 
-// hello is a worker's regular sign of life. Workers of any version must be able to send it.
-type hello struct {
+// heartbeat is the message that a worker sends regularly. It must stay compatible between versions.
+type heartbeat struct {
 	Name, Version, Model string
-	// Slots is 0 in the last one.
+	// Slots is 0 when the worker is shutting down.
 	Slots int
-	// Folders are those that it can read now, as the daemon spells them.
+	// Folders are the daemon's paths of the folders that the worker can read now.
 	Folders []string
 	FFmpeg  bool
 	Problem string
 }
 
-// welcome answers a hello.
-type welcome struct {
+type heartbeatReply struct {
 	Timeout time.Duration
 	Refusal string
 	// Model is the daemon's.
@@ -54,7 +53,7 @@ type welcome struct {
 // report is what a worker says about a ticket: that it has taken it, how far it is, or a result.
 type report struct {
 	Worker, Ticket string
-	// Take tells one delivery of the ticket from another.
+	// Take identifies one delivery of the ticket.
 	Take        string
 	First       bool
 	Done, Total int64
@@ -64,20 +63,20 @@ type report struct {
 	Object string
 }
 
-// order answers a report.
-type order struct {
-	Verdict verdict
+// instruction is the daemon's reply to a report.
+type instruction struct {
+	Verdict action
 	Job     job.Job
-	// Probe is the file's as the daemon sees it.
+	// Probe is the file's fingerprint on the daemon's machine.
 	Probe string
 }
 
-type verdict int
+type action int
 
 const (
-	// pass gives the ticket back for another worker.
-	pass verdict = iota
-	carryOn
+	// giveBack gives the ticket back for another worker.
+	giveBack action = iota
+	proceed
 	finished
 )
 
@@ -90,14 +89,14 @@ type broker struct {
 	servers string
 }
 
-// connect fails if the broker refuses the settings. If it is merely away, it is tried for ever.
+// connect fails if the broker refuses the settings. If the broker is unreachable, it retries in the background.
 func connect(settings config.NATS, name string) (b broker, err error) {
 	if b.servers, err = settings.Servers(); err != nil {
 		return b, err
 	}
 	options := []nats.Option{
 		nats.Name(name), nats.NoEcho(), nats.MaxReconnects(-1), nats.ReconnectWait(time.Second), nats.IgnoreAuthErrorAbort(),
-		// What could not be sent is sent anew by its caller, if it is still true then.
+		// Nothing is buffered while disconnected: the caller sends a message again if it still applies.
 		nats.ReconnectBufSize(-1), nats.PingInterval(settings.Timeout),
 		nats.UserInfo(settings.User, settings.Password), nats.Token(settings.Token),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { slog.Warn("NATS reports", "error", err) }),
@@ -111,7 +110,7 @@ func connect(settings config.NATS, name string) (b broker, err error) {
 	if settings.Certificate != "" {
 		options = append(options, nats.ClientCert(settings.Certificate, settings.Key))
 	}
-	if b.conn, err = nats.Connect(settings.URL, options...); isAway(err) {
+	if b.conn, err = nats.Connect(settings.URL, options...); isUnreachable(err) {
 		b.conn, err = nats.Connect(settings.URL, append(options, nats.RetryOnFailedConnect(true))...)
 	}
 	if err != nil {
@@ -122,12 +121,12 @@ func connect(settings config.NATS, name string) (b broker, err error) {
 	return b, err
 }
 
-func isAway(err error) bool {
+func isUnreachable(err error) bool {
 	failure, ok := errors.AsType[*net.OpError](err)
 	return ok && (failure.Op == "dial" || failure.Timeout()) || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF)
 }
 
-func (b broker) away() error {
+func (b broker) unreachable() error {
 	if b.conn.IsConnected() {
 		return nil
 	}
@@ -139,11 +138,11 @@ func (b broker) away() error {
 
 func (b broker) subject(name string) string { return b.queue + "." + name }
 
-// ask sends a question to the daemon.
-func ask[Answer any](ctx context.Context, b broker, subject string, question []byte, patience time.Duration) (answer Answer, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// request sends a message to the daemon, and waits for the reply.
+func request[Answer any](ctx context.Context, b broker, subject string, message []byte, timeout time.Duration) (answer Answer, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	reply, err := b.conn.RequestWithContext(ctx, b.subject(subject), question)
+	reply, err := b.conn.RequestWithContext(ctx, b.subject(subject), message)
 	if err != nil {
 		return answer, err
 	}
@@ -162,9 +161,9 @@ func decode[Message any](data []byte) (message Message, err error) {
 	return message, err
 }
 
-// probe sums a file's size and a little of its middle. It shows up a wrong path mapping, or a share
-// that lags, which would put one recording's speakers into another.
-func probe(path string) (string, error) {
+// fingerprint is a file's size and a hash of a part of its middle. It detects a wrong path mapping or a stale network
+// share, which would store one recording's voices under another.
+func fingerprint(path string) (string, error) {
 	// Opening a named pipe would block, so look first.
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
@@ -179,16 +178,16 @@ func probe(path string) (string, error) {
 	return fmt.Sprintf("%d %x", info.Size(), sha256.Sum256(middle)), err
 }
 
-// standing logs a trouble when it begins or changes, and its end.
-type standing string
+// connectionLog logs a problem once when it begins or changes, and once when it ends. Its value is the last message.
+type connectionLog string
 
-func (s *standing) note(err error, over string) {
+func (s *connectionLog) note(err error, okMessage string) {
 	switch {
-	case err == nil && *s != standing(over):
-		*s = standing(over)
-		slog.Info(over)
-	case err != nil && *s != standing(err.Error()):
-		*s = standing(err.Error())
+	case err == nil && *s != connectionLog(okMessage):
+		*s = connectionLog(okMessage)
+		slog.Info(okMessage)
+	case err != nil && *s != connectionLog(err.Error()):
+		*s = connectionLog(err.Error())
 		slog.Warn("no jobs are exchanged", "reason", err)
 	}
 }

@@ -17,31 +17,33 @@ import (
 )
 
 const (
-	// mostDeaths is when a file goes back to the catalog, which keeps suspects apart and sets them aside.
-	mostDeaths = 2
-	// mostDeclines is how many workers must fail to read a file before the fault counts as the file's.
-	mostDeclines = 3
+	// maxDeaths is how many workers may die on a file before it goes back to the daemon's queue. That queue retries
+	// such a file alone, and marks it as failed in the end.
+	maxDeaths = 2
+	// maxDeclines is how many workers must fail to read a file before the fault counts as the file's.
+	maxDeclines = 3
 )
 
-// ticket is a file that is out with the workers. The Pool's mutex guards it.
+// ticket is a file that has been offered to the workers. The Pool's mutex guards it.
 type ticket struct {
 	id       string
 	progress *job.Progress
-	// job is nil between jobs. Its result goes to results, and moved is raised when another job or the end follows.
-	job     *job.Job
-	probe   string
-	results chan *job.Result
-	moved   wait.Signal
+	// job is nil between jobs. Its result goes to results. advanced is raised when the next job is set or the ticket
+	// ends.
+	job         *job.Job
+	fingerprint string
+	results     chan *job.Result
+	advanced    wait.Signal
 
-	// worker holds the ticket under take, if it is not empty.
-	worker, take string
-	taken, heard time.Time
-	deaths       int
-	declined     map[string]bool
+	// worker holds the ticket, or is empty. delivery is the Take of its reports.
+	worker, delivery  string
+	taken, lastReport time.Time
+	deaths            int
+	declined          map[string]bool
 }
 
 func (t *ticket) drop() {
-	t.worker, t.take = "", ""
+	t.worker, t.delivery = "", ""
 	t.showProgress(job.NotStarted, 0)
 }
 
@@ -66,29 +68,30 @@ func (p *Pool) Open(ctx context.Context, progress *job.Progress) (run func(job.J
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.tickets, t.id)
-		t.moved.Raise()
+		t.advanced.Raise()
 	})
 	return func(next job.Job) (*job.Result, error) { return p.run(ctx, t, next) }, func() {}
 }
 
 func (p *Pool) run(ctx context.Context, t *ticket, next job.Job) (*job.Result, error) {
-	seen, err := probe(next.Path)
+	seen, err := fingerprint(next.Path)
 	if err != nil {
 		return &job.Result{Fault: &job.Fault{Reason: err.Error(), Remedy: job.TryLater}}, nil
 	}
 	p.mu.Lock()
-	t.job, t.probe = &next, seen
-	t.moved.Raise()
+	t.job, t.fingerprint = &next, seen
+	t.advanced.Raise()
 	p.mu.Unlock()
-	for beats := time.Tick(p.beat); ; {
-		unheld, err := p.review(t)
+	for ticks := time.Tick(p.heartbeatEvery); ; {
+		needsWorker, err := p.checkTicket(t)
 		if err != nil {
-			// A change of model reaches the Pool only with its next beat, so the file may come straight back.
+			// The Pool learns of a new model only at its next tick, so without a delay the file could come back at
+			// once.
 			wait.For(ctx, retryDelay)
 			return nil, err
 		}
-		if unheld {
-			// This is refused while the queue has the ticket, so it only makes good what was lost.
+		if needsWorker {
+			// JetStream refuses this while the ticket is in the queue, so it only replaces a ticket that was lost.
 			_, err := p.js.Publish(ctx, p.subject("jobs."+t.id), nil, jetstream.WithExpectLastSequencePerSubject(0))
 			slog.Debug("ticket offered", "path", next.Path, "error", err)
 		}
@@ -97,32 +100,32 @@ func (p *Pool) run(ctx context.Context, t *ticket, next job.Job) (*job.Result, e
 			return result, nil
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-beats:
+		case <-ticks:
 		}
 	}
 }
 
-// review reports whether a job waits for a worker. Its error is job.Unread, if none will come.
-func (p *Pool) review(t *ticket) (unheld bool, err error) {
+// checkTicket reports whether a job is waiting for a worker. It returns job.Unread if no worker can take the job.
+func (p *Pool) checkTicket(t *ticket) (needsWorker bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if t.job == nil {
 		return false, nil
 	}
-	p.bury(t)
-	if t.worker == "" || p.trouble != nil {
+	p.releaseIfSilent(t)
+	if t.worker == "" || p.outage != nil {
 		t.showProgress(job.NotStarted, 0)
 	}
-	if t.worker == "" && (t.deaths >= mostDeaths || t.job.Model != p.model || !p.reaches(t.job.Path, t.declined)) {
+	if t.worker == "" && (t.deaths >= maxDeaths || t.job.Model != p.model || !p.reaches(t.job.Path, t.declined)) {
 		t.job = nil
 		return false, job.Unread{Deaths: t.deaths}
 	}
 	return t.worker == "", nil
 }
 
-// bury takes a ticket from a worker that has fallen silent.
-func (p *Pool) bury(t *ticket) {
-	if t.worker != "" && t.job != nil && p.silent(t.heard) {
+// releaseIfSilent takes a ticket back from a worker that has stopped reporting.
+func (p *Pool) releaseIfSilent(t *ticket) {
+	if t.worker != "" && t.job != nil && p.silent(t.lastReport) {
 		slog.Warn("worker fell silent over a file", "worker", t.worker, "path", t.job.Path)
 		t.deaths++
 		t.drop()
@@ -140,9 +143,9 @@ func (p *Pool) onReport(ctx context.Context, message *nats.Msg) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	// A daemon that is in trouble may be the second on this queue.
-	if t := p.tickets[r.Ticket]; t != nil || p.trouble == nil {
-		_ = message.Respond(encode(p.answer(t, r))) // It asks again.
+	// During an outage this may be a second daemon on the queue, so it answers only for its own tickets.
+	if t := p.tickets[r.Ticket]; t != nil || p.outage == nil {
+		_ = message.Respond(encode(p.answer(t, r))) // The sender retries.
 	}
 }
 
@@ -160,63 +163,63 @@ func (p *Pool) fetch(ctx context.Context, name string) (r report, err error) {
 	return decode[report](data)
 }
 
-// answer heeds only the one delivery that holds the ticket, and takes each job's result once.
-func (p *Pool) answer(t *ticket, r report) order {
-	if t == nil || t.job == nil && t.take != r.Take {
-		return order{Verdict: finished}
+// answer accepts reports only from the delivery that holds the ticket, and accepts each job's result once.
+func (p *Pool) answer(t *ticket, r report) instruction {
+	if t == nil || t.job == nil && t.delivery != r.Take {
+		return instruction{Verdict: finished}
 	}
-	if r.First && t.take != r.Take {
-		if p.bury(t); t.worker == "" && t.deaths < mostDeaths && !t.declined[r.Worker] && t.job.Model == p.model && p.mayRead(p.members[r.Worker], t.job.Path) {
-			t.worker, t.take, t.taken = r.Worker, r.Take, time.Now()
+	if r.First && t.delivery != r.Take {
+		if p.releaseIfSilent(t); t.worker == "" && t.deaths < maxDeaths && !t.declined[r.Worker] && t.job.Model == p.model && p.mayRead(p.workers[r.Worker], t.job.Path) {
+			t.worker, t.delivery, t.taken = r.Worker, r.Take, time.Now()
 		}
 	}
-	if t.take != r.Take {
-		return order{Verdict: pass}
+	if t.delivery != r.Take {
+		return instruction{Verdict: giveBack}
 	}
-	t.heard = time.Now()
+	t.lastReport = time.Now()
 	t.showProgress(r.Done, r.Total)
 	if r.Result == nil && !r.First {
-		return order{Verdict: carryOn}
+		return instruction{Verdict: proceed}
 	}
 	if r.Result != nil && t.job != nil && t.job.Stage == r.Stage {
 		if !p.accept(t, r) {
 			t.drop()
-			return order{Verdict: pass}
+			return instruction{Verdict: giveBack}
 		}
 		if r.Stage != job.Analysis {
 			// The next job follows at once, unless it waits for a file with the same audio.
-			moved := t.moved
+			advanced := t.advanced
 			p.mu.Unlock()
 			select {
-			case <-moved:
-			case <-time.After(p.beat):
+			case <-advanced:
+			case <-time.After(p.heartbeatEvery):
 			}
 			p.mu.Lock()
 		}
 	}
 	switch {
-	case t.take != r.Take:
-		return order{Verdict: pass}
+	case t.delivery != r.Take:
+		return instruction{Verdict: giveBack}
 	case t.job == nil:
 		t.drop()
-		return order{Verdict: finished}
+		return instruction{Verdict: finished}
 	}
 	next := *t.job
 	next.Path = filepath.ToSlash(next.Path)
-	return order{carryOn, next, t.probe}
+	return instruction{proceed, next, t.fingerprint}
 }
 
-// accept delivers a result, unless it is a fault that another worker may not have.
+// accept delivers a result. It returns false for a failure that another worker may not have.
 func (p *Pool) accept(t *ticket, r report) bool {
 	totals := &contract.Worker{}
-	if m := p.members[r.Worker]; m != nil {
+	if m := p.workers[r.Worker]; m != nil {
 		totals = &m.totals
 	}
 	totals.Problem = ""
 	if fault := r.Result.Fault; fault != nil && fault.Remedy != job.SetAside {
 		totals.Problem, t.declined[r.Worker] = fault.Reason, true
 		if p.reaches(t.job.Path, t.declined) {
-			if len(t.declined) < mostDeclines {
+			if len(t.declined) < maxDeclines {
 				return false
 			}
 			fault.Remedy = job.TryLater
@@ -228,7 +231,7 @@ func (p *Pool) accept(t *ticket, r report) bool {
 		totals.AudioSeconds += analysis.Duration
 		totals.WorkSeconds += time.Since(t.taken).Seconds()
 	}
-	t.job, t.moved = nil, wait.NewSignal()
+	t.job, t.advanced = nil, wait.NewSignal()
 	t.results <- r.Result
 	return true
 }

@@ -24,13 +24,13 @@ import (
 	"indexd/speakers"
 )
 
-// retryDelay is the wait before a message is sent again, or a ticket that was passed on is offered again.
+// retryDelay is the wait before a message is sent again, or a ticket that was given back is offered again.
 const retryDelay = 500 * time.Millisecond
 
 // Worker takes jobs from a daemon's Pool. It writes nothing to disk.
 type Worker struct {
 	Folders Folders
-	// Model is the one that it starts with. It changes to the daemon's if FindModel does not return nil for that ID.
+	// Model is the model at the start. The worker switches to the daemon's model if FindModel finds its ID.
 	Model     *speakers.Model
 	FindModel func(id string) *speakers.Model
 	Version   string
@@ -39,14 +39,14 @@ type Worker struct {
 
 	broker
 	name string
-	// followed is the daemon's model, once that has differed from Model.
-	followed atomic.Pointer[speakers.Model]
+	// daemonModel is the daemon's model, once that has differed from Model.
+	daemonModel atomic.Pointer[speakers.Model]
 	// timeout is the daemon's, and admitted is set while the daemon accepts this worker.
 	timeout  atomic.Int64
 	admitted atomic.Bool
 }
 
-// Run works until ctx ends, and then gives back the files in hand.
+// Run works until ctx ends, and then gives back the files that it has not finished.
 func (w *Worker) Run(ctx context.Context, settings config.NATS) (err error) {
 	host, _ := os.Hostname() // The random part alone tells workers apart.
 	w.name = host + "-" + strings.ToLower(rand.Text()[:6])
@@ -58,19 +58,19 @@ func (w *Worker) Run(ctx context.Context, settings config.NATS) (err error) {
 	slog.Info("started", "worker", w.name, "version", w.Version, "model", w.Model.ID(), "slots", w.Slots, "nats", w.servers)
 	var slots sync.WaitGroup
 	for range w.Slots {
-		slots.Go(func() { w.takeTickets(ctx, w.hold) })
+		slots.Go(func() { w.takeTickets(ctx, w.process) })
 	}
-	// It is not waited for, since a dead share can hold it.
-	go w.keepInTouch(ctx)
+	// Nothing waits for this goroutine, because a dead network share can block it forever.
+	go w.sendHeartbeats(ctx)
 	slots.Wait()
-	_, _ = ask[welcome](context.WithoutCancel(ctx), w.broker, "hello", encode(hello{Name: w.name}), time.Second) // Silence says the same.
+	_, _ = request[heartbeatReply](context.WithoutCancel(ctx), w.broker, "hello", encode(heartbeat{Name: w.name}), time.Second) // If this is lost, the daemon times out.
 	return nil
 }
 
-func (w *Worker) model() *speakers.Model { return cmp.Or(w.followed.Load(), w.Model) }
+func (w *Worker) model() *speakers.Model { return cmp.Or(w.daemonModel.Load(), w.Model) }
 
-// follow reports whether the worker has changed to the model with this ID.
-func (w *Worker) follow(id string) bool {
+// switchModel changes to the model with this ID, and reports whether the model changed.
+func (w *Worker) switchModel(id string) bool {
 	if id == w.model().ID() {
 		return false
 	}
@@ -78,32 +78,32 @@ func (w *Worker) follow(id string) bool {
 	if model == nil {
 		return false
 	}
-	w.followed.Store(model)
+	w.daemonModel.Store(model)
 	slog.Info("the model has changed", "model", id)
 	return true
 }
 
-func (w *Worker) patience() time.Duration { return time.Duration(w.timeout.Load()) }
+func (w *Worker) currentTimeout() time.Duration { return time.Duration(w.timeout.Load()) }
 
-func (w *Worker) beat() time.Duration { return w.patience() / beatsPerTimeout }
+func (w *Worker) heartbeatEvery() time.Duration { return w.currentTimeout() / heartbeatsPerTimeout }
 
-func (w *Worker) keepInTouch(ctx context.Context) {
-	var logged standing
+func (w *Worker) sendHeartbeats(ctx context.Context) {
+	var logged connectionLog
 	for delay := time.Duration(0); wait.For(ctx, delay); {
-		h := hello{Name: w.name, Version: w.Version, Model: w.model().ID(), Slots: w.Slots, FFmpeg: audio.HaveFFmpeg()}
+		h := heartbeat{Name: w.name, Version: w.Version, Model: w.model().ID(), Slots: w.Slots, FFmpeg: audio.HaveFFmpeg()}
 		h.Folders, h.Problem = w.Folders.online()
-		answer, err := ask[welcome](ctx, w.broker, "hello", encode(h), w.beat())
+		answer, err := request[heartbeatReply](ctx, w.broker, "hello", encode(h), w.heartbeatEvery())
 		switch {
 		case ctx.Err() != nil:
 			return
 		case err != nil:
-			delay, err = retryDelay, cmp.Or(w.away(), fmt.Errorf("no daemon answers on the queue %s at %s", w.queue, w.servers))
-		case w.follow(answer.Model):
+			delay, err = retryDelay, cmp.Or(w.unreachable(), fmt.Errorf("no daemon answers on the queue %s at %s", w.queue, w.servers))
+		case w.switchModel(answer.Model):
 			delay = 0
 			continue
 		default:
 			w.timeout.Store(int64(answer.Timeout))
-			if delay = w.beat(); answer.Refusal != "" {
+			if delay = w.heartbeatEvery(); answer.Refusal != "" {
 				err = errors.New(answer.Refusal)
 			}
 		}
@@ -112,7 +112,7 @@ func (w *Worker) keepInTouch(ctx context.Context) {
 	}
 }
 
-func (w *Worker) takeTickets(ctx context.Context, hold func(context.Context, jetstream.Msg) verdict) {
+func (w *Worker) takeTickets(ctx context.Context, process func(context.Context, jetstream.Msg) action) {
 	var consumer jetstream.Consumer
 	for ctx.Err() == nil {
 		if consumer == nil && w.admitted.Load() {
@@ -122,13 +122,13 @@ func (w *Worker) takeTickets(ctx context.Context, hold func(context.Context, jet
 			wait.For(ctx, retryDelay/5)
 			continue
 		}
-		// A broker that restarts forgets who was waiting, so no wait is long.
-		waiting, cancel := context.WithTimeout(ctx, 2*w.beat())
+		// A broker that restarts forgets pending fetches, so each fetch is short.
+		waiting, cancel := context.WithTimeout(ctx, 2*w.heartbeatEvery())
 		ticket, err := consumer.Next(jetstream.FetchContext(waiting))
 		cancel()
-		// An acknowledgement that is lost only brings the ticket round again.
+		// If an acknowledgement is lost, the ticket is only delivered again.
 		switch {
-		case err == nil && hold(ctx, ticket) == finished:
+		case err == nil && process(ctx, ticket) == finished:
 			_ = ticket.Ack()
 		case err == nil:
 			_ = ticket.NakWithDelay(retryDelay)
@@ -138,47 +138,47 @@ func (w *Worker) takeTickets(ctx context.Context, hold func(context.Context, jet
 	}
 }
 
-func (w *Worker) take(ticket jetstream.Msg) report {
+func (w *Worker) firstReport(ticket jetstream.Msg) report {
 	return report{Worker: w.name, Ticket: strings.TrimPrefix(ticket.Subject(), w.subject("jobs.")), Take: rand.Text(), First: true}
 }
 
-// hold has a ticket's jobs done, and meanwhile tells JetStream and the daemon that it lives.
-func (w *Worker) hold(ctx context.Context, ticket jetstream.Msg) verdict {
+// process runs a ticket's jobs, and meanwhile tells JetStream and the daemon that the worker is alive.
+func (w *Worker) process(ctx context.Context, ticket jetstream.Msg) action {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := w.take(ticket)
-	first := w.insist(ctx, r)
-	if r.First = false; first.Verdict != carryOn {
+	r := w.firstReport(ticket)
+	first := w.sendUntilAnswered(ctx, r)
+	if r.First = false; first.Verdict != proceed {
 		return first.Verdict
 	}
 	var progress job.Progress
-	reader, ended := job.NewReader(w.model(), &progress), make(chan verdict, 1)
-	// It is not waited for, since a dead share can hold it.
-	go func(r report, next order) {
+	reader, ended := job.NewReader(w.model(), &progress), make(chan action, 1)
+	// Nothing waits for this goroutine, because a dead network share can block it forever.
+	go func(r report, next instruction) {
 		defer reader.Close()
-		for next.Verdict == carryOn {
+		for next.Verdict == proceed {
 			r.Stage, r.Result = next.Job.Stage, w.do(ctx, reader, next)
-			next = w.insist(ctx, r)
+			next = w.sendUntilAnswered(ctx, r)
 		}
 		ended <- next.Verdict
 	}(r, first)
-	for beats := time.Tick(w.beat()); ; {
+	for ticks := time.Tick(w.heartbeatEvery()); ; {
 		select {
 		case last := <-ended:
 			return last
 		case <-ctx.Done():
-			return pass
-		case <-beats:
+			return giveBack
+		case <-ticks:
 		}
-		_ = ticket.InProgress() // The next beat makes up for it.
+		_ = ticket.InProgress() // It is sent again at the next tick.
 		r.Done, r.Total = progress.Done.Load(), progress.Total.Load()
-		if answer, err := ask[order](ctx, w.broker, "report", encode(r), w.beat()); err == nil && answer.Verdict != carryOn {
+		if answer, err := request[instruction](ctx, w.broker, "report", encode(r), w.heartbeatEvery()); err == nil && answer.Verdict != proceed {
 			return answer.Verdict
 		}
 	}
 }
 
-func (w *Worker) do(ctx context.Context, reader *job.Reader, o order) *job.Result {
+func (w *Worker) do(ctx context.Context, reader *job.Reader, o instruction) *job.Result {
 	here, path := o.Job, o.Job.Path
 	var result *job.Result
 	var err error
@@ -200,20 +200,20 @@ func (w *Worker) do(ctx context.Context, reader *job.Reader, o order) *job.Resul
 	return result
 }
 
-func (w *Worker) find(o order) (string, error) {
+func (w *Worker) find(o instruction) (string, error) {
 	path, err := w.Folders.locate(o.Job.Path)
 	if err != nil {
 		return "", err
 	}
-	seen, err := probe(path)
+	seen, err := fingerprint(path)
 	if err == nil && seen != o.Probe {
 		err = fmt.Errorf("%s is not the file that the daemon sees; it is changing, or --map is wrong", path)
 	}
 	return path, err
 }
 
-// insist sends a report until the daemon answers, so a result outlasts a restart of the broker.
-func (w *Worker) insist(ctx context.Context, r report) order {
+// sendUntilAnswered retries a report, so that a result survives a restart of the broker.
+func (w *Worker) sendUntilAnswered(ctx context.Context, r report) instruction {
 	data := encode(r)
 	for tries := 1; ctx.Err() == nil; tries++ {
 		answer, err := w.send(ctx, data)
@@ -223,25 +223,25 @@ func (w *Worker) insist(ctx context.Context, r report) order {
 		if tries == 1 && ctx.Err() == nil {
 			slog.Warn("a report did not reach the daemon, and will be sent again", "error", err)
 		}
-		wait.For(ctx, min(time.Duration(tries)*retryDelay, w.beat()))
+		wait.For(ctx, min(time.Duration(tries)*retryDelay, w.heartbeatEvery()))
 	}
-	return order{Verdict: pass}
+	return instruction{Verdict: giveBack}
 }
 
-func (w *Worker) send(ctx context.Context, data []byte) (order, error) {
+func (w *Worker) send(ctx context.Context, data []byte) (instruction, error) {
 	if limit := w.conn.MaxPayload(); int64(len(data)) > limit {
-		ctx, cancel := context.WithTimeout(ctx, 4*w.patience())
+		ctx, cancel := context.WithTimeout(ctx, 4*w.currentTimeout())
 		defer cancel()
 		store, err := w.js.ObjectStore(ctx, w.queue)
 		if err != nil {
-			return order{}, err
+			return instruction{}, err
 		}
 		object := jetstream.ObjectMeta{Name: rand.Text(), Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(limit, 128<<10))}}
 		if _, err := store.Put(ctx, object, bytes.NewReader(data)); err != nil {
-			return order{}, err
+			return instruction{}, err
 		}
 		defer func() { _ = store.Delete(ctx, object.Name) }() // Otherwise it expires.
 		data = encode(report{Object: object.Name})
 	}
-	return ask[order](ctx, w.broker, "report", data, w.patience())
+	return request[instruction](ctx, w.broker, "report", data, w.currentTimeout())
 }

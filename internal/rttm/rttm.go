@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Label spells a name or a file's stem as an RTTM field, which cannot hold spaces.
+// Label converts a name or a file's stem to an RTTM field, which cannot contain spaces.
 func Label(name string) string { return strings.Join(strings.Fields(name), "_") }
 
 // Name undoes Label.
@@ -78,7 +78,7 @@ func ReadRecordings(r io.Reader) (map[string][]timeline.Turn, error) {
 	return recordings, nil
 }
 
-// speakerField keeps a name whole that was typed with spaces. Up to two more fields follow it.
+// speakerField returns the name, even if it was typed with spaces. Up to two more fields follow it.
 func speakerField(fields []string) string {
 	for i, field := range fields {
 		_, err := strconv.ParseFloat(field, 64)
@@ -122,7 +122,7 @@ func ReadAudacity(r io.Reader) ([]timeline.Turn, error) {
 	return turns, nil
 }
 
-// labelFields parts a line at its tabs, or else at spaces, and takes off a spreadsheet's quotes.
+// labelFields splits a line at its tabs, or else at spaces, and removes a spreadsheet's quotes.
 func labelFields(line string) []string {
 	fields := strings.Split(line, "\t")
 	if len(fields) == 1 {

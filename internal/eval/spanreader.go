@@ -9,14 +9,14 @@ import (
 	"indexd/pipeline/audio"
 )
 
-// clips reads spans of a source, one after another.
-type clips struct {
+// spanReader reads spans of a source, one after another.
+type spanReader struct {
 	source        pipeline.Source
 	position, end int
 }
 
 // moveTo skips to a later span, and makes Read stop at its end.
-func (c *clips) moveTo(span timeline.Span) error {
+func (c *spanReader) moveTo(span timeline.Span) error {
 	skipped := make([]float32, audio.Rate)
 	c.end = int(span.Start * audio.Rate)
 	var err error
@@ -30,7 +30,7 @@ func (c *clips) moveTo(span timeline.Span) error {
 	return err
 }
 
-func (c *clips) Read(samples []float32) (int, error) {
+func (c *spanReader) Read(samples []float32) (int, error) {
 	if c.position >= c.end {
 		return 0, io.EOF
 	}
