@@ -188,7 +188,7 @@ func cut(t *testing.T, source string, start, end float64, to string) {
 	samples, err := audio.ReadAll(t.Context(), testkit.WAV(t, "newsroom", source), audio.Options{Start: start, End: end})
 	var wav bytes.Buffer
 	if err == nil {
-		err = audio.WriteWAV(&wav, samples)
+		_, err = wav.Write(audio.EncodeWAV(samples))
 	}
 	if err != nil {
 		t.Fatal(err)

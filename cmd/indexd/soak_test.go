@@ -128,7 +128,7 @@ func TestManyFilesDroppedAtOnceAreEachIndexedOnce(t *testing.T) {
 			samples[j] = random.Float32()/10 - 0.05
 		}
 		var wav bytes.Buffer
-		d.must(audio.WriteWAV(&wav, samples))
+		wav.Write(audio.EncodeWAV(samples))
 		path := filepath.Join(s.watched, fmt.Sprint(i%7), fmt.Sprint(i%11), fmt.Sprint(i%3), fmt.Sprintf("take %d.wav", i))
 		testkit.Write(t, path, wav.Bytes())
 		unseen[path] = true

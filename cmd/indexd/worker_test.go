@@ -124,7 +124,7 @@ func writeTone(t *testing.T, path string, seconds int) {
 		samples[i] = float32(math.Sin(float64(i*seconds)/10)) / 4
 	}
 	var wav bytes.Buffer
-	if err := audio.WriteWAV(&wav, samples); err != nil {
+	if _, err := wav.Write(audio.EncodeWAV(samples)); err != nil {
 		t.Fatal(err)
 	}
 	testkit.Write(t, path, wav.Bytes())

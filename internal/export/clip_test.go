@@ -112,7 +112,7 @@ func ramp(t *testing.T) (contract.Media, []float32) {
 func TestAnyRangeOfAClipIsThatOfTheWAVFile(t *testing.T) {
 	media, samples := ramp(t)
 	var want bytes.Buffer
-	if err := audio.WriteWAV(&want, samples[audio.Rate/2:]); err != nil {
+	if _, err := want.Write(audio.EncodeWAV(samples[audio.Rate/2:])); err != nil {
 		t.Fatal(err)
 	}
 	clip := openClip(t, media, 0.5, 99)

@@ -3,6 +3,7 @@ package audio
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"runtime"
 	"slices"
@@ -23,6 +24,7 @@ func expectCleanTags(t *testing.T, tags Tags) {
 func FuzzWAV(f *testing.F) {
 	data := chunk("data", interleave(babble(1, 8000, 0.01)))
 	f.Add(riff(formatChunk(formatInteger, 2, 44100, 24), chunk("LIST", []byte("INFO"), chunk("INAM", []byte("a"))), data))
+	f.Add(riff(chunk("JUNK", []byte("odd")), formatChunk(formatInteger, 1, 8000, 8), chunk("LIST", []byte("INFO"), chunk("INAM", []byte("ab"))), data))
 	f.Add(riff(chunk("bext", make([]byte, 320), []byte("2018-12-3112:40:06")), formatChunk(formatFloat, 1, 8000, 32), data, chunk("cart", make([]byte, 470))))
 	f.Add(riff(formatChunk(formatMuLaw, 3, 16000, 8), data, chunk("id3 ", []byte("ID3\x03\x00\x00\x00\x00\x00\x00TIT2\x00\x00\x00\x02\x00\x00\x01a"))))
 	f.Add(slices.Concat([]byte("RF64\xff\xff\xff\xffWAVE"), chunk("ds64", make([]byte, 28)), formatChunk(formatExtensible, 1, 48000, 16), data))
@@ -35,9 +37,16 @@ func FuzzWAV(f *testing.F) {
 			return
 		}
 		opened, err := header.open(bytes.NewReader(file), 0, 0)
-		if err != nil {
+		if errors.Is(err, ErrTooLong) {
 			return
+		} else if err != nil {
+			t.Fatal(err)
 		}
+		// The library must find the same audio as our own parser did.
+		if got, err := io.ReadAll(opened); err != nil || !bytes.Equal(got, file[header.offset:][:header.dataSize]) {
+			t.Fatalf("read %d bytes, and the audio has %d: %v", len(got), header.dataSize, err)
+		}
+		opened, _ = header.open(bytes.NewReader(file), 0, 0)
 		stream := newStream(t.Context(), opened, Options{}, 0)
 		for stream.err == nil {
 			stream.advance(true)

@@ -2,12 +2,15 @@ package audio
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strings"
+
+	"github.com/go-audio/wav"
 )
 
 const (
@@ -26,6 +29,9 @@ type wavHeader struct {
 	offset, dataSize int64
 	tags             Tags
 	damage           string
+	// irregular is set unless the file is plain integer PCM with a correct header. go-audio/wav reads only
+	// such files: it misreads others without an error, and a false size can make it allocate gigabytes.
+	irregular bool
 }
 
 // wavParser walks the chunks. It keeps the first I/O error, after which reads are empty.
@@ -49,9 +55,11 @@ func readWAVHeader(file io.ReaderAt, size int64) (wavHeader, error) {
 		return wavHeader{}, p.err
 	}
 	switch magic[:4] {
-	case "RIFF", "RF64", "BW64":
+	case "RIFF":
+	case "RF64", "BW64":
+		p.irregular = true
 	case "RIFX":
-		p.order = binary.BigEndian
+		p.order, p.irregular = binary.BigEndian, true
 	default:
 		return wavHeader{}, nil
 	}
@@ -149,7 +157,23 @@ func (p *wavParser) walk() {
 			p.tags = cartTags(p.read(body, size)).or(p.tags)
 		}
 		offset = p.after(body, size)
+		if p.offset == 0 && !p.irregular {
+			p.irregular = offset%2 != 0 || offset > maxChunkRead || !libraryCanPass(id, p.read(body, size))
+		}
 	}
+}
+
+// libraryCanPass reports whether go-audio/wav safely gets past a chunk that lies before the audio. It trusts
+// the counts in a smpl chunk and the sizes in a LIST chunk, and does not skip the padding between LIST entries.
+func libraryCanPass(id string, chunk []byte) bool {
+	if id != "LIST" {
+		return id != "smpl" && (id != "fmt " || len(chunk) >= 16)
+	}
+	end := int64(4)
+	for end+8 <= int64(len(chunk)) {
+		end += 8 + int64(binary.LittleEndian.Uint32(chunk[end+4:]))
+	}
+	return end == int64(len(chunk))
 }
 
 func (p *wavParser) parseFormat(chunk []byte) {
@@ -160,12 +184,13 @@ func (p *wavParser) parseFormat(chunk []byte) {
 	format := p.order.Uint16(chunk)
 	channels, validBits := int(p.order.Uint16(chunk[2:])), int(p.order.Uint16(chunk[14:]))
 	width := (validBits + 7) / 8
+	p.irregular = p.irregular || format != formatInteger || validBits%8 != 0 || width > 4 || p.offset > 0
 	if format == formatExtensible && len(chunk) >= 28 {
 		format, validBits = uint16(p.order.Uint32(chunk[24:])), int(p.order.Uint16(chunk[18:]))
 	}
 	// The frame's size tells 24 bits in three bytes from 24 bits in four.
 	if width == 3 && int(p.order.Uint16(chunk[12:])) == 4*channels {
-		width = 4
+		width, p.irregular = 4, true
 	}
 	p.padded = format == formatInteger && width == 4 && validBits == 24 && p.order == binary.LittleEndian
 	p.layout = layout{rate: int(p.order.Uint32(chunk[4:])), channels: channels, width: width, float: format == formatFloat}
@@ -192,6 +217,7 @@ func (p *wavParser) measureData(body, stated int64) {
 	default:
 		p.damage = "its header was never finished"
 	}
+	p.irregular = p.irregular || p.damage != "" || p.longSize > 0
 }
 
 // endsAudio reports whether what follows the stated end is something other than more audio.
@@ -214,8 +240,19 @@ func (h wavHeader) open(file io.ReaderAt, trackNumber int, from int64) (track, e
 		return track{}, ErrTooLong
 	}
 	skipped := min(from*int64(h.layout.rate)*frameSize, h.dataSize)
-	data := io.NewSectionReader(file, h.offset+skipped, h.dataSize-skipped)
-	decoder := &wavDecoder{data: bufio.NewReaderSize(data, int(min(data.Size(), 128<<10))), left: data.Size(), flaw: h.damage}
+	left := h.dataSize - skipped
+	var data io.Reader = io.NewSectionReader(file, h.offset+skipped, left)
+	if !h.irregular {
+		// The section ends with the audio, or the library would read the padding byte after it as a sample.
+		library := wav.NewDecoder(io.NewSectionReader(file, 0, h.offset+h.dataSize))
+		err := library.FwdToPCM()
+		if at, _ := library.Seek(skipped, io.SeekCurrent); err != nil || at != h.offset+skipped {
+			return track{}, unavailable(cmp.Or(err, library.Err(), io.ErrUnexpectedEOF))
+		}
+		// PCMBuffer would also convert the samples, but reading with it takes nine times as long.
+		data = library.PCMChunk
+	}
+	decoder := &wavDecoder{data: bufio.NewReaderSize(data, int(min(left, 128<<10))), left: left, flaw: h.damage}
 	return track{decoder: decoder, layout: h.layout, seconds: seconds, tags: h.tags}, nil
 }
 

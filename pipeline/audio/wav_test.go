@@ -132,6 +132,29 @@ func TestAWrongSizeLosesNoAudioAndAddsNone(t *testing.T) {
 	}
 }
 
+func TestTheLibraryReadsOnlyPlainPCMWithACorrectHeader(t *testing.T) {
+	format, data := formatChunk(formatInteger, 2, 48000, 24), chunk("data", make([]byte, 600))
+	info := func(entry []byte) []byte { return chunk("LIST", []byte("INFO"), entry) }
+	for name, c := range map[string]struct {
+		file      []byte
+		irregular bool
+	}{
+		"our own":           {EncodeWAV(make([]float32, 100)), false},
+		"Broadcast WAV":     {riff(chunk("bext", make([]byte, 603)), format, data), false},
+		"tags first":        {riff(format, info(chunk("INAM", []byte("News"))), data), false},
+		"any tags last":     {riff(format, data, info([]byte("INAM\xff\xff\xff\xff"))), false},
+		"a false tag size":  {riff(format, info([]byte("INAM\xff\xff\xff\xff")), data), true},
+		"an odd tag size":   {riff(format, info(chunk("INAM", []byte("odd"))), data), true},
+		"an unpadded chunk": {riff(format, chunk("note", []byte("odd"))[:11], data), true},
+		"float":             {riff(formatChunk(formatFloat, 1, Rate, 32), data), true},
+		"cut short":         {riff(format, data)[:100], true},
+	} {
+		if header, err := readWAVHeader(bytes.NewReader(c.file), int64(len(c.file))); err != nil || header.irregular != c.irregular {
+			t.Errorf("%s: irregular is %t, with error %v", name, header.irregular, err)
+		}
+	}
+}
+
 // sparseWAV is a long file of silence that takes no room, with a sound at its end.
 func sparseWAV(t *testing.T, header []byte, size int64, end []byte) string {
 	t.Helper()
@@ -222,12 +245,14 @@ func TestTagsInChunks(t *testing.T) {
 func TestWrittenFilesReadBackExactly(t *testing.T) {
 	sound := append(babble(1, Rate, 1), -1)
 	path := filepath.Join(t.TempDir(), "a.wav")
-	var streamed bytes.Buffer
-	if err := errors.Join(WriteFile(path, sound), WriteWAV(&streamed, sound)); err != nil {
+	if err := WriteFile(path, sound); err != nil {
 		t.Fatal(err)
 	}
-	if !bytes.Equal(streamed.Bytes(), load(t, path)) || streamed.Len() != WAVHeaderSize+WAVSampleSize*len(sound) {
-		t.Error("the two writers disagree")
+	for _, samples := range [][]float32{nil, sound[:1], sound} {
+		stored := riff(formatChunk(formatInteger, 1, Rate, 16), chunk("data", AppendPCM(nil, samples)))
+		if !bytes.Equal(EncodeWAV(samples), stored) || !bytes.Equal(WAVHeader(int64(len(samples))), stored[:WAVHeaderSize]) {
+			t.Errorf("%d samples are not written as stored samples are", len(samples))
+		}
 	}
 	if !slices.Equal(read(t, path, Options{}).samples, sound) {
 		t.Error("the samples changed")
