@@ -13,9 +13,7 @@ import (
 )
 
 // Source is 16 kHz mono audio between -1 and 1. Read follows io.Reader's rules.
-type Source interface {
-	Read(samples []float32) (int, error)
-}
+type Source = segment.Source
 
 // Settings are the choices that change an Analysis. The zero value is the default.
 type Settings struct {

@@ -28,12 +28,11 @@ func (p *passage) present(changeCost float32, odds func(block int, classes []flo
 }
 
 // speech tells in which blocks someone speaks.
-func (p *passage) speech(activity *segment.Activity) []bool {
-	faintness := p.faintness()
+func (p *passage) speech(activity *segment.Activity, quietPenalties []float32) []bool {
 	speech := p.present(7, func(block int, classes []float32) float32 {
 		// Under music, doubt is more often a loud bed than a song. Without, it is more often a noise.
 		// Where the segmentation network has been, it mostly decides, but it takes singing for speech.
-		odds, weight := classes[speakers.Speech]-1-faintness[block], float32(0.4)
+		odds, weight := classes[speakers.Speech]-1-quietPenalties[block], float32(0.4)
 		if classes[speakers.Music] > 0 {
 			odds, weight = odds+1.5, 1.5
 		}
@@ -58,24 +57,24 @@ func (p *passage) speech(activity *segment.Activity) []bool {
 // faintness is, for each block, the log odds against speech that come of lying far under the rest of
 // it. The class network hears every sound at one level, so it takes a murmur or a chair for a word.
 // Plain speech outweighs this however faint it is, and on a carrier that leaves none plain, it is zero.
-func (p *passage) faintness() []float32 {
+func (p *passage) quietPenalties() []float32 {
 	const most, plain = 3, 6
-	peaks, faintness := mfcc.Peaks(p.Energy), make([]float32, p.blocks())
+	peaks, penalties := mfcc.Peaks(p.Energy), make([]float32, p.blocks())
 	var levels, odds []float32
-	for block := range faintness {
+	for block := range penalties {
 		if speech := p.classes.Row(block)[speakers.Speech]; speech > 0 {
 			levels, odds = append(levels, peaks[block*segment.BlockFrames]), append(odds, speech)
 		}
 	}
 	if len(levels) == 0 {
-		return faintness
+		return penalties
 	}
 	slices.Sort(levels)
 	slices.Sort(odds)
-	for block := range faintness {
-		faintness[block] = max(0, min(most, odds[len(odds)*9/10]-plain, levels[len(levels)*3/4]-1-peaks[block*segment.BlockFrames]))
+	for block := range penalties {
+		penalties[block] = max(0, min(most, odds[len(odds)*9/10]-plain, levels[len(levels)*3/4]-1-peaks[block*segment.BlockFrames]))
 	}
-	return faintness
+	return penalties
 }
 
 // odds is the sum of a class's log odds over all blocks.

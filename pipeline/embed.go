@@ -55,9 +55,8 @@ func (p *passage) lacksTopBand(blocks []int) bool {
 // addHiss adds the same white noise each time, at a share of the samples' level.
 func addHiss(samples []float32, share float64) {
 	// Evenly spread values have a third of the power of their greatest.
-	gain, state := float32(math.Sqrt(3*float64(vec.Dot(samples, samples))/float64(len(samples)))*share), uint32(1)
+	gain, noise := float32(math.Sqrt(3*float64(vec.Dot(samples, samples))/float64(len(samples)))*share), vec.Noise(1)
 	for i := range samples {
-		state = state*1664525 + 1013904223
-		samples[i] += gain * float32(int32(state)) / (1 << 31)
+		samples[i] += float32(gain * noise.Next())
 	}
 }

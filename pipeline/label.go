@@ -4,9 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"indexd/internal/vec"
 	"indexd/pipeline/segment"
-	"indexd/speakers"
 )
 
 // labelling says who speaks in each block of a window.
@@ -17,31 +15,31 @@ type labelling struct {
 	clean []bool
 }
 
-func nobodyIn(blocks int) []int { return slices.Repeat([]int{segment.Nobody}, blocks) }
-
 // label divides a window among its speakers.
 func (d *divider) label(ctx context.Context, whole bool) (labelling, error) {
 	window, auto := d.window, d.settings.method() == segment.Auto
-	activity := segment.NewActivity(window.blocks())
-	speech := window.speech(activity)
-	originals := nobodyIn(len(speech))
+	activity, penalties := segment.NewActivity(window.blocks()), window.quietPenalties()
+	speech := window.speech(activity, penalties)
+	originals := segment.NobodyIn(len(speech))
 	if auto {
 		originals = segment.Repeats(window.Bands, speech)
 	}
 	w := segment.Window{
-		Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches,
+		Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches, World: d.model.TurnWorld,
 		Speech: cleanBlocks(speech, originals, activity), Locals: activity.Locals(),
 		Speakers: d.settings.Speakers, Threshold: d.settings.Threshold, Whole: whole,
 	}
-	method, _ := segment.ByName(d.settings.method())
-	labels := d.apply(method, w)
+	labels := segment.NobodyIn(len(speech))
+	if method, _ := segment.ByName(d.settings.method()); slices.Contains(w.Speech, true) {
+		labels = method(w)
+	}
 	if d.model.Neural() {
 		if auto {
 			var err error
 			if activity, err = window.activity(ctx, d.model.Networks().Segmenter, labels); err != nil {
 				return labelling{}, err
 			}
-			speech = window.speech(activity)
+			speech = window.speech(activity, penalties)
 			w.Speech, w.Locals = cleanBlocks(speech, originals, activity), activity.Locals()
 			extend(labels, w.Speech)
 		}
@@ -50,7 +48,7 @@ func (d *divider) label(ctx context.Context, whole bool) (labelling, error) {
 			return labelling{}, err
 		}
 		if auto && len(probes) > 0 {
-			labels = d.apply(func(w segment.Window) []int { return segment.Regroup(w, probes) }, w)
+			labels = segment.Regroup(w, probes)
 		}
 	}
 	for block, original := range originals {
@@ -82,26 +80,4 @@ func extend(labels []int, speech []bool) {
 			labels[block] = segment.Nobody
 		}
 	}
-}
-
-// apply runs a method on a window, to which it adds the cepstra of its speech.
-func (d *divider) apply(method segment.Method, w segment.Window) (labels []int) {
-	runs := slices.DeleteFunc(segment.Runs(w.Speech), func(run segment.Run[bool]) bool { return !run.Label })
-	if len(runs) == 0 {
-		return nobodyIn(len(w.Speech))
-	}
-	var stretches []speakers.Stretch
-	for _, run := range runs {
-		stretches = append(stretches, d.window.slice(run.From, run.To).Stretch)
-	}
-	d.model.TurnWorld.LoudFeatures(stretches, func(cepstra vec.Matrix, frames [][]int) {
-		w.Cepstra, w.Mixture, w.Frames = cepstra, d.model.TurnWorld.Mixture, make([]int, 0, cepstra.Rows)
-		for i, run := range runs {
-			for _, frame := range frames[i] {
-				w.Frames = append(w.Frames, run.From*segment.BlockFrames+frame)
-			}
-		}
-		labels = method(w)
-	})
-	return labels
 }

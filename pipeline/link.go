@@ -76,10 +76,9 @@ const nearBlocks = 180 * blocksPerSecond
 // oneness is the log odds that two voices are one person.
 func (c *cast) oneness(a, b *member) float64 {
 	near := func(x, y *member) bool { return max(x.last-y.last, y.last-x.last) <= nearBlocks }
-	crowd := func() []speakers.Voiceprint {
-		return c.printsOf(func(m *member) bool { return m != a && m != b && (near(m, a) || near(m, b)) })
-	}
-	return c.model.Alike(a.print, b.print, crowd, c.parting(a, b))
+	return c.model.Alike(a.print, b.print, func() ([]speakers.Voiceprint, speakers.Parting) {
+		return c.printsOf(func(m *member) bool { return m != a && m != b && (near(m, a) || near(m, b)) }), c.parting(a, b)
+	})
 }
 
 func (c *cast) parting(a, b *member) speakers.Parting {
@@ -114,7 +113,7 @@ func (c *cast) parting(a, b *member) speakers.Parting {
 // plainlyTwo tells whether two voices are two people by their voiceprints alone.
 func (c *cast) plainlyTwo(a, b *member) bool {
 	const sure = -2
-	return c.model.Alike(a.print, b.print, func() []speakers.Voiceprint { return nil }, speakers.Unparted) < sure
+	return c.model.Alike(a.print, b.print, func() ([]speakers.Voiceprint, speakers.Parting) { return nil, speakers.Unparted }) < sure
 }
 
 // merge joins the shorter voice to the longer. A number of speakers that is given too low may force

@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"io"
 	"math"
 	"slices"
 
@@ -79,24 +77,11 @@ func (l *listener) run(ctx context.Context, next func(context.Context, passage) 
 	bank := mfcc.NewBank(l.model.Hearing.Bank)
 	// A frame reaches this far beyond its own hundredth of a second on either side.
 	margin := (len(bank.Window) - bank.Hop) / 2
-	const pieceSamples = pieceBlocks * segment.BlockSamples
-	buffer, filled := make([]float32, pieceSamples+2*margin), margin
 	highPass := mfcc.HighPass(l.model.Hearing.HighPass)
 	var levels vec.Matrix
 	var p passage
-	for ended := false; filled > margin || !ended; {
-		for filled < len(buffer) && !ended {
-			n, err := l.source.Read(buffer[filled:])
-			if ended = errors.Is(err, io.EOF); err != nil && !ended {
-				return err
-			}
-			filled, l.total = filled+n, l.total+n
-		}
-		clear(buffer[filled:])
-		samples := min(filled-margin, pieceSamples)
-		if err := ctx.Err(); err != nil || samples == 0 {
-			return err
-		}
+	return segment.EachPiece(ctx, l.source, pieceBlocks*segment.BlockSamples, margin, func(buffer []float32, samples int) error {
+		l.total += samples
 		l.measure(buffer[margin : margin+samples])
 		samples = (samples + segment.BlockSamples - 1) / segment.BlockSamples * segment.BlockSamples
 
@@ -108,12 +93,8 @@ func (l *listener) run(ctx context.Context, next func(context.Context, passage) 
 			p.Samples = append(p.Samples[:0], buffer[margin:margin+samples]...)
 			highPass.Apply(p.Samples)
 		}
-		if err := next(ctx, p); err != nil {
-			return err
-		}
-		filled = copy(buffer, buffer[pieceSamples:max(filled, pieceSamples)])
-	}
-	return nil
+		return next(ctx, p)
+	})
 }
 
 // measure adds the loudness of each second.

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
+	"indexd/internal/mfcc"
+	"indexd/internal/span"
 	"indexd/internal/timeline"
 	"indexd/speakers"
 )
@@ -33,14 +36,10 @@ func MainVoice(ctx context.Context, model *speakers.Model, source Source) (*Samp
 	sample := &Sample{}
 	voices := analysis.Voices
 	slices.SortStableFunc(voices, func(a, b Voice) int { return cmp.Compare(b.Seconds(), a.Seconds()) })
-	for i, voice := range voices {
-		if i == 0 {
-			sample.Voice = voice
-		} else {
-			sample.OtherSeconds += voice.Seconds()
-			for _, turn := range voice.Turns {
-				sample.Turns = without(sample.Turns, turn.Span)
-			}
+	if len(voices) > 0 {
+		sample.Voice, sample.Turns = voices[0], turnsAlone(voices[0], voices[1:])
+		for _, other := range voices[1:] {
+			sample.OtherSeconds += other.Seconds()
 		}
 	}
 	if sample.Seconds() < MinSampleSpeech {
@@ -49,16 +48,23 @@ func MainVoice(ctx context.Context, model *speakers.Model, source Source) (*Samp
 	return sample, nil
 }
 
-// without cuts a span out of some turns.
-func without(turns []timeline.Turn, span timeline.Span) (rest []timeline.Turn) {
-	for _, turn := range turns {
-		before, after := turn, turn
-		before.End, after.Start = min(turn.End, span.Start), max(turn.Start, span.End)
-		for _, part := range []timeline.Turn{before, after} {
-			if part.Seconds() > 0 {
-				rest = append(rest, part)
-			}
+// turnsAlone returns the parts of a voice's turns in which none of the other voices speaks.
+func turnsAlone(voice Voice, others []Voice) (alone []timeline.Turn) {
+	// These spans count samples, because milliseconds would round the end of the recording.
+	inSamples := func(turn timeline.Turn) span.Span {
+		return span.Span{Start: int64(math.Round(turn.Start * mfcc.Rate)), End: int64(math.Round(turn.End * mfcc.Rate))}
+	}
+	var taken span.Set
+	for _, other := range others {
+		for _, turn := range other.Turns {
+			taken = taken.Union(span.Set{inSamples(turn)})
 		}
 	}
-	return rest
+	for _, turn := range voice.Turns {
+		for _, part := range (span.Set{inSamples(turn)}).Subtract(taken) {
+			turn.Start, turn.End = float64(part.Start)/mfcc.Rate, float64(part.End)/mfcc.Rate
+			alone = append(alone, turn)
+		}
+	}
+	return alone
 }

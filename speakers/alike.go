@@ -21,7 +21,7 @@ const (
 // Alike is the log odds that two of the model's voiceprints, from one recording, are one person's.
 // Compare would join people who share a room, whose scores grow with their talk time as one person's do.
 // crowd lists the voiceprints of the other voices around them.
-func (m *Model) Alike(a, b Voiceprint, crowd func() []Voiceprint, parting Parting) float64 {
+func (m *Model) Alike(a, b Voiceprint, surroundings func() ([]Voiceprint, Parting)) float64 {
 	if !m.views[SketchView].inBoth(a, b) {
 		return noScore
 	}
@@ -31,7 +31,7 @@ func (m *Model) Alike(a, b Voiceprint, crowd func() []Voiceprint, parting Partin
 	if alone := floats.Dot(weights, terms[:]); alone <= 0 {
 		return alone
 	}
-	others := crowd()
+	others, parting := surroundings()
 	// The speaker network hears people rather than channels, so it needs no advice.
 	if terms[CrowdTerm] = m.crowdScore(a, b, others); parting == Unparted || kind >= NeuralWideKind {
 		return floats.Dot(weights, terms[:])

@@ -24,21 +24,10 @@ var errNotNumbers = errors.New("the speech holds samples that are not numbers")
 
 // Embedder is the speaker network, 3D-Speaker's CAM++ (Wang et al., 2023). It is safe for concurrent
 // use. Each call of Embed uses one core.
-type Embedder struct {
-	session *onnx.Session
-}
+type Embedder struct{ *session }
 
 // OpenEmbedder loads the speaker network from dir.
-func OpenEmbedder(dir string) (*Embedder, error) {
-	session, err := Speaker.open(dir)
-	if err != nil {
-		return nil, err
-	}
-	return &Embedder{session}, nil
-}
-
-// Close frees the network.
-func (n *Embedder) Close() { n.session.Close() }
+func OpenEmbedder(dir string) (*Embedder, error) { return openNetwork[Embedder](Speaker, dir) }
 
 // Embed describes the voice in 16 kHz speech by a vector of length 1, so that the dot product of two
 // is their cosine. The speech's level does not matter. The network works in steps of two seconds, so
@@ -56,7 +45,7 @@ func (n *Embedder) Embed(samples []float32) ([]float32, error) {
 	for piece := range pieces {
 		frames := features(samples[len(samples)*piece/pieces : len(samples)*(piece+1)/pieces])
 		input := onnx.Tensor{Name: "x", Shape: []int64{1, int64(frames.Rows), bands}, Data: frames.Data}
-		if err := n.session.Run(input, embedding); err != nil {
+		if err := n.Run(input, embedding); err != nil {
 			return nil, fmt.Errorf("running the speaker network: %w", err)
 		}
 		vec.AddScaled(sum, 1, embedding.Data)

@@ -79,20 +79,25 @@ var (
 // Path is where the network is installed in dir.
 func (f File) Path(dir string) string { return filepath.Join(dir, f.name) }
 
-// open loads the network from dir, and makes sure that it is the network that it should be.
-func (f File) open(dir string) (*onnx.Session, error) {
+// session is embedded in both networks, and gives them their Close method.
+type session = onnx.Session
+
+// openNetwork loads a network from dir, and checks that the file holds the right network.
+func openNetwork[Network Embedder | Segmenter](f File, dir string) (*Network, error) {
 	model, err := f.read(f.Path(dir))
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("%s is %w in %s: run `indexd models get`", f.title, ErrNotInstalled, dir)
-	}
-	var session *onnx.Session
+	var loaded *session
 	if err == nil {
-		session, err = f.load(model)
+		loaded, err = f.load(model)
 	}
-	if errors.Is(err, ErrWrongFile) {
+	switch {
+	case errors.Is(err, os.ErrNotExist) && model == nil:
+		return nil, fmt.Errorf("%s is %w in %s: run `indexd models get`", f.title, ErrNotInstalled, dir)
+	case errors.Is(err, ErrWrongFile):
 		return nil, fmt.Errorf("%s: %w; `indexd models get` replaces it", f.Path(dir), err)
+	case err != nil:
+		return nil, err
 	}
-	return session, err
+	return &Network{loaded}, nil
 }
 
 func (f File) read(path string) ([]byte, error) {

@@ -11,21 +11,10 @@ import (
 
 // Segmenter is the segmentation network, pyannote's segmentation 3.0 (Plaquet and Bredin, 2023).
 // It is safe for concurrent use. Each call of Segment uses one core.
-type Segmenter struct {
-	session *onnx.Session
-}
+type Segmenter struct{ *session }
 
 // OpenSegmenter loads the segmentation network from dir.
-func OpenSegmenter(dir string) (*Segmenter, error) {
-	session, err := Segmentation.open(dir)
-	if err != nil {
-		return nil, err
-	}
-	return &Segmenter{session}, nil
-}
-
-// Close frees the network.
-func (n *Segmenter) Close() { n.session.Close() }
+func OpenSegmenter(dir string) (*Segmenter, error) { return openNetwork[Segmenter](Segmentation, dir) }
 
 // Segment implements speakers.Segmenter.
 func (n *Segmenter) Segment(samples []float32) (vec.Matrix, error) {
@@ -44,7 +33,7 @@ func (n *Segmenter) Segment(samples []float32) (vec.Matrix, error) {
 	}
 	frames := vec.NewMatrix(speakers.SegmenterFrames, speakers.SegmenterClasses)
 	output := onnx.Tensor{Name: "logits", Shape: []int64{1, speakers.SegmenterFrames, speakers.SegmenterClasses}, Data: frames.Data}
-	if err := n.session.Run(input, output); err != nil {
+	if err := n.Run(input, output); err != nil {
 		return vec.Matrix{}, fmt.Errorf("running the segmentation network: %w", err)
 	}
 	return frames, nil

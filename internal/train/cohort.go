@@ -42,20 +42,20 @@ func printOf(model *speakers.Model, take speakers.Stretch) speakers.Voiceprint {
 func cohortEmbeddings(ctx context.Context, c *Corpus, network speakers.Embedder, seed uint64) ([][]float32, error) {
 	const probes, probeSamples = 5, segment.ProbeBlocks * segment.BlockSamples
 	people := c.cohortSpeakers()
-	sums, errs := make([][]float32, len(people)), make([]error, len(people))
-	parallel.For(len(people), func(i int) {
+	sums := make([][]float32, len(people))
+	return sums, parallel.Each(ctx, len(people), 0, func(_ context.Context, i int) error {
 		x := newSimulator(c, seed, uint64(i)).takeSound(people[i], i%2, i%4 == 1)
 		x = x[:max(min(len(x), probeSamples), min(probes, len(x)/probeSamples)*probeSamples)]
 		for probe := range slices.Chunk(x, probeSamples) {
 			embedding, err := network.Embed(probe)
-			if errs[i] = cmp.Or(err, ctx.Err()); errs[i] != nil {
-				return
+			if err != nil {
+				return err
 			}
 			if sums[i] != nil {
 				vec.AddScaled(embedding, 1, sums[i])
 			}
 			sums[i] = embedding
 		}
+		return nil
 	})
-	return sums, cmp.Or(errs...)
 }

@@ -9,14 +9,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"indexd/internal/parallel"
 	"indexd/pipeline/audio"
 )
 
@@ -51,16 +50,18 @@ func Load(ctx context.Context, dir string, progress Progress) (*Corpus, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(dir, ListName), err)
 	}
-	group, reading := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range rows {
-		progress("Reading audio", i, len(rows))
-		group.Go(func() (err error) {
-			rows[i].Samples, err = audio.ReadAll(reading, filepath.Join(dir, rows[i].file), audio.Options{})
-			return err
-		})
+	done := 0
+	for samples, err := range parallel.InOrder(ctx, len(rows), 0, func(ctx context.Context, i int) ([]float32, error) {
+		return audio.ReadAll(ctx, filepath.Join(dir, rows[i].file), audio.Options{})
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		progress("Reading audio", done, len(rows))
+		rows[done].Samples = samples
+		done++
 	}
-	if err := group.Wait(); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	c := &Corpus{}

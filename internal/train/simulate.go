@@ -92,11 +92,10 @@ func (s *simulator) noise(n int) []float32 {
 
 // hiss is white with no memory, and turns to a rumble as the memory nears one.
 func (s *simulator) hiss(n int, memory float32) []float32 {
-	out, state := make([]float32, n), s.Uint32()
+	out, noise := make([]float32, n), vec.Noise(s.Uint32())
 	var last float32
 	for i := range out {
-		state = state*1664525 + 1013904223
-		last = memory*last + float32(int32(state))/(1<<31)
+		last = memory*last + noise.Next()
 		out[i] = last
 	}
 	return out

@@ -10,14 +10,20 @@
 	VPERMILPS $0x4e, X0, X1; OP X1, X0, X0; \
 	VPERMILPS $0xb1, X0, X1; OP X1, X0, X0
 
+// The code between these two computes Y1 for the eight values at index AX. That is stored at DI, for CX values
+// in all, and then the function returns.
+#define FOR_EACH XORQ AX, AX; loop:
+#define STORE_AND_REPEAT VMOVUPS Y1, (DI)(AX*4); ADDQ $8, AX; CMPQ AX, CX; JLT loop; VZEROUPPER; RET
+
+// A dot product is summed in four registers, which SUM adds up in X0.
+#define CLEAR_SUMS VXORPS Y0, Y0, Y0; VXORPS Y1, Y1, Y1; VXORPS Y2, Y2, Y2; VXORPS Y3, Y3, Y3
+#define SUM VADDPS Y1, Y0, Y0; VADDPS Y3, Y2, Y2; VADDPS Y2, Y0, Y0; FOLD(VADDPS)
+
 TEXT ·dotVector(SB), NOSPLIT, $0-28
 	MOVQ a+0(FP), SI
 	MOVQ b+8(FP), DI
 	MOVQ n+16(FP), CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
+	CLEAR_SUMS
 four:
 	CMPQ CX, $32
 	JLT  one
@@ -42,10 +48,7 @@ one:
 	ADDQ $32, DI
 	JMP  one
 done:
-	VADDPS Y1, Y0, Y0
-	VADDPS Y3, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	FOLD(VADDPS)
+	SUM
 	VZEROUPPER
 	MOVSS X0, ret+24(FP)
 	RET
@@ -55,62 +58,38 @@ TEXT ·addScaledVector(SB), NOSPLIT, $0-32
 	VBROADCASTSS scale+8(FP), Y0
 	MOVQ x+16(FP), SI
 	MOVQ n+24(FP), CX
-	XORQ AX, AX
-loop:
+	FOR_EACH
 	VMOVUPS (DI)(AX*4), Y1
 	VFMADD231PS (SI)(AX*4), Y0, Y1
-	VMOVUPS Y1, (DI)(AX*4)
-	ADDQ $8, AX
-	CMPQ AX, CX
-	JLT  loop
-	VZEROUPPER
-	RET
+	STORE_AND_REPEAT
 
 TEXT ·scaleVector(SB), NOSPLIT, $0-24
 	MOVQ x+0(FP), DI
 	VBROADCASTSS factor+8(FP), Y0
 	MOVQ n+16(FP), CX
-	XORQ AX, AX
-loop:
+	FOR_EACH
 	VMULPS (DI)(AX*4), Y0, Y1
-	VMOVUPS Y1, (DI)(AX*4)
-	ADDQ $8, AX
-	CMPQ AX, CX
-	JLT  loop
-	VZEROUPPER
-	RET
+	STORE_AND_REPEAT
 
 TEXT ·multiplyVector(SB), NOSPLIT, $0-24
 	MOVQ dst+0(FP), DI
 	MOVQ x+8(FP), SI
 	MOVQ n+16(FP), CX
-	XORQ AX, AX
-loop:
+	FOR_EACH
 	VMOVUPS (DI)(AX*4), Y1
 	VMULPS (SI)(AX*4), Y1, Y1
-	VMOVUPS Y1, (DI)(AX*4)
-	ADDQ $8, AX
-	CMPQ AX, CX
-	JLT  loop
-	VZEROUPPER
-	RET
+	STORE_AND_REPEAT
 
 TEXT ·addMultipliedVector(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI
 	MOVQ a+8(FP), SI
 	MOVQ b+16(FP), BX
 	MOVQ n+24(FP), CX
-	XORQ AX, AX
-loop:
+	FOR_EACH
 	VMOVUPS (DI)(AX*4), Y1
 	VMOVUPS (SI)(AX*4), Y0
 	VFMADD231PS (BX)(AX*4), Y0, Y1
-	VMOVUPS Y1, (DI)(AX*4)
-	ADDQ $8, AX
-	CMPQ AX, CX
-	JLT  loop
-	VZEROUPPER
-	RET
+	STORE_AND_REPEAT
 
 // WIDEN loads eight signed bytes as values.
 #define WIDEN(from, Y) VPMOVSXBD from, Y; VCVTDQ2PS Y, Y
@@ -120,10 +99,7 @@ TEXT ·dotWidenedVector(SB), NOSPLIT, $0-28
 	MOVQ a+0(FP), DI
 	MOVQ b+8(FP), SI
 	MOVQ n+16(FP), CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
+	CLEAR_SUMS
 	XORQ AX, AX
 loop:
 	WIDEN((SI)(AX*1), Y4)
@@ -137,10 +113,7 @@ loop:
 	ADDQ $32, AX
 	CMPQ AX, CX
 	JLT  loop
-	VADDPS Y1, Y0, Y0
-	VADDPS Y3, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	FOLD(VADDPS)
+	SUM
 	VZEROUPPER
 	MOVSS X0, ret+24(FP)
 	RET
@@ -150,16 +123,10 @@ TEXT ·addWidenedVector(SB), NOSPLIT, $0-32
 	VBROADCASTSS scale+8(FP), Y0
 	MOVQ x+16(FP), SI
 	MOVQ n+24(FP), CX
-	XORQ AX, AX
-loop:
+	FOR_EACH
 	WIDEN((SI)(AX*1), Y1)
 	VFMADD213PS (DI)(AX*4), Y0, Y1
-	VMOVUPS Y1, (DI)(AX*4)
-	ADDQ $8, AX
-	CMPQ AX, CX
-	JLT  loop
-	VZEROUPPER
-	RET
+	STORE_AND_REPEAT
 
 TEXT ·maxVector(SB), NOSPLIT, $0-20
 	MOVQ x+0(FP), SI
@@ -192,17 +159,12 @@ loop:
 	RET
 
 TEXT ·rectifyVector(SB), NOSPLIT, $0-16
-	MOVQ x+0(FP), SI
+	MOVQ x+0(FP), DI
 	MOVQ n+8(FP), CX
 	VXORPS Y0, Y0, Y0
-loop:
-	VMAXPS (SI), Y0, Y1
-	VMOVUPS Y1, (SI)
-	ADDQ $32, SI
-	SUBQ $8, CX
-	JGT  loop
-	VZEROUPPER
-	RET
+	FOR_EACH
+	VMAXPS (DI)(AX*4), Y0, Y1
+	STORE_AND_REPEAT
 
 // exp(x) = 2^k·exp(r) with |r| <= ln(2)/2, and exp(r) by its Taylor series to r^5.
 TEXT ·expVector(SB), NOSPLIT, $0-28

@@ -53,3 +53,12 @@ func unpackPlain(dst []float32, src []byte, size, step int) {
 		dst[i] = float32(value) / (1 << 31)
 	}
 }
+
+// Noise is the state of a fast generator of white noise. The same state always gives the same noise.
+type Noise uint32
+
+// Next returns a value that is evenly distributed between -1 and 1.
+func (n *Noise) Next() float32 {
+	*n = *n*1664525 + 1013904223
+	return float32(int32(*n)) / (1 << 31)
+}

@@ -99,7 +99,7 @@ func (a *Activity) Overlapped(block int) bool {
 // Locals gives each block the person whom the network hears most there, or Nobody if it did not
 // hear the block. People are numbered apart in each chunk, since it cannot tell who returns.
 func (a *Activity) Locals() []int {
-	locals, weights := slices.Repeat([]int{Nobody}, len(a.counts)), make([]float32, len(a.counts))
+	locals, weights := NobodyIn(len(a.counts)), make([]float32, len(a.counts))
 	for i, c := range a.chunks {
 		person := 0
 		for block, chances := range c.people {
@@ -118,6 +118,9 @@ func (a *Activity) Locals() []int {
 // Pair gives two speakers to each block of speech in which two people talk. labels has the speakers
 // of the other blocks and gets the first of the two, and the result has the second.
 func (a *Activity) Pair(labels []int, speech []bool) (second []int) {
+	if second = NobodyIn(len(labels)); len(a.chunks) == 0 {
+		return second
+	}
 	// One more than the labels have is for someone who is never heard alone.
 	stranger := slices.Max(labels) + 1
 	votes := vec.NewMatrix(len(labels), stranger+1)
@@ -137,7 +140,6 @@ func (a *Activity) Pair(labels []int, speech []bool) (second []int) {
 	if talk < shortestStranger {
 		votes.Columns(stranger, stranger+1).Fill([]float32{0})
 	}
-	second = slices.Repeat([]int{Nobody}, len(labels))
 	for block := range labels {
 		if row := votes.Row(block); speech[block] && a.Overlapped(block) {
 			labels[block] = slices.Index(row, slices.Max(row))
@@ -148,7 +150,7 @@ func (a *Activity) Pair(labels []int, speech []bool) (second []int) {
 	}
 	for _, run := range Runs(second) {
 		if run.To-run.From < shortestInterjection {
-			copy(second[run.From:], slices.Repeat([]int{Nobody}, run.To-run.From))
+			copy(second[run.From:], NobodyIn(run.To-run.From))
 		}
 	}
 	return second

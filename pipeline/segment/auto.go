@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"slices"
 	"sync"
 
 	"indexd/internal/vec"
@@ -59,7 +58,7 @@ func (w Window) fewest() int {
 
 // spread gives each of n cells the label of its piece, or Nobody if it is in none.
 func spread(pieces []Run[int], pieceLabels []int, n int) []int {
-	labels := slices.Repeat([]int{Nobody}, n)
+	labels := NobodyIn(n)
 	for i, piece := range pieces {
 		for cell := piece.From; cell < piece.To; cell++ {
 			labels[cell] = pieceLabels[i]

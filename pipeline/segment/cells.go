@@ -6,6 +6,7 @@ import (
 
 	"indexd/internal/mfcc"
 	"indexd/internal/vec"
+	"indexd/speakers"
 )
 
 // cells are short runs of speech, each of which goes to one speaker as a whole. A cell's row of
@@ -41,7 +42,7 @@ func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
 // blockCells makes a cell of each block of speech, in the given memory. Their embeddings are zero.
 func blockCells(w Window, embeddingSize int, stats *vec.Matrix) *cells {
-	c := &cells{layout: layout{len(w.Mixture.Weights), w.Mixture.Means.Cols, w.Sketches.Cols, embeddingSize}}
+	c := &cells{layout: layout{len(w.World.Mixture.Weights), w.World.Mixture.Means.Cols, w.Sketches.Cols, embeddingSize}}
 	for block, speech := range w.Speech {
 		if speech {
 			c.runs = append(c.runs, Run[int]{From: block, To: block + 1})
@@ -50,7 +51,7 @@ func blockCells(w Window, embeddingSize int, stats *vec.Matrix) *cells {
 	stats.Resize(len(c.runs), c.gaussians*(1+c.cepstra)+c.sketchSize+c.embeddingSize)
 	clear(stats.Data)
 	c.stats = *stats
-	c.addShifts(w)
+	w.speechCepstra(func(cepstra vec.Matrix, frames []int) { c.addShifts(w, cepstra, frames) })
 	var length float32
 	for _, run := range c.runs {
 		length += sqrt(vec.Dot(w.Sketches.Row(run.From), w.Sketches.Row(run.From))) / float32(len(c.runs))
@@ -80,8 +81,28 @@ func changeCost(w Window, peaks []float32, block int) float32 {
 	return flowCost - (flowCost-pauseCost)*min(1, depth/pauseDepth)
 }
 
+// speechCepstra calls use with the cepstra of the louder frames of the speech, and with those frames' numbers.
+// The cepstra are normalised all together, so they keep what differs between the window's speakers.
+func (w Window) speechCepstra(use func(cepstra vec.Matrix, frames []int)) {
+	runs := slices.DeleteFunc(Runs(w.Speech), func(run Run[bool]) bool { return !run.Label })
+	stretches := make([]speakers.Stretch, len(runs))
+	for i, run := range runs {
+		from, to := run.From*BlockFrames, run.To*BlockFrames
+		stretches[i] = speakers.Stretch{Bands: w.Bands.Slice(from, to), Energy: w.Energy[from:to]}
+	}
+	w.World.LoudFeatures(stretches, func(cepstra vec.Matrix, loud [][]int) {
+		frames := make([]int, 0, cepstra.Rows)
+		for i, run := range runs {
+			for _, frame := range loud[i] {
+				frames = append(frames, run.From*BlockFrames+frame)
+			}
+		}
+		use(cepstra, frames)
+	})
+}
+
 // addShifts fills in the counts and shifts of cells of one block.
-func (c *cells) addShifts(w Window) {
+func (c *cells) addShifts(w Window, cepstra vec.Matrix, frames []int) {
 	table := func(row []float32) vec.Matrix {
 		return vec.Matrix{Rows: 1 + c.cepstra, Cols: c.gaussians, Stride: c.gaussians, Data: row}
 	}
@@ -91,12 +112,12 @@ func (c *cells) addShifts(w Window) {
 	}
 	shares, terms := vec.NewMatrix(BlockFrames, c.gaussians), vec.NewMatrix(BlockFrames, 1+c.cepstra)
 	n := 0
-	w.Mixture.EachShares(w.Cepstra, func(i int, frameShares []float32) {
+	w.World.Mixture.EachShares(cepstra, func(i int, frameShares []float32) {
 		copy(shares.Row(n), frameShares)
 		terms.Row(n)[0] = 1
-		copy(terms.Row(n)[1:], w.Cepstra.Row(i))
+		copy(terms.Row(n)[1:], cepstra.Row(i))
 		n++
-		if block := w.Frames[i] / BlockFrames; i+1 == len(w.Frames) || w.Frames[i+1]/BlockFrames != block {
+		if block := frames[i] / BlockFrames; i+1 == len(frames) || frames[i+1]/BlockFrames != block {
 			vec.AddTransposedProduct(table(c.stats.Row(cellOf[block])), terms.Slice(0, n), shares.Slice(0, n))
 			n = 0
 		}
@@ -106,8 +127,8 @@ func (c *cells) addShifts(w Window) {
 	for d := range c.cepstra {
 		for k, count := range total.Row(0) {
 			const relevance = 4
-			scales.Row(d)[k] = 1 / sqrt(w.Mixture.Variances.Row(k)[d])
-			means.Row(d)[k] = -(total.Row(1 + d)[k] + relevance*w.Mixture.Means.Row(k)[d]) / (count + relevance)
+			scales.Row(d)[k] = 1 / sqrt(w.World.Mixture.Variances.Row(k)[d])
+			means.Row(d)[k] = -(total.Row(1 + d)[k] + relevance*w.World.Mixture.Means.Row(k)[d]) / (count + relevance)
 		}
 	}
 	for i := range c.runs {

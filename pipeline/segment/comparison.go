@@ -60,7 +60,7 @@ func (f chosenFrames) rowAt(frame int) int {
 // blockLabels gives each block of speech the label of the row nearest to its middle. Labels are
 // numbered as they first occur.
 func (f chosenFrames) blockLabels(w Window, rowLabels []int) []int {
-	labels, numbers := slices.Repeat([]int{Nobody}, len(w.Speech)), numbering{}
+	labels, numbers := NobodyIn(len(w.Speech)), numbering{}
 	for block, speech := range w.Speech {
 		if !speech {
 			continue

@@ -11,7 +11,8 @@ import (
 
 // With -v this prints the table of docs/methods.md.
 func TestAnnealingNeedsItsDepartures(t *testing.T) {
-	options, mended := annealing.Printed(), annealing.ConsecutiveBits()
+	// The first options are the paper's algorithm with Consecutive Bits Mutation, as it is printed.
+	options, mended := annealing.Options{Runs: 3, Shortest: 5, Longest: 5, Trials: 50, Starts: 1}, annealing.ConsecutiveBits()
 	for _, step := range []struct {
 		name    string
 		depart  func()

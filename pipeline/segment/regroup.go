@@ -28,13 +28,13 @@ func Regroup(w Window, probes []Probe) []int {
 	room := scratches.Get().(*scratch)
 	defer scratches.Put(room)
 	c := blockCells(w, len(probes[0].Embedding), &room.blocks)
-	probeOf := slices.Repeat([]int{Nobody}, len(w.Speech))
+	probeOf := NobodyIn(len(w.Speech))
 	for i, probe := range probes {
 		for _, block := range probe.Blocks {
 			probeOf[block] = i
 		}
 	}
-	groups, labels := groupProbes(probes, w.Locals, w.fewest()), slices.Repeat([]int{Nobody}, len(c.runs))
+	groups, labels := groupProbes(probes, w.Locals, w.fewest()), NobodyIn(len(c.runs))
 	for cell, run := range c.runs {
 		if i := probeOf[run.From]; i != Nobody {
 			labels[cell] = groups[i]
@@ -135,7 +135,7 @@ func groupProbes(probes []Probe, locals []int, fewest int) []int {
 		return asked - a.likeness(b) - agreementWeight*a.agreement(b)
 	})
 	least := min(slices.MaxFunc(groups, func(a, b *probeGroup) int { return cmp.Compare(a.blocks, b.blocks) }).blocks, scrapBlocks)
-	labels := slices.Repeat([]int{Nobody}, len(probes))
+	labels := NobodyIn(len(probes))
 	for label, g := range groups {
 		for _, probe := range g.probes {
 			if g.blocks >= least {

@@ -20,7 +20,7 @@ const (
 // gives the earlier block that it repeats, or Nobody. A repeat says nothing new about a voice. If
 // it counted, it would match its first airing so well that the two would make a voice of their own.
 func Repeats(bands vec.Matrix, speech []bool) []int {
-	originals := slices.Repeat([]int{Nobody}, len(speech))
+	originals := NobodyIn(len(speech))
 	frames, blocks := contours(bands)
 	starts := len(speech) - excerptBlocks - 1
 	var excerpts []int

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"indexd/internal/gmm"
 	"indexd/internal/vec"
 	"indexd/pipeline/segment/annealing"
+	"indexd/speakers"
 )
 
 const (
@@ -26,12 +26,8 @@ type Window struct {
 	Energy []float32
 	// Sketches has the voice network's output for each block.
 	Sketches vec.Matrix
-	// Cepstra has a row for each of the Frames, the louder ones of the speech, in order. They are
-	// normalised together, so they keep what differs between the window's speakers.
-	Cepstra vec.Matrix
-	Frames  []int
-	// Mixture is a small world model of such cepstra.
-	Mixture *gmm.Mixture
+	// World is the small world model that Auto and Regroup adapt to each speaker.
+	World *speakers.World
 	// Speech tells for each block whether someone speaks; short pauses count as speech.
 	Speech []bool
 	// Locals has, for each block, the person whom the segmentation network hears, as Activity gives them.
@@ -46,6 +42,9 @@ type Window struct {
 
 // Nobody is the label of a block without speech.
 const Nobody = -1
+
+// NobodyIn returns n labels that are all Nobody.
+func NobodyIn(n int) []int { return slices.Repeat([]int{Nobody}, n) }
 
 // Method labels each block of speech with a number from 0 up, one for each speaker that it finds,
 // and the other blocks with Nobody. A window holds at least one block of speech. The pipeline

@@ -30,9 +30,6 @@ type Options struct {
 	Starts int
 }
 
-// Printed is the paper's algorithm with Consecutive Bits Mutation, as it stands there.
-func Printed() Options { return Options{Runs: 3, Shortest: 5, Longest: 5, Trials: 50, Starts: 1} }
-
 // ConsecutiveBits is the mended algorithm with Consecutive Bits Mutation.
 func ConsecutiveBits() Options {
 	return Options{
