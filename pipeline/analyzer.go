@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
@@ -49,12 +49,13 @@ func WithSetup(ctx context.Context, setup func()) context.Context {
 	return context.WithValue(ctx, setupKey{}, setup)
 }
 
-// Analyze cuts the audio into turns and voices. It may run concurrently on one model.
+// Analyze finds the voices of a recording and their turns. It may run concurrently on one model.
+// A panic in any of its goroutines is returned as a *parallel.Panic.
 func Analyze(ctx context.Context, model *speakers.Model, source Source, settings Settings) (*Analysis, error) {
 	return analyze(ctx, source, &cast{model: model, settings: settings})
 }
 
-func analyze(ctx context.Context, source Source, cast *cast) (*Analysis, error) {
+func analyze(ctx context.Context, source Source, cast *cast) (analysis *Analysis, err error) {
 	model, settings := cast.model, cast.settings
 	if err := settings.Check(); err != nil {
 		return nil, err
@@ -62,33 +63,45 @@ func analyze(ctx context.Context, source Source, cast *cast) (*Analysis, error) 
 	if model.LacksNetwork() {
 		return nil, speakers.ErrNoNetwork
 	}
-	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// Both channels have room for every window, so sending never blocks.
 	divided, spare := make(chan division, windows), make(chan *passage, windows)
 	for range windows {
 		spare <- &passage{}
 	}
+	// Voiceprints and linking take half the time, so they run on one window while the next is decoded and segmented.
+	linked := make(chan error, 1)
+	go func() {
+		defer cancel()
+		linked <- parallel.Catch(func() error {
+			if setup, ok := ctx.Value(setupKey{}).(func()); ok {
+				setup()
+			}
+			for d := range divided {
+				cast.add(d)
+				spare <- d.window
+			}
+			return nil
+		})
+	}()
+	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
 	divider := divider{model: model, settings: settings, window: <-spare, divided: divided, spare: spare}
-	// The cast, which is half of the work, takes one window while the next is heard and divided.
-	var casting sync.WaitGroup
-	casting.Go(func() {
-		if setup, ok := ctx.Value(setupKey{}).(func()); ok {
-			setup()
+	err = parallel.Catch(func() error {
+		defer close(divided)
+		if err := listener.run(ctx, divider.add); err != nil {
+			return err
 		}
-		for d := range divided {
-			cast.add(d)
-			spare <- d.window
-		}
+		return divider.finish(ctx)
 	})
-	err := listener.run(ctx, divider.add)
-	if err == nil {
-		err = divider.finish(ctx)
-	}
-	close(divided)
-	casting.Wait()
-	if err != nil {
+	// If linking failed, err only says that the context was cancelled.
+	if err := cmp.Or(<-linked, err); err != nil {
 		return nil, err
 	}
-	analysis := cast.analysis(float64(listener.total) / mfcc.Rate)
-	analysis.Loudness = listener.loudness
-	return analysis, nil
+	err = parallel.Catch(func() error {
+		analysis = cast.analysis(float64(listener.total) / mfcc.Rate)
+		analysis.Loudness = listener.loudness
+		return nil
+	})
+	return analysis, err
 }

@@ -45,7 +45,12 @@ func (d *divider) add(ctx context.Context, p passage) error {
 		if err != nil {
 			return err
 		}
-		d.window, d.continued = <-d.spare, true
+		select {
+		case d.window = <-d.spare:
+			d.continued = true
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 		d.window.keep(0, result.window.slice(len(result.first), result.window.blocks()))
 		d.divided <- result
 	}

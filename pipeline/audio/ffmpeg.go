@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"indexd/internal/parallel"
 )
 
 // containers are the demuxers that ffmpeg may use. None of them opens a second file, as those for
@@ -91,11 +93,17 @@ func isDeepFLAC(file io.ReaderAt) bool {
 
 // openFFmpeg starts to decode at a whole second. It takes one run of ffmpeg, or two for the rare
 // file whose description shows that the first was not the right one.
-func openFFmpeg(ctx context.Context, file *os.File, size int64, want decoding, length float64, from int64) (track, error) {
+func openFFmpeg(ctx context.Context, file *os.File, size int64, want decoding, length float64, from int64) (opened track, err error) {
 	d, err := startFFmpeg(ctx, file, size, want)
 	if err != nil {
 		return track{}, err
 	}
+	// This also stops ffmpeg after a panic.
+	defer func() {
+		if opened.decoder == nil && d != nil {
+			d.Close()
+		}
+	}()
 	input, better := d.log.input, want
 	better.deep = want.deep || input.deep
 	if want.track == 0 && input.splitChannels() {
@@ -113,7 +121,6 @@ func openFFmpeg(ctx context.Context, file *os.File, size int64, want decoding, l
 	}
 	layout, err := d.begin(better, from)
 	if err != nil {
-		d.Close()
 		return track{}, err
 	}
 	return track{decoder: d, layout: layout, seconds: cmp.Or(want.shortcut.length, input.seconds), tags: input.tags}, nil
@@ -141,26 +148,44 @@ func startFFmpeg(ctx context.Context, file *os.File, size int64, want decoding) 
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	command := exec.CommandContext(ctx, "ffmpeg", want.arguments(path)...)
+	d := &ffmpegDecoder{file: file, size: size, log: newFFmpegLog(path)}
+	if err := d.start(ctx, want.arguments(path)); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *ffmpegDecoder) start(ctx context.Context, arguments []string) error {
+	d.ctx, d.cancel = context.WithCancelCause(ctx)
+	command := exec.CommandContext(d.ctx, "ffmpeg", arguments...)
 	// FFREPORT would write a log into the working folder, which may be a watched one.
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "FFREPORT=") }), "AV_LOG_FORCE_NOCOLOR=1")
 	stdout, outErr := command.StdoutPipe()
 	stderr, logErr := command.StderrPipe()
 	if err := errors.Join(outErr, logErr, command.Start()); err != nil {
-		cancel(nil)
-		return nil, fmt.Errorf("%w: starting ffmpeg: %w", ErrUnavailable, err)
+		d.cancel(nil)
+		return fmt.Errorf("%w: starting ffmpeg: %w", ErrUnavailable, err)
 	}
-	stall := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
-	d := &ffmpegDecoder{ctx: ctx, cancel: cancel, file: file, size: size, output: watchedReader{stdout, stall}, log: newFFmpegLog(path)}
-	go d.log.read(stderr)
+	stall := time.AfterFunc(stallLimit, func() { d.cancel(errStalled) })
+	defer stall.Stop()
+	logEnded := make(chan struct{})
+	go func() {
+		defer close(logEnded)
+		// With nobody reading its log, ffmpeg would block, so a panic here stops it.
+		if err := parallel.Catch(func() error { d.log.read(stderr); return nil }); err != nil {
+			d.cancel(err)
+		}
+	}()
+	d.output = watchedReader{stdout, stall}
 	d.wait = sync.OnceValue(func() error {
-		<-d.log.ended
+		<-logEnded
 		return command.Wait()
 	})
-	<-d.log.described
-	stall.Stop()
-	return d, nil
+	select {
+	case <-d.log.described:
+	case <-logEnded:
+	}
+	return nil
 }
 
 // begin reads the start of ffmpeg's output.
@@ -218,6 +243,8 @@ func (d *ffmpegDecoder) finish() error {
 	switch cause := context.Cause(d.ctx); {
 	case errors.Is(cause, errStalled):
 		return unavailable(cause)
+	case errors.As(cause, new(*parallel.Panic)):
+		return cause
 	case cause != nil:
 		return d.ctx.Err()
 	case failed && (!exit.Exited() || exit.ExitCode() == 255): // It exits with 255 on a signal that it catches.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"indexd/internal/parallel"
 	"indexd/internal/testkit"
 )
 
@@ -287,5 +289,22 @@ func TestAnInterruptedReadIsNeverTakenForTheEnd(t *testing.T) {
 			cancel()
 			stream.Close()
 		}
+	}
+}
+
+func TestAPanicInTheLogReaderStopsFFmpegAndFailsTheRead(t *testing.T) {
+	// The output is larger than a pipe holds, so ffmpeg cannot end by itself.
+	path := convert(t, saveWAV(t, 48000, babble(1, 48000, 20)), "a.flac")
+	d := &ffmpegDecoder{log: newFFmpegLog(path)}
+	// The log reader panics when it closes this channel a second time.
+	close(d.log.described)
+	if err := d.start(t.Context(), decoding{}.arguments(path)); err != nil {
+		t.Fatal(err)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](d.wait()); !ok || exit.Success() {
+		t.Error("ffmpeg was not stopped")
+	}
+	if err := d.finish(); !errors.As(err, new(*parallel.Panic)) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // description is what ffmpeg prints about its input. Reading it there saves a run of ffprobe,
@@ -41,20 +40,20 @@ func (d description) seeksByByteRate() bool {
 	return (d.container == "wav" || d.container == "w64") && (strings.HasPrefix(d.codec, "adpcm") || d.codec == "gsm_ms")
 }
 
-// ffmpegLog follows ffmpeg's standard error. input may be read once described is closed, and the
-// rest once ended is.
+// ffmpegLog parses ffmpeg's standard error. input is complete once described is closed, and the other fields
+// once read has returned.
 type ffmpegLog struct {
-	described, ended chan struct{}
-	path             string
-	input            description
-	firstError       string
-	decodeErrors     int
+	described    chan struct{}
+	path         string
+	input        description
+	firstError   string
+	decodeErrors int
 	// aside is set while the tags belong to a chapter or a picture.
 	aside bool
 }
 
 func newFFmpegLog(path string) *ffmpegLog {
-	return &ffmpegLog{path: path, described: make(chan struct{}), ended: make(chan struct{})}
+	return &ffmpegLog{path: path, described: make(chan struct{})}
 }
 
 var (
@@ -69,9 +68,6 @@ var (
 )
 
 func (l *ffmpegLog) read(stderr io.Reader) {
-	defer close(l.ended)
-	describe := sync.OnceFunc(func() { close(l.described) })
-	defer describe()
 	decoding := false
 	lines := bufio.NewReaderSize(stderr, 16<<10)
 	for {
@@ -93,7 +89,7 @@ func (l *ffmpegLog) read(stderr io.Reader) {
 		case decoding:
 		case text == "Stream mapping:":
 			decoding = true
-			describe()
+			close(l.described)
 		default:
 			l.note(text)
 		}

@@ -81,7 +81,6 @@ func FuzzFFmpegLog(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		log := newFFmpegLog("a")
 		log.read(strings.NewReader(text))
-		<-log.described
 		expectCleanTags(t, log.input.tags)
 	})
 }

@@ -62,7 +62,7 @@ func Open(ctx context.Context, path string, options Options) (*Stream, error) {
 	return stream, nil
 }
 
-func open(ctx context.Context, path string, options Options) (*Stream, error) {
+func open(ctx context.Context, path string, options Options) (stream *Stream, err error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
@@ -80,21 +80,28 @@ func open(ctx context.Context, path string, options Options) (*Stream, error) {
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	// Decoding starts on a whole second before the span, which primes the resampler and keeps
-	// its phase, so that spans join without a click.
+	// Whatever was opened is closed again after an error or a panic.
+	var opened track
+	defer func() {
+		if stream == nil {
+			if opened.decoder != nil {
+				opened.Close()
+			}
+			file.Close()
+		}
+	}()
+	// Decoding starts on a whole second before the span. That fills the resampler's filter and keeps its
+	// phase, so that spans join without a click.
 	from := int64(max(0, options.Start-0.1))
-	track, err := openTrack(ctx, file, info.Size(), options, from)
-	if err != nil {
-		file.Close()
+	if opened, err = openTrack(ctx, file, info.Size(), options, from); err != nil {
 		return nil, err
 	}
-	s := newStream(ctx, track, options, from)
-	s.path, s.file = path, file
-	if options.Channel > track.layout.channels {
-		s.Close()
-		return nil, fmt.Errorf("%w: channel %d was asked for, and it has %d", ErrNoTrack, options.Channel, track.layout.channels)
+	if options.Channel > opened.layout.channels {
+		return nil, fmt.Errorf("%w: channel %d was asked for, and it has %d", ErrNoTrack, options.Channel, opened.layout.channels)
 	}
-	return s, nil
+	stream = newStream(ctx, opened, options, from)
+	stream.path, stream.file = path, file
+	return stream, nil
 }
 
 // newStream takes a track that starts at the given second.

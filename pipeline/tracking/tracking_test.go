@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"indexd/internal/parallel"
 	"indexd/internal/testkit"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
@@ -84,6 +85,21 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	} {
 		if _, err := New(speakers.Default(), settings); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %s", err, cause)
+		}
+	}
+}
+
+func TestAPanicBecomesAnError(t *testing.T) {
+	tracker, err := New(speakers.Default(), Settings{Classifier: "ml", Settings: pipeline.Settings{Segmenter: "auto"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var broken *audio.Samples // Reading from it panics.
+	_, reading := tracker.Track(t.Context(), broken)
+	_, linking := tracker.Track(pipeline.WithSetup(t.Context(), func() { panic("bug") }), new(make(audio.Samples, audio.Rate)))
+	for i, err := range []error{reading, linking, tracker.Enrol(t.Context(), "Ada", broken)} {
+		if !errors.As(err, new(*parallel.Panic)) {
+			t.Errorf("case %d gave %v", i, err)
 		}
 	}
 }

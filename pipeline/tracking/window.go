@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"indexd/internal/mfcc"
+	"indexd/internal/parallel"
 	"indexd/internal/timeline"
 	"indexd/internal/vec"
 	"indexd/pipeline"
@@ -29,11 +30,15 @@ type window struct {
 	frames     vec.Matrix
 }
 
-// eachWindow also gives the length of the audio.
+// eachWindow returns the length of the audio. A panic in reading or in visit is returned as a *parallel.Panic.
 func eachWindow(ctx context.Context, source pipeline.Source, visit func(*window) error) (blocks int, err error) {
-	return segment.EachWindow(ctx, source, func(firstBlock int, samples []float32) error {
-		return visit(&window{firstBlock, samples, mfcc.TrackingFeatures(samples)})
+	err = parallel.Catch(func() (err error) {
+		blocks, err = segment.EachWindow(ctx, source, func(firstBlock int, samples []float32) error {
+			return visit(&window{firstBlock, samples, mfcc.TrackingFeatures(samples)})
+		})
+		return err
 	})
+	return blocks, err
 }
 
 func (w *window) blocks() int { return w.frames.Rows / segment.BlockFrames }
