@@ -7,13 +7,12 @@ import (
 	"indexd/speakers"
 )
 
-// Analysis is all that is learnt from a recording's audio. It depends only on
-// the audio, the model and the Settings.
+// Analysis is the result for one recording. It depends only on the audio, the model and the Settings.
 type Analysis struct {
 	Model    string  `json:"model"`
 	Duration float64 `json:"duration"`
-	// Voices are in the order in which they are first heard. The turns of two voices overlap
-	// where the segmentation network hears both at once. One voice's turns never do.
+	// Voices are in the order of their first turns. The turns of two voices overlap where the segmentation network
+	// finds that both speak. One voice's turns never overlap.
 	Voices []Voice `json:"voices"`
 	// Music is where music plays and nobody speaks.
 	Music []timeline.Span `json:"music"`

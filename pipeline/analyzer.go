@@ -12,7 +12,7 @@ import (
 	"indexd/speakers"
 )
 
-// Source is 16 kHz mono audio between -1 and 1. Read follows io.Reader's rules.
+// Source is 16 kHz mono audio.
 type Source = segment.Source
 
 // Settings are the choices that change an Analysis. The zero value is the default.
@@ -21,7 +21,7 @@ type Settings struct {
 	Segmenter string `json:"segmenter,omitempty"`
 	// Speakers is the number of people in the recording; 0 means not known.
 	Speakers int `json:"speakers,omitempty"`
-	// Threshold replaces the default of a segmenter that detects changes by one, unless it is 0.
+	// Threshold, unless it is 0, replaces the default threshold of the bic and distbic segmenters.
 	Threshold float64 `json:"threshold,omitempty"`
 }
 
@@ -43,8 +43,8 @@ func (s Settings) method() string { return cmp.Or(s.Segmenter, segment.Auto) }
 
 type setupKey struct{}
 
-// WithSetup has Analyze call a function first in the second goroutine that it works in. A thread's
-// priority, for one, does not carry over by itself.
+// WithSetup makes Analyze call setup at the start of its second goroutine. Use it for what a goroutine does not
+// inherit, such as its thread's priority.
 func WithSetup(ctx context.Context, setup func()) context.Context {
 	return context.WithValue(ctx, setupKey{}, setup)
 }
@@ -52,11 +52,11 @@ func WithSetup(ctx context.Context, setup func()) context.Context {
 // Analyze finds the voices of a recording and their turns. It may run concurrently on one model.
 // A panic in any of its goroutines is returned as a *parallel.Panic.
 func Analyze(ctx context.Context, model *speakers.Model, source Source, settings Settings) (*Analysis, error) {
-	return analyze(ctx, source, &cast{model: model, settings: settings})
+	return analyze(ctx, source, &linker{model: model, settings: settings})
 }
 
-func analyze(ctx context.Context, source Source, cast *cast) (analysis *Analysis, err error) {
-	model, settings := cast.model, cast.settings
+func analyze(ctx context.Context, source Source, linker *linker) (analysis *Analysis, err error) {
+	model, settings := linker.model, linker.settings
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
@@ -66,9 +66,9 @@ func analyze(ctx context.Context, source Source, cast *cast) (analysis *Analysis
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	// Both channels have room for every window, so sending never blocks.
-	divided, spare := make(chan division, windows), make(chan *passage, windows)
-	for range windows {
-		spare <- &passage{}
+	segmented, spare := make(chan segmentedWindow, windowBuffers), make(chan *features, windowBuffers)
+	for range windowBuffers {
+		spare <- &features{}
 	}
 	// Voiceprints and linking take half the time, so they run on one window while the next is decoded and segmented.
 	linked := make(chan error, 1)
@@ -78,29 +78,29 @@ func analyze(ctx context.Context, source Source, cast *cast) (analysis *Analysis
 			if setup, ok := ctx.Value(setupKey{}).(func()); ok {
 				setup()
 			}
-			for d := range divided {
-				cast.add(d)
-				spare <- d.window
+			for w := range segmented {
+				linker.add(w)
+				spare <- w.window
 			}
 			return nil
 		})
 	}()
-	listener := listener{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
-	divider := divider{model: model, settings: settings, window: <-spare, divided: divided, spare: spare}
+	extractor := featureExtractor{model: model, source: source, keepSamples: model.Neural() || settings.method() != segment.Auto}
+	segmenter := windowSegmenter{model: model, settings: settings, window: <-spare, segmented: segmented, spare: spare}
 	err = parallel.Catch(func() error {
-		defer close(divided)
-		if err := listener.run(ctx, divider.add); err != nil {
+		defer close(segmented)
+		if err := extractor.run(ctx, segmenter.add); err != nil {
 			return err
 		}
-		return divider.finish(ctx)
+		return segmenter.finish(ctx)
 	})
 	// If linking failed, err only says that the context was cancelled.
 	if err := cmp.Or(<-linked, err); err != nil {
 		return nil, err
 	}
 	err = parallel.Catch(func() error {
-		analysis = cast.analysis(float64(listener.total) / mfcc.Rate)
-		analysis.Loudness = listener.loudness
+		analysis = linker.analysis(float64(extractor.total) / mfcc.Rate)
+		analysis.Loudness = extractor.loudness
 		return nil
 	})
 	return analysis, err

@@ -11,58 +11,58 @@ import (
 	"indexd/speakers"
 )
 
-// present tells in which blocks something is heard, given its log odds from a block's classes and
-// the cost of starting or stopping.
-func (p *passage) present(changeCost float32, odds func(block int, classes []float32) float32) []bool {
-	// Neighbouring blocks are judged on much the same audio, so no one of them is sure.
-	const surest = 4
-	scores := vec.NewMatrix(p.blocks(), 2)
+// detect marks the blocks that belong to a class, by Viterbi decoding of each block's log odds. changeCost is the
+// cost of entering or leaving the class.
+func (f *features) detect(changeCost float32, odds func(block int, classes []float32) float32) []bool {
+	// Neighbouring blocks are classified from mostly the same audio, so the odds of each are limited.
+	const limit = 4
+	scores := vec.NewMatrix(f.blocks(), 2)
 	for block := range scores.Rows {
-		scores.Row(block)[1] = min(max(odds(block, p.classes.Row(block)), -surest), surest)
+		scores.Row(block)[1] = min(max(odds(block, f.classes.Row(block)), -limit), limit)
 	}
-	heard := make([]bool, scores.Rows)
+	detected := make([]bool, scores.Rows)
 	for block, state := range gmm.Viterbi(scores, func(int) float32 { return changeCost }) {
-		heard[block] = state == 1
+		detected[block] = state == 1
 	}
-	return heard
+	return detected
 }
 
 // speech tells in which blocks someone speaks.
-func (p *passage) speech(activity *segment.Activity, quietPenalties []float32) []bool {
-	speech := p.present(7, func(block int, classes []float32) float32 {
-		// Under music, doubt is more often a loud bed than a song. Without, it is more often a noise.
-		// Where the segmentation network has been, it mostly decides, but it takes singing for speech.
+func (f *features) speech(activity *segment.Activity, quietPenalties []float32) []bool {
+	speech := f.detect(7, func(block int, classes []float32) float32 {
+		// With music, an uncertain block is more often speech over loud music than a song. Without, it is more often
+		// noise. The segmentation network mostly decides where it has run, but it mistakes singing for speech.
 		odds, weight := classes[speakers.Speech]-1-quietPenalties[block], float32(0.4)
 		if classes[speakers.Music] > 0 {
 			odds, weight = odds+1.5, 1.5
 		}
-		if chance, heard := activity.Chance(block, 1); heard {
-			return weight*odds + 2*float32(math.Log(float64((chance+0.01)/(1.01-chance)))) - 1
+		if probability, analysed := activity.Probability(block, 1); analysed {
+			return weight*odds + 2*float32(math.Log(float64((probability+0.01)/(1.01-probability)))) - 1
 		}
 		return odds
 	})
 	blocks := 0
-	for _, heard := range speech {
-		if heard {
+	for _, detected := range speech {
+		if detected {
 			blocks++
 		}
 	}
-	// A lone scrap is more often a noise than a word, and makes no voiceprint either way.
+	// Less than a second in a whole window is more often noise than a word, and is too short for a voiceprint.
 	if blocks < blocksPerSecond {
 		clear(speech)
 	}
 	return speech
 }
 
-// faintness is, for each block, the log odds against speech that come of lying far under the rest of
-// it. The class network hears every sound at one level, so it takes a murmur or a chair for a word.
-// Plain speech outweighs this however faint it is, and on a carrier that leaves none plain, it is zero.
-func (p *passage) quietPenalties() []float32 {
-	const most, plain = 3, 6
-	peaks, penalties := mfcc.Peaks(p.Energy), make([]float32, p.blocks())
+// quietPenalties returns, for each block, the log odds against speech for being much quieter than the other speech.
+// The class network ignores level, so it can mistake a murmur or a chair for a word. Clear speech outweighs the
+// penalty. In a recording so poor that no speech is clear, the penalty is zero.
+func (f *features) quietPenalties() []float32 {
+	const maxPenalty, clearOdds = 3, 6
+	peaks, penalties := mfcc.Peaks(f.Energy), make([]float32, f.blocks())
 	var levels, odds []float32
 	for block := range penalties {
-		if speech := p.classes.Row(block)[speakers.Speech]; speech > 0 {
+		if speech := f.classes.Row(block)[speakers.Speech]; speech > 0 {
 			levels, odds = append(levels, peaks[block*segment.BlockFrames]), append(odds, speech)
 		}
 	}
@@ -72,32 +72,32 @@ func (p *passage) quietPenalties() []float32 {
 	slices.Sort(levels)
 	slices.Sort(odds)
 	for block := range penalties {
-		penalties[block] = max(0, min(most, odds[len(odds)*9/10]-plain, levels[len(levels)*3/4]-1-peaks[block*segment.BlockFrames]))
+		penalties[block] = max(0, min(maxPenalty, odds[len(odds)*9/10]-clearOdds, levels[len(levels)*3/4]-1-peaks[block*segment.BlockFrames]))
 	}
 	return penalties
 }
 
 // odds is the sum of a class's log odds over all blocks.
-func (p *passage) odds(class int) (sum float32) {
-	for block := range p.blocks() {
-		sum += p.classes.Row(block)[class]
+func (f *features) odds(class int) (sum float32) {
+	for block := range f.blocks() {
+		sum += f.classes.Row(block)[class]
 	}
 	return sum
 }
 
-// music tells in which blocks music is heard, alone or under speech.
-func (p *passage) music() []bool {
-	return p.present(8, func(_ int, classes []float32) float32 { return classes[speakers.Music] })
+// music tells in which blocks music plays, alone or under speech.
+func (f *features) music() []bool {
+	return f.detect(8, func(_ int, classes []float32) float32 { return classes[speakers.Music] })
 }
 
-// pauseDepth is how far under its peak a turn has ended, as a natural log: 40 dB.
+// pauseDepth is how far a pause lies under the peak of its turn, as a natural log: 40 dB.
 const pauseDepth = 9.2
 
-// trim takes the pauses at the ends of turns away from their speakers.
-func (p *passage) trim(labels []int) {
+// trimPauses sets the label to Nobody in the pauses at both ends of each turn.
+func (f *features) trimPauses(labels []int) {
 	for _, run := range segment.Runs(labels) {
-		least := vec.Max(p.slice(run.From, run.To).Energy) - pauseDepth
-		quiet := func(block int) bool { return vec.Max(p.slice(block, block+1).Energy) < least }
+		least := vec.Max(f.slice(run.From, run.To).Energy) - pauseDepth
+		quiet := func(block int) bool { return vec.Max(f.slice(block, block+1).Energy) < least }
 		for block := run.From; quiet(block); block++ {
 			labels[block] = segment.Nobody
 		}
@@ -108,9 +108,9 @@ func (p *passage) trim(labels []int) {
 }
 
 // maybeSpeech tells whether any block is likelier to be speech than not.
-func (p *passage) maybeSpeech() bool {
-	for block := range p.blocks() {
-		if p.classes.Row(block)[speakers.Speech] > 0 {
+func (f *features) maybeSpeech() bool {
+	for block := range f.blocks() {
+		if f.classes.Row(block)[speakers.Speech] > 0 {
 			return true
 		}
 	}

@@ -11,13 +11,13 @@ import (
 type labelling struct {
 	// first has the speaker of each block, and second the other one where two people talk at once.
 	first, second []int
-	// clean is set where a block can go into a voiceprint: one person speaks, and it is no repeat.
+	// clean is set where a block may go into a voiceprint: exactly one person speaks, and it is not a repeat.
 	clean []bool
 }
 
-// label divides a window among its speakers.
-func (d *divider) label(ctx context.Context, whole bool) (labelling, error) {
-	window, auto := d.window, d.settings.method() == segment.Auto
+// label finds who speaks in each block of the current window.
+func (s *windowSegmenter) label(ctx context.Context, whole bool) (labelling, error) {
+	window, auto := s.window, s.settings.method() == segment.Auto
 	activity, penalties := segment.NewActivity(window.blocks()), window.quietPenalties()
 	speech := window.speech(activity, penalties)
 	originals := segment.NobodyIn(len(speech))
@@ -25,26 +25,26 @@ func (d *divider) label(ctx context.Context, whole bool) (labelling, error) {
 		originals = segment.Repeats(window.Bands, speech)
 	}
 	w := segment.Window{
-		Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches, World: d.model.TurnWorld,
+		Samples: window.Samples, Bands: window.Bands, Energy: window.Energy, Sketches: window.Sketches, World: s.model.TurnWorld,
 		Speech: cleanBlocks(speech, originals, activity), Locals: activity.Locals(),
-		Speakers: d.settings.Speakers, Threshold: d.settings.Threshold, Whole: whole,
+		Speakers: s.settings.Speakers, Threshold: s.settings.Threshold, Whole: whole,
 	}
 	labels := segment.NobodyIn(len(speech))
-	if method, _ := segment.ByName(d.settings.method()); slices.Contains(w.Speech, true) {
+	if method, _ := segment.ByName(s.settings.method()); slices.Contains(w.Speech, true) {
 		labels = method(w)
 	}
-	if d.model.Neural() {
+	if s.model.Neural() {
 		if auto {
 			var err error
-			if activity, err = window.activity(ctx, d.model.Networks().Segmenter, labels); err != nil {
+			if activity, err = window.activity(ctx, s.model.Networks().Segmenter, labels); err != nil {
 				return labelling{}, err
 			}
 			speech = window.speech(activity, penalties)
 			w.Speech, w.Locals = cleanBlocks(speech, originals, activity), activity.Locals()
-			extend(labels, w.Speech)
+			fitToSpeech(labels, w.Speech)
 		}
 		probes := segment.Probes(w, labels)
-		if err := window.embed(ctx, d.model, probes); err != nil {
+		if err := window.embed(ctx, s.model, probes); err != nil {
 			return labelling{}, err
 		}
 		if auto && len(probes) > 0 {
@@ -56,10 +56,9 @@ func (d *divider) label(ctx context.Context, whole bool) (labelling, error) {
 			labels[block] = labels[original]
 		}
 	}
-	return labelling{labels, activity.Pair(labels, speech), w.Speech}, nil
+	return labelling{labels, activity.LabelOverlaps(labels, speech), w.Speech}, nil
 }
 
-// cleanBlocks tells where one person speaks, and not in a repeat.
 func cleanBlocks(speech []bool, originals []int, activity *segment.Activity) []bool {
 	clean := make([]bool, len(speech))
 	for block, original := range originals {
@@ -69,8 +68,8 @@ func cleanBlocks(speech []bool, originals []int, activity *segment.Activity) []b
 	return clean
 }
 
-// extend fits labels to another idea of where there is speech. New speech gets the label before it.
-func extend(labels []int, speech []bool) {
+// fitToSpeech updates labels after speech was detected again. A new block of speech gets the label before it.
+func fitToSpeech(labels []int, speech []bool) {
 	last := 0
 	for block, label := range labels {
 		if label != segment.Nobody {

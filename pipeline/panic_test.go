@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -45,12 +46,14 @@ func TestAPanicInAnyGoroutineFailsOnlyThatAnalysis(t *testing.T) {
 		model  *speakers.Model
 		source func() pipeline.Source
 		setup  func()
+		// in is a function on the stack of the panic.
+		in string
 	}{
-		"in the source":           {speakers.Default(), func() pipeline.Source { return panicsAtEnd{play(long[:400*audio.Rate])} }, func() {}},
-		"in the network":          {withEmbedder(func([]float32) ([]float32, error) { panic("bug") }), func() pipeline.Source { return play(speech) }, func() {}},
-		"in the setup hook":       {speakers.Default(), func() pipeline.Source { return play(speech) }, func() { panic("bug") }},
-		"linking the last window": {withEmbedder(tooLong), func() pipeline.Source { return play(speech) }, func() {}},
-		"linking an early window": {withEmbedder(tooLong), func() pipeline.Source { return play(long) }, func() {}},
+		"in the source":           {speakers.Default(), func() pipeline.Source { return panicsAtEnd{play(long[:400*audio.Rate])} }, func() {}, "EachPiece"},
+		"in the network":          {withEmbedder(func([]float32) ([]float32, error) { panic("bug") }), func() pipeline.Source { return play(speech) }, func() {}, "embed"},
+		"in the setup hook":       {speakers.Default(), func() pipeline.Source { return play(speech) }, func() { panic("bug") }, "analyze.func1"},
+		"linking the last window": {withEmbedder(tooLong), func() pipeline.Source { return play(speech) }, func() {}, "(*linker).add"},
+		"linking an early window": {withEmbedder(tooLong), func() pipeline.Source { return play(long) }, func() {}, "(*linker).add"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// synctest fails the test on a deadlock, and if a goroutine is left behind.
@@ -58,8 +61,10 @@ func TestAPanicInAnyGoroutineFailsOnlyThatAnalysis(t *testing.T) {
 				ctx := pipeline.WithSetup(context.WithoutCancel(t.Context()), c.setup)
 				_, analyzing := pipeline.Analyze(ctx, c.model, c.source(), pipeline.Settings{})
 				_, sampling := pipeline.MainVoice(ctx, c.model, c.source())
-				if !errors.As(analyzing, new(*parallel.Panic)) || !errors.As(sampling, new(*parallel.Panic)) {
-					t.Errorf("got %v and %v", analyzing, sampling)
+				for _, err := range []error{analyzing, sampling} {
+					if caught, ok := errors.AsType[*parallel.Panic](err); !ok || !strings.Contains(string(caught.Stack), c.in) {
+						t.Errorf("got %v, want a panic in %s", err, c.in)
+					}
 				}
 			})
 		})

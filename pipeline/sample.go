@@ -17,7 +17,7 @@ import (
 // MinSampleSpeech is the least speech, in seconds, that a sample must hold.
 const MinSampleSpeech = 5
 
-// ErrTooLittleSpeech is wrapped by Sample's refusal, which gives the amounts.
+// ErrTooLittleSpeech is wrapped by the error of MainVoice, which says how much speech was found and is needed.
 var ErrTooLittleSpeech = errors.New("too little speech")
 
 // Sample is the main voice of a clip that is enrolled or searched for.
@@ -27,9 +27,10 @@ type Sample struct {
 	OtherSeconds float64
 }
 
-// MainVoice finds the voice that speaks longest in a clip. Its turns are cut to where it is alone.
+// MainVoice finds the voice that speaks longest in a clip, and keeps the parts of its turns where nobody else speaks.
+// It returns a panic as Analyze does.
 func MainVoice(ctx context.Context, model *speakers.Model, source Source) (*Sample, error) {
-	analysis, err := analyze(ctx, source, &cast{model: model, sample: true})
+	analysis, err := analyze(ctx, source, &linker{model: model, sample: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,29 +1,28 @@
 package speakers
 
-// Terms are what a score is a weighted sum of. The first are each view's normalised score.
+// Terms are the values whose weighted sum is a score. The first ones are each view's normalised score.
 type Terms [termCount]float64
 
 // The other terms.
 const (
 	ConstantTerm = Views + iota
-	// ReliabilityTerm grows with the speech in both voiceprints. So do the scores of people who
-	// merely sound alike, so its weight is negative.
+	// ReliabilityTerm grows with the amount of speech in both voiceprints. It corrects for people who only sound
+	// alike, whose scores also grow with that amount.
 	ReliabilityTerm
-	// ChannelTerm is the closeness of the two channels. Its weight is negative too.
+	// ChannelTerm is the closeness of the two channels. Its weight is negative.
 	ChannelTerm
-	// SketchLikenessTerm and NeuralLikenessTerm are the cosines that those views would have with
-	// endless speech. Unlike normalised scores, they cannot grow without bound.
+	// SketchLikenessTerm and NeuralLikenessTerm estimate those views' cosines for unlimited speech. Unlike normalised
+	// scores, they are bounded.
 	SketchLikenessTerm
 	NeuralLikenessTerm
-	// CrowdTerm is known only within a recording: see crowdScore.
-	CrowdTerm
+	// OtherVoicesTerm is known only within a recording: see otherVoicesScore.
+	OtherVoicesTerm
 	// BrevityTerm grows as the shorter voice gets shorter.
 	BrevityTerm
 	termCount
 )
 
-// A pair of voices is of one kind, by the band in which both were heard and by whether both have
-// the neural view.
+// The kind of a pair of voices depends on the widest band that both have, and on whether both have the neural view.
 const (
 	WideKind = iota
 	NarrowKind
@@ -32,20 +31,19 @@ const (
 	Kinds
 )
 
-// Calibration turns the terms of two voiceprints into scores. It is part of a model, because the
-// scores that are stored with an archive hold only for the weights that gave them.
+// Calibration turns the terms of two voiceprints into scores. It is part of a model, because an archive's stored
+// scores are valid only for the weights that gave them.
 type Calibration struct {
 	// Naming makes a log likelihood ratio of the terms of voices from any two recordings.
 	Naming [Kinds]Terms
 	// Linking makes the log odds that two voices of one recording are one person.
 	Linking [Kinds]Terms
-	// Company is how much of what a voice shares with the others at its microphone is taken out
-	// of each view.
+	// Company is, for each view, how much of a voice's neighbours CompensatedPrint subtracts.
 	Company [Views]float32
 }
 
-// ByKind makes the weights of every kind of pair from those of the two tiers. The built-in tier has
-// one weight for the mixtures, in the wide view's place, which a kind shares out among those that it has.
+// ByKind makes the weights for every kind of pair from those of the two tiers. builtIn has one weight for both
+// mixtures, stored at WideView. It is divided among the mixtures that each kind has.
 func ByKind(builtIn, neural Terms) [Kinds]Terms {
 	weights, mixtures := [Kinds]Terms{builtIn, builtIn, neural, neural}, builtIn[WideView]
 	weights[WideKind][WideView], weights[WideKind][NarrowView] = 0.75*mixtures, 0.25*mixtures

@@ -7,9 +7,9 @@ import (
 	"indexd/internal/vec"
 )
 
-// A channel is all that a voice came through: room, microphone, line and carrier. Two people who
-// share one sound alike in every view, so a score means less the closer two channels are. A
-// voiceprint describes its channel by the mean spectra of its speech and of its pauses.
+// A channel is the room, microphone, line and carrier that a voice came through. Two people on one channel sound
+// alike in every view, so a score means less when two channels are close. A voiceprint describes its channel by the
+// mean spectra of its speech and of its pauses.
 const (
 	channelSize = 2 * mfcc.Bands
 	// channelSteps is the number of steps of a stored value in one natural log.
@@ -27,8 +27,8 @@ func (s *spectra) add(other *spectra) {
 	vec.AddScaled(s.frames[:], 1, other.frames[:])
 }
 
-func (s *spectra) hear(stretch Stretch, loud []int) {
-	// The loud frames may have been thinned, so a pause starts only so many frames after one.
+func (s *spectra) addFrames(stretch Stretch, loud []int) {
+	// loud may list only every second or third frame, so a pause starts this many frames after a loud one.
 	const pauseAfter = 4
 	count := func(half, frame int) {
 		vec.AddScaled(s.sums[half*mfcc.Bands:], 1, stretch.Bands.Row(frame))
@@ -44,12 +44,12 @@ func (s *spectra) hear(stretch Stretch, loud []int) {
 	}
 }
 
-// means are the two mean spectra, less their common level.
+// means returns the two mean spectra, minus their common level.
 func (s *spectra) means() []float32 {
 	means := make([]float32, channelSize)
 	var level float32
 	for i := range means {
-		// One more frame, like the loud ones, stands in where there are no pauses.
+		// One average loud frame is added, so that the result is defined even without pauses.
 		means[i] = (s.sums[i] + s.sums[i%mfcc.Bands]/max(1, s.frames[0])) / (s.frames[i/mfcc.Bands] + 1)
 		level += means[i] / channelSize
 	}
@@ -61,8 +61,8 @@ func (s *spectra) means() []float32 {
 
 // channel is the part of a voiceprint that holds its spectra.
 func (m *Model) channel(voiceprint Voiceprint) []byte {
-	notes := m.notes(voiceprint)
-	return notes[min(1, len(notes)):]
+	metadata := m.metadata(voiceprint)
+	return metadata[min(1, len(metadata)):]
 }
 
 func (m *Model) setChannel(voiceprint Voiceprint, values []float32) {
@@ -85,8 +85,7 @@ func (m *Model) closeness(a, b Voiceprint) float64 {
 	return 1 / (1 + distance*distance)
 }
 
-// sameChannel is 1 for two voices at one microphone, and 0 for two that are plainly not or that
-// do not describe their channels.
+// sameChannel is 1 for two voices at one microphone. It is 0 if their channels clearly differ, or are not stored.
 func (m *Model) sameChannel(a, b Voiceprint) float64 {
 	// The spectra of two people at one microphone still differ, by up to about this.
 	const alike = 0.8
@@ -96,9 +95,9 @@ func (m *Model) sameChannel(a, b Voiceprint) float64 {
 	return min(1, max(0, 2-m.channelDistance(a, b)/alike))
 }
 
-// isWorn tells whether noise or a lost band leaves a voice's speech little above its pauses.
+// isWorn reports whether a voice's speech is only a little above its pauses, because of noise or missing bands.
 func (m *Model) isWorn(voiceprint Voiceprint) bool {
-	// All are natural logs. A band counts up to full, and not at all if it lies lost under the strongest.
+	// A band's contrast counts up to full. A band that is more than lost under the strongest does not count.
 	const full, lost, worn = 5 * channelSteps, 9 * channelSteps, 4.2 * channelSteps
 	var values [channelSize]float32
 	vec.Widen(values[:], m.channel(voiceprint))

@@ -7,9 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// kinds have the views by which each kind of pair is scored. The first view is a short one. Most
-// pairs are plainly two people, so if it scores under the gate, that score stands in for the long
-// views', which saves most of the time.
+// kinds lists the views that score each kind of pair. The first view is short and quick. If it scores under the gate,
+// as for most pairs, its score is used for the long views too, which saves most of the time.
 var kinds = [Kinds]struct {
 	views []int
 	gate  float64
@@ -38,7 +37,7 @@ func (m *Model) Terms(a, b Voiceprint) (kind int, terms Terms) {
 			terms[view] = m.views[view].score(a, b)
 		}
 	}
-	// Brevity counts in a voice's favour only so far.
+	// The lower limit stops very short voices from gaining too much.
 	terms[ConstantTerm], terms[ReliabilityTerm] = 1, max(0.4, m.views[SketchView].reliability(a, b, 15))
 	terms[BrevityTerm] = 1 / math.Sqrt(1+m.views[SketchView].shorter(a, b))
 	terms[ChannelTerm] = m.closeness(a, b)
@@ -46,9 +45,9 @@ func (m *Model) Terms(a, b Voiceprint) (kind int, terms Terms) {
 }
 
 const (
-	// noScore is that of a voice that was never heard alone, and so can be compared with none.
+	// noScore is the score of a voice that never speaks alone, and so cannot be compared.
 	noScore = -100
-	// mixedScore is the most for a voice that may be two people: enough for review, and not for a name.
+	// mixedScore is the highest score of a voice that may be two people: enough for review, but not for a name.
 	mixedScore = 3
 )
 
@@ -65,7 +64,7 @@ func (m *Model) Compare(a, b Voiceprint) (float64, error) {
 	kind, terms := m.Terms(a, b)
 	score := floats.Dot(m.Calibration.Naming[kind][:], terms[:])
 	// On its own channel, a blend of two people scores as well as either would.
-	if doubts := m.doubts(a, b); doubts&knownMixed != 0 || doubts&crowdedAndWorn != 0 && terms[ChannelTerm] > 0.5 {
+	if flags := m.flags(a, b); flags&knownMixed != 0 || flags&sharedWornChannel != 0 && terms[ChannelTerm] > 0.5 {
 		return min(score, mixedScore), nil
 	}
 	return score, nil

@@ -9,8 +9,8 @@ import (
 const (
 	// CandidateScore is the least score that Decide considers, so lower ones need not be kept.
 	CandidateScore = 2.0
-	// SamePersonScore is where two voices count as one person with no name to go by: for
-	// linking unknown voices, and for pointing out that a sample sounds like someone else.
+	// From SamePersonScore, two voices count as one person without a name to go by. It is used to link unknown
+	// voices, and to warn that a sample sounds like someone else.
 	SamePersonScore = 5.0
 	// OtherPersonScore is the score under which a sample is unlike a speaker.
 	OtherPersonScore = 0.0
@@ -20,9 +20,9 @@ const (
 	labelConfidence   = 0.6
 	suggestConfidence = 0.2
 	fewestPriorPeople = 32
-	// rivalPeople is the number of people that a second speaker with a good score stands for. If one
-	// scores well without being the voice, so do strangers who share that studio or accent. A voice
-	// of two people also scores well with several. Such a voice still goes up for review.
+	// A second speaker with a good score counts as rivalPeople people, because strangers with the same studio or
+	// accent would score as well. So would a voice that is a mix of two people. Such a voice still goes up for
+	// review.
 	rivalPeople = 8
 )
 
@@ -51,12 +51,12 @@ type Verdict struct {
 	Confidence float64
 }
 
-// PriorPeople is the number of people that Decide expects a voice to be one of. The more are
-// enrolled, the likelier a chance resemblance, so the more evidence a name needs. It moves in
-// steps: between them, a verdict changes only when the voice's own candidates do.
+// PriorPeople is the number of people that Decide assumes a voice could be. With more speakers enrolled, a chance
+// match is likelier, so a name needs a higher score. It grows in steps, so that most enrolments change a verdict only
+// if the voice's own candidates change.
 func PriorPeople(enrolled int) int {
 	doublings := bits.Len(uint(enrolled) * 2 / 3)
-	// Hundreds of people hold closer look-alikes than the calibration has seen, so they count twice.
+	// Among hundreds of people there are closer matches than in the calibration data, so they count twice.
 	return max(fewestPriorPeople, 1<<(doublings+min(1, doublings/8)))
 }
 
@@ -78,7 +78,7 @@ func Decide(candidates []Candidate, enrolled int) Verdict {
 			rivals += math.Exp(c.Score - best.Score)
 		}
 	}
-	// Rounding hides the order of the sum.
+	// Rounding makes the result independent of the order of the sum.
 	share := func(rivals float64) float64 { return math.Round(1e4/(1+world+rivals)) / 1e4 }
 	switch confidence := share(rivalPeople * rivals); {
 	case confidence >= labelConfidence:

@@ -5,7 +5,7 @@ import (
 	"indexd/internal/mfcc"
 )
 
-// A model of format 1 has no Hearing, Calibration or TurnWorld, and its voiceprints have no notes.
+// A model of format 1 has no Hearing, Calibration or TurnWorld, and its voiceprints have no metadata.
 const format1Signature = "indexd model 1\n"
 
 // completeFormat1 adds the parts that all models of format 1 share. Stored voiceprints and scores
@@ -31,7 +31,7 @@ func (p *Parts) completeFormat1() {
 	}
 }
 
-// format1TurnWorld makes up for a part that format 1 lacks, with 64 of the wide world's Gaussians.
+// format1TurnWorld builds the missing TurnWorld from 64 of the wide world's Gaussians.
 func format1TurnWorld(wide *World) *World {
 	const size = 64
 	world := &World{FrontEnd: wide.FrontEnd, Mixture: &gmm.Mixture{}}

@@ -16,17 +16,15 @@ type Stretch struct {
 	Energy []float32
 	// Sketches are the voice network's output for each block.
 	Sketches vec.Matrix
-	// Embeddings, if there are any, are the neural network's output for the blocks that it heard,
-	// and zeros for the others.
+	// Embeddings, if there are any, are the speaker network's output for each block, or zeros where it has not run.
 	Embeddings vec.Matrix
 }
 
-// FrontEnd makes a world model's features: so many cepstra of a range of bands, and their deltas.
+// FrontEnd makes a world model's features: cepstra of a range of bands, and their deltas.
 type FrontEnd struct {
 	From, To, Cepstra int
-	// Knee is the frequency under which the cepstra's scale is even, and over which it goes by
-	// ratios. Above the mel scale's 700 Hz, it blurs the harmonics of the pitch, which vary
-	// with mood, and resolves more of the high formants, which do not.
+	// The frequency scale is linear under Knee and logarithmic over it. A higher knee than the mel scale's 700 Hz
+	// blurs the harmonics of the pitch, which vary with mood, and resolves the high formants, which do not.
 	Knee float64
 	// Root is the power to which energies are raised. Unlike a logarithm, it gives little
 	// weight to the valleys of a spectrum, which noise fills.
@@ -34,8 +32,8 @@ type FrontEnd struct {
 	// Floor, as a share of the voice's mean energy in a band, is added to every band. It covers what
 	// differs between a clean copy and a worn one: faint hiss, and the holes that a codec leaves.
 	Floor float32
-	// Static is for the speech of several people. It leaves the deltas out, and turns up speech whose
-	// peaks lie well under the mean energy, or a faint speaker would be lost under the floor.
+	// Static is for the speech of several people. It leaves out the deltas. It also amplifies speech whose peaks are
+	// well under the mean energy, or the floor would hide a quiet speaker.
 	Static bool
 }
 
@@ -59,16 +57,17 @@ const (
 	quietDepth = 7.5
 	// faintDepth is how far under the mean energy the peaks of speech lie before it is turned up: 4 dB.
 	faintDepth = 1
-	// quietShare of the frames go however loud they are, since noise fills the pauses.
+	// The quietest quietShare of the frames are always dropped, since noise may fill the pauses.
 	quietShare = 0.2
-	// depthStep is the spacing of the frames from which that share is judged.
+	// That share is estimated from one frame in depthStep.
 	depthStep = 17
-	// Of more than thinnedFrames, a voiceprint uses only every second or third: neighbours say much the same.
+	// Of more than thinnedFrames, a voiceprint uses only every second or third, since neighbouring frames are
+	// similar.
 	thinnedFrames = 9500
 )
 
-// loudFrames lists, for each stretch, the frames that carry the voice. Of more than so many frames,
-// it takes every second or third.
+// loudFrames lists the frames of each stretch that are not pauses. If there are more than thinned frames, it takes
+// every second or third.
 func loudFrames(stretches []Stretch, thinned int) [][]int {
 	depths := make([][]float32, len(stretches))
 	var some []float32
@@ -93,19 +92,19 @@ func loudFrames(stretches []Stretch, thinned int) [][]int {
 	return loud
 }
 
-// Features are those of the louder frames of the standard filter bank, normalised together, which
-// takes out the microphone. The stretches should therefore share their conditions.
+// Features returns the features of the louder frames of the standard filter bank. They are normalised together, which
+// removes the microphone's effect, so the stretches should share their conditions.
 func (f FrontEnd) Features(stretches []Stretch) vec.Matrix {
-	loud, room := loudFrames(stretches, thinnedFrames), new(scratch)
-	return f.features(room, f.floored(&room.floored, stretches, loud), loud, f.transform(mfcc.Standard()))
+	loud, buffers := loudFrames(stretches, thinnedFrames), new(scratch)
+	return f.features(buffers, f.floored(&buffers.floored, stretches, loud), loud, f.transform(mfcc.Standard()))
 }
 
-// scratch is memory that features uses again, also for its result.
+// scratch is memory that features reuses, also for its result.
 type scratch struct{ floored, roots, cepstra, deltas, features vec.Matrix }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// floored is the stretches with the floor added to their bands, which lie in dst.
+// floored returns the stretches with the floor added to their bands. The new bands use the memory of dst.
 func (f FrontEnd) floored(dst *vec.Matrix, stretches []Stretch, loud [][]int) []Stretch {
 	if f.Floor == 0 {
 		return stretches
@@ -145,7 +144,7 @@ func (f FrontEnd) floored(dst *vec.Matrix, stretches []Stretch, loud [][]int) []
 }
 
 // features takes stretches that have the floor already.
-func (f FrontEnd) features(room *scratch, stretches []Stretch, loud [][]int, transform vec.Matrix) vec.Matrix {
+func (f FrontEnd) features(buffers *scratch, stretches []Stretch, loud [][]int, transform vec.Matrix) vec.Matrix {
 	offset, count := make([]float32, f.To-f.From), 0
 	for i, s := range stretches {
 		for _, frame := range loud[i] {
@@ -155,10 +154,10 @@ func (f FrontEnd) features(room *scratch, stretches []Stretch, loud [][]int, tra
 	}
 	vec.Scale(offset, -f.Root/float32(count))
 
-	if room.features.Resize(count, f.Cepstra); !f.Static {
-		room.features.Resize(count, 2*f.Cepstra)
+	if buffers.features.Resize(count, f.Cepstra); !f.Static {
+		buffers.features.Resize(count, 2*f.Cepstra)
 	}
-	features, roots, cepstra, deltas := room.features, &room.roots, &room.cepstra, &room.deltas
+	features, roots, cepstra, deltas := buffers.features, &buffers.roots, &buffers.cepstra, &buffers.deltas
 	row := 0
 	for i, s := range stretches {
 		roots.Resize(s.Bands.Rows, len(offset))

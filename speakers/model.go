@@ -18,7 +18,8 @@ import (
 	"indexd/internal/tdnn"
 )
 
-// Parts are what training makes.
+// Parts are what training makes. Model files store the field names of Parts and of the types in it, so those must not
+// change.
 type Parts struct {
 	Hearing     Hearing
 	Calibration Calibration
@@ -26,11 +27,11 @@ type Parts struct {
 	ClassNetwork, VoiceNetwork tdnn.Network
 	// Worlds are by WideView and NarrowView.
 	Worlds [2]*World
-	// TurnWorld is the small world model with which a recording is divided among its speakers.
+	// TurnWorld is the small world model that segmentation uses.
 	TurnWorld *World
-	// Cohort are voices of the world, against which scores are normalised.
+	// Cohort holds the voiceprints against which scores are normalised.
 	Cohort []Voiceprint
-	// Embeddings are the neural network's view of the cohort, if it was there at training.
+	// Embeddings are the cohort's neural views. They are empty if training had no speaker network.
 	Embeddings [][]float32
 	// Classes are the tracking paper's generic classes.
 	Classes map[string]*gmm.Mixture
@@ -43,10 +44,10 @@ type Model struct {
 	id        [idSize]byte
 	views     [Views]view
 	printSize int
-	// A voiceprint has its notes between these two offsets.
-	notesFrom, notesTo int
-	tier               tier
-	networks           Networks
+	// A voiceprint has its metadata between these two offsets.
+	metadataFrom, metadataTo int
+	tier                     tier
+	networks                 Networks
 }
 
 const idSize = 8
@@ -63,11 +64,11 @@ var Default = sync.OnceValue(func() *Model {
 	return m
 })
 
-// A model's file is the signature, the gob of its contents, its bulk, and the SHA-256 of all that.
-// The bulk is the worlds' directions and the cohort. It is used where it lies, for a quick start.
+// A model's file is the signature, the gob of its contents, the bulk data, and the SHA-256 of all that. The bulk data
+// is the worlds' directions and the cohort. It is used without copying, for a quick start.
 const signature = "indexd model 2\n"
 
-// contents lists the classes, since the order of a map would change the file from run to run.
+// contents holds the classes in a list, since the order of a map would change the file from run to run.
 type contents struct {
 	Parts      Parts
 	ClassNames []string
@@ -142,8 +143,8 @@ func Load(data []byte) (*Model, error) {
 	m.addView(NarrowView, twoBits{}, len(m.Worlds[NarrowView].Centre))
 	m.addView(SketchView, signedBytes{}, m.VoiceNetwork.Outputs())
 	if !format1 {
-		m.notesFrom, m.notesTo = m.printSize, m.printSize+notesSize
-		m.printSize = m.notesTo
+		m.metadataFrom, m.metadataTo = m.printSize, m.printSize+metadataSize
+		m.printSize = m.metadataTo
 	}
 	if bulk.Len() != c.CohortSize*m.printSize {
 		return nil, errors.New("the model is damaged: its parts do not fit together")

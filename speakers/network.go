@@ -37,7 +37,7 @@ type Networks struct {
 	Segmenter Segmenter
 }
 
-// ErrNoNetwork is the refusal of a neural model to run without a network that its tier uses.
+// ErrNoNetwork means that a neural model was asked to run without a network that its tier uses.
 var ErrNoNetwork = errors.New("this model needs a network that is not loaded")
 
 // tier says which networks a model uses. Each tier of a model has its own ID, because it gives
@@ -88,12 +88,12 @@ func (m *Model) onTier(t tier) (*Model, error) {
 	}
 	neural := *m
 	if !m.Neural() {
-		neural.becomeNeural(t)
+		neural.setTier(t)
 	}
 	return &neural, nil
 }
 
-func (m *Model) becomeNeural(t tier) {
+func (m *Model) setTier(t tier) {
 	// Stored voiceprints hold these IDs, so the rule must not change: tier n inverts the nth last byte.
 	m.tier = t
 	m.id[idSize-int(t)] ^= 0xff

@@ -33,7 +33,7 @@ const (
 	partSeconds = 4 * iota
 	// partScale gives the vector a length of one.
 	partScale
-	// partMean and partSpread describe its cosines with the nearest voices of the cohort.
+	// partMean and partSpread are the mean and deviation of its cosines with the nearest cohort voices.
 	partMean
 	partSpread
 	partVector
@@ -64,7 +64,7 @@ func (v *view) cohortCosines(p part) []float32 {
 	return cosines
 }
 
-// nearShare of the cohort, the nearest voices, set the scale of a voice's scores.
+// Scores are normalised against the nearest nearShare of the cohort.
 const nearShare = 0.15
 
 func (v *view) code(p part, vector []float32, seconds float32) {
@@ -73,7 +73,7 @@ func (v *view) code(p part, vector []float32, seconds float32) {
 	p.set(partScale, float32(1/math.Sqrt(float64(1+v.dot(p[partVector:], p[partVector:])))))
 }
 
-// write codes a vector and places it among the cohort.
+// write encodes a vector, and stores its statistics against the cohort.
 func (v *view) write(p part, vector []float32, seconds float32) {
 	v.code(p, vector, seconds)
 	if len(v.cohort) == 0 {
@@ -81,7 +81,7 @@ func (v *view) write(p part, vector []float32, seconds float32) {
 	}
 	cosines := v.cohortCosines(p)
 	slices.Sort(cosines)
-	// The very nearest may be this same person, so it is left out.
+	// The nearest cohort voice may be the same person, so it is left out.
 	near := cosines[int((1-nearShare)*float64(len(cosines)))-1 : len(cosines)-1]
 	var mean, variance float32
 	for _, c := range near {
@@ -94,22 +94,22 @@ func (v *view) write(p part, vector []float32, seconds float32) {
 	p.set(partSpread, float32(math.Sqrt(float64(variance)+1e-8)))
 }
 
-// score is how far the cosine of two voices stands out from their cosines with the voices of the
-// cohort that are most like each, in standard deviations (adaptive symmetric normalisation).
+// score is the cosine of two voices after adaptive symmetric normalisation: how many standard deviations it lies
+// above each voice's cosines with its nearest cohort voices.
 func (v *view) score(first, second Voiceprint) float64 {
 	a, b := v.in(first), v.in(second)
 	cosine := v.cosine(a, b)
 	return float64((cosine-a.get(partMean))/a.get(partSpread)+(cosine-b.get(partMean))/b.get(partSpread)) / 2
 }
 
-// reliability is the cosine that two voiceprints of one voice would have, if half of each were
-// chance at so many seconds.
+// reliability is the expected cosine of two voiceprints of the same voice, given their lengths. seconds is the length
+// at which a voiceprint is half noise.
 func (v *view) reliability(a, b Voiceprint, seconds float32) float64 {
 	x, y := float64(v.in(a).get(partSeconds)), float64(v.in(b).get(partSeconds))
 	return math.Sqrt(x / (x + float64(seconds)) * (y / (y + float64(seconds))))
 }
 
-// likeness is the cosine that two voices would have with endless speech.
+// likeness estimates the cosine that two voices would have with unlimited speech.
 func (v *view) likeness(a, b Voiceprint, chanceSeconds float32) float64 {
 	return float64(v.cosine(v.in(a), v.in(b))) / v.reliability(a, b, chanceSeconds)
 }

@@ -18,7 +18,7 @@ type Voiceprint []byte
 // Model is the ID of the model that made the voiceprint.
 func (v Voiceprint) Model() string { return hex.EncodeToString(v[:min(len(v), idSize)]) }
 
-// Evidence is what has been heard of a voice. Unlike voiceprints, evidence adds up without loss.
+// Evidence holds the sufficient statistics of a voice's speech. Unlike voiceprints, they can be added without loss.
 type Evidence struct {
 	seconds [Views]float32
 	stats   [2]gmm.Stats
@@ -27,7 +27,7 @@ type Evidence struct {
 	spectra spectra
 }
 
-// NewEvidence is that of no speech.
+// NewEvidence makes empty evidence.
 func (m *Model) NewEvidence() *Evidence {
 	return &Evidence{
 		stats:   [2]gmm.Stats{m.Worlds[WideView].Mixture.NewStats(), m.Worlds[NarrowView].Mixture.NewStats()},
@@ -47,9 +47,9 @@ func (e *Evidence) Add(other *Evidence) {
 	}
 }
 
-// Hear adds speech to the evidence. The stretches share their conditions: all are of telephone
-// quality or none is.
-func (m *Model) Hear(e *Evidence, stretches []Stretch, narrow bool) {
+// AddSpeech adds speech to the evidence. All stretches must be of telephone quality if narrow is set, and none if
+// not.
+func (m *Model) AddSpeech(e *Evidence, stretches []Stretch, narrow bool) {
 	var seconds float32
 	for _, s := range stretches {
 		seconds += float32(s.Bands.Rows) * mfcc.Hop / mfcc.Rate
@@ -59,28 +59,28 @@ func (m *Model) Hear(e *Evidence, stretches []Stretch, narrow bool) {
 		for block := range s.Embeddings.Rows {
 			embedding := s.Embeddings.Row(block)
 			vec.AddScaled(e.vectors[NeuralView], 1, embedding)
-			// Its length is one if the block was heard, and zero if not.
+			// Its length is one if the speaker network ran on the block, and zero if not.
 			e.seconds[NeuralView] += vec.Dot(embedding, embedding) / 10
 		}
 	}
 	e.seconds[SketchView] += seconds
-	loud, room := loudFrames(stretches, thinnedFrames), scratches.Get().(*scratch)
-	defer scratches.Put(room)
+	loud, buffers := loudFrames(stretches, thinnedFrames), scratches.Get().(*scratch)
+	defer scratches.Put(buffers)
 	for i, s := range stretches {
-		e.spectra.hear(s, loud[i])
+		e.spectra.addFrames(s, loud[i])
 	}
 	// Both bands have the same floor.
-	stretches = m.Worlds[WideView].FrontEnd.floored(&room.floored, stretches, loud)
+	stretches = m.Worlds[WideView].FrontEnd.floored(&buffers.floored, stretches, loud)
 	for band, world := range m.Worlds {
-		// A wide voice is heard in both bands, or it could never be linked to a call.
+		// A wide-band voice gets both views, or it could never be matched with a telephone call.
 		if band == NarrowView || !narrow {
-			world.Mixture.Accumulate(e.stats[band], world.FrontEnd.features(room, stretches, loud, world.transform))
+			world.Mixture.Accumulate(e.stats[band], world.FrontEnd.features(buffers, stretches, loud, world.transform))
 			e.seconds[band] += seconds
 		}
 	}
 }
 
-// Print sums up evidence.
+// Print makes a voiceprint from evidence.
 func (m *Model) Print(e *Evidence) Voiceprint { return m.print(e, func(int, []float32) {}) }
 
 // print lets adjust change each view's vector before it is coded.
@@ -107,35 +107,37 @@ func (m *Model) newVoiceprint() Voiceprint {
 	return voiceprint
 }
 
-// notesSize is the size of what a voiceprint says besides its views: a byte of doubts, and its channel.
-const notesSize = 1 + channelSize
+// metadataSize is the size of what a voiceprint holds besides its views: a byte of flags, and its channel.
+const metadataSize = 1 + channelSize
 
-// The doubts that a voiceprint is of one person.
+// These flags mark a voiceprint that may be of more than one person.
 const (
 	// knownMixed is set if two people were merged.
 	knownMixed = 1 << iota
-	// crowdedAndWorn is set if others share the voice's microphone, on a carrier that hides much of
-	// what tells them apart. The built-in segmenter then often takes two for one.
-	crowdedAndWorn
+	// sharedWornChannel is set if others share the voice's microphone and the recording is worn. The built-in
+	// segmenter then often merges two people.
+	sharedWornChannel
 )
 
-// notes are empty in format 1.
-func (m *Model) notes(voiceprint Voiceprint) []byte { return voiceprint[m.notesFrom:m.notesTo] }
-
-// doubts are those of two voiceprints together.
-func (m *Model) doubts(a, b Voiceprint) byte {
-	if m.notesFrom == m.notesTo {
-		return 0
-	}
-	return a[m.notesFrom] | b[m.notesFrom]
+// metadata is empty in format 1.
+func (m *Model) metadata(voiceprint Voiceprint) []byte {
+	return voiceprint[m.metadataFrom:m.metadataTo]
 }
 
-func (m *Model) doubt(voiceprint Voiceprint, doubt byte) {
-	copy(m.notes(voiceprint), []byte{m.doubts(voiceprint, voiceprint) | doubt})
+// flags returns the flags that are set in either voiceprint.
+func (m *Model) flags(a, b Voiceprint) byte {
+	if m.metadataFrom == m.metadataTo {
+		return 0
+	}
+	return a[m.metadataFrom] | b[m.metadataFrom]
+}
+
+func (m *Model) setFlag(voiceprint Voiceprint, flag byte) {
+	copy(m.metadata(voiceprint), []byte{m.flags(voiceprint, voiceprint) | flag})
 }
 
 // MarkMixed notes that a voiceprint is of more than one person, so that it gets no name and no links.
-func (m *Model) MarkMixed(voiceprint Voiceprint) { m.doubt(voiceprint, knownMixed) }
+func (m *Model) MarkMixed(voiceprint Voiceprint) { m.setFlag(voiceprint, knownMixed) }
 
 func (m *Model) check(voiceprint Voiceprint) error {
 	if len(voiceprint) != m.printSize || [idSize]byte(voiceprint) != m.id {
@@ -144,8 +146,8 @@ func (m *Model) check(voiceprint Voiceprint) error {
 	return nil
 }
 
-// enoughSeconds is the speech at which a sample has half of the greatest weight: another occasion
-// tells more about a speaker than more of the same one does.
+// A sample of enoughSeconds gets half of the greatest weight. The weight is limited because another recording tells
+// more about a speaker than more speech from the same one.
 const enoughSeconds = 20
 
 // Combine makes a speaker's voiceprint from those of their samples, or a group's from its voices'.

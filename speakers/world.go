@@ -11,7 +11,8 @@ import (
 // relevance is the number of frames at which a Gaussian's own mean and the world's weigh the same.
 const relevance = 4
 
-// World is the mixture of all voices in one frequency band, from which each voice's is adapted.
+// World is a universal background model: a mixture of all voices in one frequency band. Each voice's mixture is
+// adapted from it.
 type World struct {
 	FrontEnd FrontEnd
 	Mixture  *gmm.Mixture
@@ -25,8 +26,8 @@ type World struct {
 	scales    []float32
 }
 
-// Direction is a unit vector, rounded to signed bytes, and the share of it to take out of
-// a supervector, divided by its squared length.
+// Direction is a direction to remove from supervectors. Values is its vector, in signed bytes. Weight is the share to
+// remove, divided by the vector's squared length.
 type Direction struct {
 	Values []byte
 	Weight float32
@@ -42,17 +43,16 @@ func NewWorld(bank mfcc.Config, front FrontEnd, mixture *gmm.Mixture) *World {
 	return w
 }
 
-// LoudFeatures calls use with the features of the louder frames of some stretches, normalised
-// together, and with each stretch's list of those frames. They last only for that call.
+// LoudFeatures calls use with the features of the louder frames of some stretches, normalised together, and with each
+// stretch's list of those frames. Both are valid only during that call.
 func (w *World) LoudFeatures(stretches []Stretch, use func(features vec.Matrix, frames [][]int)) {
-	loud, room := loudFrames(stretches, math.MaxInt), scratches.Get().(*scratch)
-	defer scratches.Put(room)
-	use(w.FrontEnd.features(room, w.FrontEnd.floored(&room.floored, stretches, loud), loud, w.transform), loud)
+	loud, buffers := loudFrames(stretches, math.MaxInt), scratches.Get().(*scratch)
+	defer scratches.Put(buffers)
+	use(w.FrontEnd.features(buffers, w.FrontEnd.floored(&buffers.floored, stretches, loud), loud, w.transform), loud)
 }
 
-// Supervector is the adapted mixture as one unit vector. It is scaled so that the product of two
-// is the linear form of the likelihood ratio between one voice's mixture and the world's, on the
-// other voice.
+// Supervector is the adapted mixture as one unit vector. It is scaled so that the dot product of two is the linear
+// approximation of the likelihood ratio between one voice's mixture and the world's, on the other voice.
 func (w *World) Supervector(stats gmm.Stats) []float32 {
 	vector := w.Mixture.Shifts(stats, relevance).Data
 	for i, scale := range w.scales {
@@ -62,7 +62,7 @@ func (w *World) Supervector(stats gmm.Stats) []float32 {
 	return vector
 }
 
-// damped is the supervector with what does not tell voices apart taken out.
+// damped is the supervector after the centre and the Damping directions are removed.
 func (w *World) damped(stats gmm.Stats) []float32 {
 	vector := w.Supervector(stats)
 	vec.AddScaled(vector, -1, w.Centre)

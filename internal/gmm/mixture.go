@@ -37,8 +37,8 @@ func New(weights []float32, means, variances vec.Matrix) *Mixture {
 // batch is the number of frames that are scored together, within the first-level cache.
 const batch = 32
 
-// score gives each frame, as [x, x²], with its components' densities over the largest one's, their
-// sum, and the log of the largest.
+// score visits each frame, as [x, x²], with its components' densities divided by the largest, their sum, and the log
+// of the largest.
 func (m *Mixture) score(frames vec.Matrix, each func(i int, powers, densities []float32, sum, peak float32)) {
 	dims := m.Means.Cols
 	powers, densities := vec.NewMatrix(batch, 2*dims), vec.NewMatrix(batch, len(m.Weights))
@@ -69,7 +69,7 @@ func (m *Mixture) LogLikelihoods(frames vec.Matrix) []float32 {
 	return sums
 }
 
-// EachShares gives, for each frame, the share of it that each component accounts for.
+// EachShares visits each frame with the posterior probability of each component.
 func (m *Mixture) EachShares(frames vec.Matrix, each func(frame int, shares []float32)) {
 	m.score(frames, func(i int, _, densities []float32, sum, _ float32) {
 		vec.Scale(densities, 1/sum)
@@ -77,7 +77,7 @@ func (m *Mixture) EachShares(frames vec.Matrix, each func(frame int, shares []fl
 	})
 }
 
-// Stats are the frames that each component accounts for, and the sums of their x or [x, x²].
+// Stats are sufficient statistics: each component's count of frames, and the sums of their x or [x, x²].
 type Stats struct {
 	Counts []float32
 	Sums   vec.Matrix
@@ -94,7 +94,7 @@ func (s Stats) Add(other Stats) {
 	vec.AddScaled(s.Sums.Data, 1, other.Sums.Data)
 }
 
-// leastShare prunes components that account for next to nothing of a frame.
+// Components with a posterior probability under leastShare are skipped.
 const leastShare = 0.01
 
 // Accumulate adds frames to the statistics.

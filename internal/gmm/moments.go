@@ -10,8 +10,8 @@ import (
 // MaxDims is the most dimensions that Moments take.
 const MaxDims = 39
 
-// Moments are what a full-covariance Gaussian needs to know of some frames: the lower triangle,
-// row by row, of the sum of [1, x]ᵀ[1, x]. Those of separate frames add up.
+// Moments are the sufficient statistics of a full-covariance Gaussian: the lower triangle, row by row, of the sum of
+// [1, x]ᵀ[1, x]. The moments of separate frames can be added.
 type Moments []float64
 
 // NewMoments makes the moments of no frames.

@@ -45,7 +45,7 @@ func (m *Mixture) reestimate(frames vec.Matrix, floor []float32) *Mixture {
 	stats := Stats{make([]float32, size), vec.NewMatrix(size, 2*dims)}
 	m.Accumulate(stats, frames)
 	weights, means, variances := make([]float32, size), vec.NewMatrix(size, dims), vec.NewMatrix(size, dims)
-	// A trace of the old component keeps one that gets no frames in its place.
+	// A small weight on the old component keeps it in place if it gets no frames.
 	const trace = 1e-3
 	for k, n := range stats.Counts {
 		n += trace

@@ -13,7 +13,7 @@ func Viterbi(scores vec.Matrix, changeCost func(step int) float32) []int {
 		return nil
 	}
 	states := scores.Cols
-	// A state is entered from itself or from the best one, so a step needs a bit for each.
+	// A state is entered from itself or from the best state, so backtracking needs one bit per state and step.
 	changed, path := make([]bool, scores.Rows*states), make([]int, scores.Rows)
 	totals := make([]float32, states)
 	for step := range scores.Rows {

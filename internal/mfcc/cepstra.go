@@ -6,8 +6,8 @@ import (
 	"indexd/internal/vec"
 )
 
-// DCT is the orthonormal type II cosine transform, as a matrix that takes a row of so many bands
-// to count cepstra from the given one on.
+// DCT is the orthonormal type II cosine transform, as a matrix. It maps a row of bands to count cepstra, starting
+// with number first.
 func DCT(bands, first, count int) vec.Matrix {
 	dct := vec.NewMatrix(bands, count)
 	for band := range bands {

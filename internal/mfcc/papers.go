@@ -11,8 +11,8 @@ const (
 	quietestPeak = -4
 )
 
-// paperFrames gives cepstra 1 to 12 in the first of so many columns, and the log energy, for every
-// 10 ms. The last frames run on into silence.
+// paperFrames returns a row for every 10 ms, whose first columns are cepstra 1 to 12, and each frame's log energy.
+// The last frames are padded with silence.
 func paperFrames(samples []float32, window, bands int, preemphasis float32, columns int) (vec.Matrix, []float32) {
 	bank := NewBank(Config{Window: Hamming(window), Hop: paperHop, Bands: bands, High: Rate / 2, Preemphasis: preemphasis, Floor: paperFloor})
 	count := len(samples) / paperHop

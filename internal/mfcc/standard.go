@@ -35,9 +35,8 @@ func Peaks(energy []float32) []float32 {
 	return peaks
 }
 
-// Level fills dst with the bands relative to the peak around them, between about -2 and 2, so
-// that a network's input does not depend on the recording's gain. It looks no further under the
-// peak than depth, a natural log.
+// Level fills dst with the bands relative to the local peak, scaled to between about -2 and 2, so that a network's
+// input does not depend on the recording's gain. Values more than depth, a natural log, under the peak are clipped.
 func Level(dst, bands vec.Matrix, energy []float32, depth float32) {
 	var ones, middle [Bands]float32
 	for i := range ones {
@@ -53,8 +52,8 @@ func Level(dst, bands vec.Matrix, energy []float32, depth float32) {
 	}
 }
 
-// Centre subtracts from each frame a moving average of those within so many blocks of ten frames.
-// That removes a microphone's or a line's fixed colouring. A reach of 0 changes nothing.
+// Centre subtracts from each frame the mean of the frames within reach blocks of ten frames. That removes the fixed
+// frequency response of a microphone or a line. A reach of 0 changes nothing.
 func Centre(frames vec.Matrix, reach int) {
 	if reach == 0 {
 		return

@@ -85,8 +85,8 @@ func filesBelow(folder string) (paths []string) {
 	return paths
 }
 
-// resembles tells cheaply whether a file is worth trying: it has the network's name, or it is
-// within a tenth of the network's size and starts as ONNX files do.
+// resembles is a quick check of whether a file may be this network: it has the network's name, or it is within a
+// tenth of the network's size and starts as ONNX files do.
 func (f File) resembles(path string) bool {
 	if filepath.Base(path) == f.name {
 		return true

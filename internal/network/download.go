@@ -17,13 +17,13 @@ const Hub = "https://huggingface.co"
 // Download installs in dir each network that is missing or damaged there, from Hub or a mirror of it.
 // It reports its progress in bytes. One that fails does not stop the other, and its file stays as it was.
 func Download(ctx context.Context, hub, dir string, progress func(done, total int)) error {
-	return downloader{hub: hub, patience: time.Minute}.download(ctx, files, dir, progress)
+	return downloader{hub: hub, stallLimit: time.Minute}.download(ctx, files, dir, progress)
 }
 
 type downloader struct {
 	hub string
-	// patience is how long the hub may send nothing.
-	patience time.Duration
+	// stallLimit is how long the hub may send nothing.
+	stallLimit time.Duration
 }
 
 func (d downloader) download(ctx context.Context, wanted []File, dir string, progress func(done, total int)) error {
@@ -62,7 +62,7 @@ func (d downloader) fetch(ctx context.Context, f File, progress func(done int)) 
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := time.AfterFunc(d.patience, func() { cancel(fmt.Errorf("nothing came for %s", d.patience)) })
+	stall := time.AfterFunc(d.stallLimit, func() { cancel(fmt.Errorf("no data arrived for %s", d.stallLimit)) })
 	defer stall.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
@@ -79,7 +79,7 @@ func (d downloader) fetch(ctx context.Context, f File, progress func(done int)) 
 	var model bytes.Buffer
 	for model.Len() <= f.size {
 		_, err := io.CopyN(&model, response.Body, 32<<10)
-		stall.Reset(d.patience)
+		stall.Reset(d.stallLimit)
 		progress(min(model.Len(), f.size))
 		if errors.Is(err, io.EOF) {
 			break
@@ -89,7 +89,7 @@ func (d downloader) fetch(ctx context.Context, f File, progress func(done int)) 
 		}
 	}
 	if got := checksum(model.Bytes()); got != f.sha256 {
-		return nil, fmt.Errorf("what came has the SHA-256 %s, not %s", got, f.sha256)
+		return nil, fmt.Errorf("the download has the SHA-256 %s, not %s", got, f.sha256)
 	}
 	return model.Bytes(), nil
 }

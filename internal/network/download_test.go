@@ -124,7 +124,7 @@ func TestFailedDownloadChangesNothing(t *testing.T) {
 	}{
 		"refused":   {http.NotFound, "404 Not Found"},
 		"cut short": {sendHalf, "unexpected EOF"},
-		"stalled":   {sendHalfAndHang, "nothing came for 1s"},
+		"stalled":   {sendHalfAndHang, "no data arrived for 1s"},
 		"altered":   {func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(bytes.ToUpper(payload)) }, "SHA-256"},
 		"endless": {func(w http.ResponseWriter, r *http.Request) {
 			for r.Context().Err() == nil {
@@ -135,7 +135,7 @@ func TestFailedDownloadChangesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d, dir := downloader{startHub(t, c.hub), time.Minute}, folderWith(t, Speaker, []byte("earlier"))
 			if name == "stalled" {
-				d.patience = time.Second
+				d.stallLimit = time.Second
 			}
 			err := d.download(t.Context(), []File{withPayload(Speaker)}, dir, noProgress)
 			if err == nil || !strings.Contains(err.Error(), c.want) {

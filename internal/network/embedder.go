@@ -16,11 +16,11 @@ const (
 	// MinSamples is the least that Embed takes: a quarter of a second.
 	MinSamples = mfcc.Rate / 4
 
-	// maxSamples is the most that the network hears at once, which bounds its memory.
+	// maxSamples is the longest input for one run of the network, which limits its memory.
 	maxSamples = 20 * mfcc.Rate
 )
 
-var errNotNumbers = errors.New("the speech holds samples that are not numbers")
+var errNotNumbers = errors.New("the speech holds samples that are NaN or infinite")
 
 // Embedder is the speaker network, 3D-Speaker's CAM++ (Wang et al., 2023). It is safe for concurrent
 // use. Each call of Embed uses one core.
@@ -29,9 +29,9 @@ type Embedder struct{ *session }
 // OpenEmbedder loads the speaker network from dir.
 func OpenEmbedder(dir string) (*Embedder, error) { return openNetwork[Embedder](Speaker, dir) }
 
-// Embed describes the voice in 16 kHz speech by a vector of length 1, so that the dot product of two
-// is their cosine. The speech's level does not matter. The network works in steps of two seconds, so
-// multiples of that waste nothing; more than 20 seconds are heard in equal pieces and averaged.
+// Embed describes the voice in 16 kHz speech by a unit vector. The speech's level does not matter. The network works
+// in steps of two seconds, so multiples of that waste nothing. More than 20 seconds are cut into equal pieces, whose
+// embeddings are averaged.
 func (n *Embedder) Embed(samples []float32) ([]float32, error) {
 	if len(samples) < MinSamples {
 		return nil, fmt.Errorf("an embedding needs %d samples of speech, not %d", MinSamples, len(samples))

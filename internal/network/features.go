@@ -13,14 +13,14 @@ const (
 	frameSize = 400
 	frameHop  = 160
 
-	// level is the root mean square that speech is brought to. The bands of a quiet recording
-	// would otherwise sink to the floor under their logarithm.
+	// level is the root mean square that speech is scaled to. The bands of a quiet recording would otherwise fall
+	// below the filter bank's floor.
 	level = 0.05
 
 	// stepFrames is the length of the segments that the network averages over. The published file
 	// divides a shorter last segment by the full length, so it is only ever given whole ones.
 	stepFrames = 200
-	// spareFrames are so few that they are dropped rather than made up to a whole step.
+	// A remainder of up to spareFrames is dropped instead of being padded to a whole step.
 	spareFrames = 25
 )
 
@@ -37,24 +37,24 @@ var kaldiBanks = sync.Pool{New: func() any {
 
 // features is the speaker network's input: filter banks less their mean, repeated to fill whole steps.
 func features(samples []float32) vec.Matrix {
-	heard := filterBanks(samples, float32(gainToLevel(samples)))
-	steps := max(1, (heard.Rows-spareFrames+stepFrames-1)/stepFrames)
+	energies := filterBanks(samples, float32(gainToLevel(samples)))
+	steps := max(1, (energies.Rows-spareFrames+stepFrames-1)/stepFrames)
 	input := vec.NewMatrix(steps*stepFrames, bands)
-	heard = heard.Slice(0, min(heard.Rows, input.Rows))
+	energies = energies.Slice(0, min(energies.Rows, input.Rows))
 	average := make([]float32, bands)
-	for i := range heard.Rows {
-		vec.AddScaled(average, 1/float32(heard.Rows), heard.Row(i))
+	for i := range energies.Rows {
+		vec.AddScaled(average, 1/float32(energies.Rows), energies.Row(i))
 	}
 	for i := range input.Rows {
-		copy(input.Row(i), heard.Row(i%heard.Rows))
+		copy(input.Row(i), energies.Row(i%energies.Rows))
 		vec.AddScaled(input.Row(i), -1, average)
 	}
 	return input
 }
 
-// filterBanks are the log mel energies of the samples times gain. Kaldi takes from each frame its own
-// mean, so frames cannot share samples. It also pre-emphasises each alone, but that only changes the
-// first sample, where the window is zero.
+// filterBanks returns the log mel energies of the samples times gain. Kaldi subtracts each frame's own mean, so
+// frames cannot share samples. It also pre-emphasises each frame alone, but that only changes the first sample, where
+// the window is zero.
 func filterBanks(samples []float32, gain float32) vec.Matrix {
 	frames := vec.NewMatrix((len(samples)-frameSize)/frameHop+1, frameSize)
 	for i := range frames.Rows {

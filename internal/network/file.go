@@ -12,7 +12,7 @@ import (
 	"indexd/internal/onnx"
 )
 
-// Credit says whose the networks are, and on what terms.
+// Credit names the networks' authors and licences.
 const Credit = `The speaker network is CAM++ by the 3D-Speaker project, under the Apache License 2.0
   ` + speakerOriginal + `
   https://www.apache.org/licenses/LICENSE-2.0
@@ -138,7 +138,7 @@ func (f File) readChecked(path string) ([]byte, error) {
 	}
 	session, err := f.load(model)
 	if errors.Is(err, ErrNoRuntime) {
-		return nil, fmt.Errorf("it is not the published file, so it must be tried out, but %w", err)
+		return nil, fmt.Errorf("it is not the published file, so indexd must run it to check it, but %w", err)
 	}
 	if err != nil {
 		return nil, err

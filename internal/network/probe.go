@@ -21,8 +21,8 @@ var probeAnswer []byte
 // minProbeCosine allows for rounding, which differs between processors, runtimes and exports.
 const minProbeCosine = 0.9999
 
-// probeEmbedder recognises the speaker network by what it computes, since two exports of it differ in their bytes.
-// Cohort and calibration hold for this network only, and another one would give wrong names.
+// probeEmbedder recognises the speaker network by its output for a test signal, since two exports of it differ in
+// their bytes. The cohort and calibration are valid only for this network; another would give wrong names.
 func probeEmbedder(session *onnx.Session) error {
 	var want [Dim]float32
 	if err := json.Unmarshal(probeAnswer, &want); err != nil {

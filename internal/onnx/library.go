@@ -21,7 +21,7 @@ var loaded struct {
 	api *api
 }
 
-// load remembers success only, so a daemon finds a runtime that is installed while it runs.
+// load caches only success, so a daemon finds a runtime that is installed while it runs.
 func load() (*api, error) {
 	loaded.Lock()
 	defer loaded.Unlock()

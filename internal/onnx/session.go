@@ -80,7 +80,7 @@ func (s *Session) Run(input, output Tensor) error {
 	return s.api.check(s.api.run(s.session, 0, &inputName, &inputValue, 1, &outputName, 1, &outputValue))
 }
 
-// lend lets the runtime use a tensor's own memory for as long as it is pinned.
+// lend gives the runtime a tensor's memory without copying it. The value is valid while the memory is pinned.
 func (s *Session) lend(t Tensor, pins *runtime.Pinner) (name *byte, value handle, err error) {
 	if len(t.Data) == 0 {
 		return nil, 0, fmt.Errorf("tensor %s is empty", t.Name)

@@ -42,14 +42,14 @@ func (n Network) parameters() []vec.Matrix {
 	return all
 }
 
-// Gradient sums a loss's slope with respect to each weight. Each goroutine needs its own.
+// Gradient sums a loss's derivative with respect to each weight. Each goroutine needs its own.
 type Gradient struct {
 	network, sums Network
 	transposed    []vec.Matrix
 	slopes        []vec.Matrix
 }
 
-// Backward adds the gradient for a pass, given its input and the loss's slope at its output.
+// Backward adds the gradient of a pass, given its input and the loss's derivative at its output.
 func (g *Gradient) Backward(p *Pass, in, slope vec.Matrix) {
 	for i := len(g.network) - 1; i >= 0; i-- {
 		layer, below := g.network[i], in
@@ -71,7 +71,7 @@ func (g *Gradient) Backward(p *Pass, in, slope vec.Matrix) {
 			vec.AddProduct(layer.windows(*next).Columns(at, at+below.Cols), slope, g.transposed[i].Columns(at, at+below.Cols))
 		}
 		for j, active := range below.Data {
-			// The mask is all ones unless the output was rectified. A branch here would be a guess.
+			// The mask is all ones unless the output was rectified. A branch here would often be mispredicted.
 			mask := uint32(-int32(math.Float32bits(active)) >> 31)
 			next.Data[j] = math.Float32frombits(math.Float32bits(next.Data[j]) & mask)
 		}

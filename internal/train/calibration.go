@@ -10,11 +10,11 @@ func calibration() speakers.Calibration {
 		Linking: speakers.ByKind(
 			speakers.Terms{
 				speakers.WideView: 0.49, speakers.SketchLikenessTerm: 11.4,
-				speakers.CrowdTerm: -0.4, speakers.ReliabilityTerm: -17.3, speakers.ConstantTerm: -0.9,
+				speakers.OtherVoicesTerm: -0.4, speakers.ReliabilityTerm: -17.3, speakers.ConstantTerm: -0.9,
 			},
 			speakers.Terms{
 				speakers.WideView: 0.11, speakers.NarrowView: 0.11, speakers.NeuralLikenessTerm: 19.2,
-				speakers.CrowdTerm: -0.4, speakers.ReliabilityTerm: -2.1, speakers.ConstantTerm: -16,
+				speakers.OtherVoicesTerm: -0.4, speakers.ReliabilityTerm: -2.1, speakers.ConstantTerm: -16,
 			},
 		),
 		// Each constant is lowered a little, because a wrong name costs more than a missed one.

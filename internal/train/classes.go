@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// A generic class learns from so many excerpts for each clip of speech, and no more than
-	// mostExcerpts: an hour.
+	// A generic class is trained on excerptsPerClip excerpts for each clip of speech, and on at most mostExcerpts: an
+	// hour.
 	excerptsPerClip = 4
 	mostExcerpts    = 900
 	excerptSamples  = 4 * rate
@@ -66,7 +66,7 @@ func (s *simulator) classExcerpt(condition tracking.Condition, speech []Clip) []
 		// From silence up to noise as loud as speech.
 		x, loudness = s.noise(excerptSamples), s.logBetween(1e-6, 0.1)
 	case tracking.Wide:
-		// A mixture this small cannot cover every fault, so it learns few.
+		// A mixture this small cannot model every distortion, so it is trained on few.
 		if x = s.excerpt(s.pick(speech), 1, excerptSamples); s.chance(0.3) {
 			mix(x, s.noise(len(x)), s.between(8, 25))
 		}

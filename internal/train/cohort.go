@@ -20,7 +20,7 @@ func (c *Corpus) cohortSpeakers() [][]Clip {
 	return people[:min(cohortSize, len(people))]
 }
 
-// cohortPrints prints the cohort's speakers, every other one in simulated conditions.
+// cohortPrints makes the cohort's voiceprints. Every second speaker is put in simulated conditions.
 func cohortPrints(c *Corpus, model *speakers.Model, seed uint64) []speakers.Voiceprint {
 	people := c.cohortSpeakers()
 	prints := make([]speakers.Voiceprint, len(people))
@@ -33,12 +33,12 @@ func cohortPrints(c *Corpus, model *speakers.Model, seed uint64) []speakers.Voic
 func printOf(model *speakers.Model, take speakers.Stretch) speakers.Voiceprint {
 	_, take.Sketches = model.Describe(take.Bands, take.Energy, new(vec.Matrix))
 	evidence := model.NewEvidence()
-	model.Hear(evidence, []speakers.Stretch{take}, false)
+	model.AddSpeech(evidence, []speakers.Stretch{take}, false)
 	return model.Print(evidence)
 }
 
-// cohortEmbeddings has the network hear the cohort's speakers as it hears a recording's: in a few
-// probes. It hears only one band, so some of them are on the telephone.
+// cohortEmbeddings embeds each cohort speaker from a few probes, as the pipeline does. The neural view serves both
+// bands, so some speakers are put through a simulated telephone.
 func cohortEmbeddings(ctx context.Context, c *Corpus, network speakers.Embedder, seed uint64) ([][]float32, error) {
 	const probes, probeSamples = 5, segment.ProbeBlocks * segment.BlockSamples
 	people := c.cohortSpeakers()

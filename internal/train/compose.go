@@ -11,9 +11,9 @@ import (
 
 const pieceSeconds = 20
 
-// varied is the corpus with more music and noise, of which a corpus seldom has enough: the clips
-// at other speeds, and so many made-up pieces and songs. No speech is laid over the songs.
-func (c *Corpus) varied(seed uint64, count int) *Corpus {
+// augmented returns the corpus with more music and noise, of which a corpus seldom has enough. It adds the clips at
+// other speeds, and count synthetic pieces and songs. Songs are never used as background for speech.
+func (c *Corpus) augmented(seed uint64, count int) *Corpus {
 	atSpeeds := func(clips []Clip) (all []Clip) {
 		for _, clip := range clips {
 			for _, speed := range []float64{0.7, 0.84, 1, 1.19, 1.42} {
@@ -28,7 +28,7 @@ func (c *Corpus) varied(seed uint64, count int) *Corpus {
 	parallel.For(count, func(i int) {
 		s := newSimulator(more, seed, uint64(i))
 		beat, key := int(s.logBetween(0.11, 0.35)*rate), s.between(0, 12)
-		pieces[i].Samples, songs[i].Samples = s.band(beat, key), s.song(beat, key)
+		pieces[i].Samples, songs[i].Samples = s.ensemble(beat, key), s.song(beat, key)
 		if s.chance(0.25) {
 			mix(songs[i].Samples, s.song(beat, key), s.between(0, 10))
 		}
@@ -37,7 +37,7 @@ func (c *Corpus) varied(seed uint64, count int) *Corpus {
 	return more
 }
 
-// remix is music as no piece of the corpus has it: at any speed, layered, cut to a beat or distorted.
+// remix makes new music from the corpus: at another speed, layered, cut to a beat or distorted.
 func (s *simulator) remix(n int) []float32 {
 	x := s.excerpt(s.pick(s.corpus.Music), s.logBetween(0.7, 1.5), n)
 	if s.chance(0.25) {
@@ -102,8 +102,8 @@ func (t *tone) sound(out []float32, pitch float64, strength func(harmonic int) f
 	t.phase = math.Mod(t.phase+pitch*toneStep/rate, 1)
 }
 
-// band is a few instruments and perhaps drums.
-func (s *simulator) band(beat int, key float64) []float32 {
+// ensemble synthesises a few instruments, and perhaps drums.
+func (s *simulator) ensemble(beat int, key float64) []float32 {
 	out := s.instrument(beat*(1+s.IntN(3)), key, s.IntN(14))
 	for range s.IntN(3) {
 		mix(out, s.instrument(beat*(1+s.IntN(4)), key, 7+s.IntN(20)), s.between(-8, 10))
@@ -170,7 +170,7 @@ func (s *simulator) drums(beat int) []float32 {
 	return out
 }
 
-// song has a speaker's words sung: drawn out on their vowels, and on the notes of a tune.
+// song synthesises singing from a speaker's words, with long vowels on the notes of a tune.
 func (s *simulator) song(beat int, key float64) []float32 {
 	out := make([]float32, pieceSeconds*rate)
 	words, energy := s.bank.Compute(s.excerpt(s.corpus.Speech[s.IntN(len(s.corpus.Speech))], 1, len(out)))

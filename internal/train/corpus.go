@@ -34,11 +34,11 @@ type Clip struct {
 // Corpus is the training audio, by class.
 type Corpus struct {
 	Speech, Music, Noise []Clip
-	// The rest are made up.
+	// These are synthetic.
 	songs, hisses, rumbles []Clip
 }
 
-// Progress is told what is going on, and how much of it is done.
+// Progress is called with the current stage, and how much of it is done.
 type Progress func(what string, done, total int)
 
 // leastSamples is the shortest clip that is of use: a quarter of a second.

@@ -27,14 +27,14 @@ const (
 	sceneBlocks, shardScenes = 100, 8
 	blockFrames              = segment.BlockFrames
 	blockSamples             = segment.BlockSamples
-	// unknown marks a class of which a block says nothing.
+	// unknown marks a class that is left out of the loss for a block.
 	unknown = -1
 )
 
 // truth has a value for each generic class: 1, 0 or unknown.
 type truth [speakers.GenericClasses]float32
 
-// classNetwork learns the generic classes from made-up scenes.
+// classNetwork trains the class network on synthetic scenes.
 func classNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progress Progress) (tdnn.Network, error) {
 	network := tdnn.New(rand.New(rand.NewPCG(seed, 0)), mfcc.Bands, classShapes...)
 	learner := tdnn.NewLearner(network, shards)
@@ -148,7 +148,7 @@ func (s *simulator) clatter(n int) []float32 {
 	return out
 }
 
-// ofSex finds a clip of speech by one sex, which evens out a corpus, or any if that is rare.
+// ofSex finds a clip of speech by one sex, to balance the corpus. If that sex is rare, it returns any clip.
 func (s *simulator) ofSex(sex byte) (clip Clip) {
 	for range 20 {
 		if clip = s.corpus.Speech[s.IntN(len(s.corpus.Speech))]; clip.Sex == sex {

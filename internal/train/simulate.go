@@ -31,7 +31,7 @@ func (s *simulator) logBetween(low, high float64) float64 {
 	return low * math.Pow(high/low, s.Float64())
 }
 
-// pick chooses a clip, and prefers those of some seconds to jingles.
+// pick chooses a clip at random, and prefers longer ones.
 func (s *simulator) pick(clips []Clip) Clip {
 	for {
 		if clip := clips[s.IntN(len(clips))]; s.chance(float64(len(clip.Samples)) / (60 * rate)) {
@@ -73,7 +73,7 @@ func level(x []float32) float64 {
 	return math.Sqrt(float64(vec.Dot(x, x))/float64(len(x))) + 1e-9
 }
 
-// mix adds a sound to x, so many decibels under it.
+// mix adds a sound to x, at a level that is under decibels below that of x.
 func mix(x, sound []float32, under float64) {
 	vec.AddScaled(x, float32(level(x)/level(sound)*math.Pow(10, -under/20)), sound)
 }
@@ -90,7 +90,7 @@ func (s *simulator) noise(n int) []float32 {
 	return s.excerpt(s.pick(s.corpus.hisses), 1, n)
 }
 
-// hiss is white with no memory, and turns to a rumble as the memory nears one.
+// hiss is low-passed noise. It is white if memory is 0, and becomes a rumble as memory nears 1.
 func (s *simulator) hiss(n int, memory float32) []float32 {
 	out, noise := make([]float32, n), vec.Noise(s.Uint32())
 	var last float32

@@ -25,8 +25,8 @@ const LeastSpeakers = 50
 // The amounts of work at an effort of 1.
 const composedPieces, classSteps, voiceSteps = 600, 4000, 7000
 
-// hearing is that of every new model. Its depth of 52 dB leaves out what hiss covers or a codec drops.
-func hearing() speakers.Hearing {
+// featureSettings are those of every new model. The depth of 52 dB leaves out what hiss covers or a codec drops.
+func featureSettings() speakers.Hearing {
 	return speakers.Hearing{Bank: mfcc.Standard(), Depth: depth, CentreBlocks: centreBlocks, HighPass: 80, Dither: math.Pow(10, -38.0/20)}
 }
 
@@ -39,9 +39,9 @@ func Train(ctx context.Context, c *Corpus, o Options) (*speakers.Model, error) {
 	}
 	scaled := func(amount int) int { return int(math.Ceil(o.Effort * float64(amount))) }
 	o.Progress("Composing music", 0, 0)
-	c = c.varied(o.Seed, min(composedPieces, scaled(composedPieces)))
+	c = c.augmented(o.Seed, min(composedPieces, scaled(composedPieces)))
 
-	parts := speakers.Parts{Hearing: hearing(), Calibration: calibration()}
+	parts := speakers.Parts{Hearing: featureSettings(), Calibration: calibration()}
 	var err error
 	if parts.ClassNetwork, err = classNetwork(ctx, c, o.Seed, scaled(classSteps), o.Progress); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func Train(ctx context.Context, c *Corpus, o Options) (*speakers.Model, error) {
 	o.Progress("Learning the tracking paper's classes", 0, 0)
 	parts.Classes = paperClasses(c, o.Seed)
 
-	o.Progress("Printing the cohort", 0, 0)
+	o.Progress("Making the cohort's voiceprints", 0, 0)
 	withoutCohort, err := speakers.New(parts)
 	if err != nil {
 		return nil, err

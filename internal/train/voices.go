@@ -20,12 +20,12 @@ var voiceShapes = []tdnn.Shape{
 }
 
 const (
-	// voicePairs is the number of people in a batch, each heard twice.
+	// voicePairs is the number of people in a batch. Each has two excerpts.
 	voicePairs = 128
 	// passExcerpts is the number of excerpts that go through the network together.
 	passExcerpts  = 16
 	excerptBlocks = 20
-	// The loss multiplies cosines by sharpness, and wants a partner ahead by the margin.
+	// The loss multiplies cosines by sharpness. The same person's other excerpt must lead by partnerMargin.
 	sharpness, partnerMargin = 18, 0.1
 )
 
@@ -83,7 +83,7 @@ func voiceNetwork(ctx context.Context, c *Corpus, seed uint64, steps int, progre
 			passes[i].people = batch[i*passExcerpts/2:][:passExcerpts/2]
 		}
 		eachPass(func(_ int, p *voicePass, rows func(vec.Matrix) vec.Matrix) { p.forward(network, rows(embeddings)) })
-		slopes := contrast(embeddings)
+		slopes := contrastiveGradient(embeddings)
 		eachPass(func(shard int, p *voicePass, rows func(vec.Matrix) vec.Matrix) {
 			p.backward(learner.Gradients[shard], rows(slopes))
 		})
@@ -136,9 +136,9 @@ func (p *voicePass) backward(gradient *tdnn.Gradient, slopes vec.Matrix) {
 	gradient.Backward(&p.pass, p.input, p.slope)
 }
 
-// contrast is the slope of the loss with which each row must pick out its partner, the other one
-// of its pair, from all rows by their cosines. It scales the rows to unit length.
-func contrast(embeddings vec.Matrix) vec.Matrix {
+// contrastiveGradient is the gradient of a softmax loss in which each row must pick the other row of its pair, by
+// cosine, from all rows. It scales the rows to unit length.
+func contrastiveGradient(embeddings vec.Matrix) vec.Matrix {
 	n := embeddings.Rows
 	lengths := make([]float32, n)
 	for i := range n {

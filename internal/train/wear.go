@@ -130,7 +130,7 @@ func (s *simulator) steadyNoises() (hisses, rumbles []Clip) {
 	return hisses, rumbles
 }
 
-// conditions say what a sound goes through. One that is alone gets no voices behind it.
+// conditions say what a sound goes through. If alone is set, no background voices are added.
 type conditions struct{ narrow, musicBed, alone bool }
 
 // degrade puts speech in random conditions: first the room's, then the carrier's.
@@ -152,7 +152,7 @@ func (s *simulator) degrade(x []float32, c conditions) []float32 {
 	return s.wear(x)
 }
 
-// wear leaves a sound as a tape, a disc or a transmitter might.
+// wear distorts a sound as a tape, a disc or a transmitter might.
 func (s *simulator) wear(x []float32) []float32 {
 	switch draw := s.Float64(); {
 	case draw < 0.06:
@@ -183,8 +183,8 @@ func (s *simulator) wear(x []float32) []float32 {
 	return x
 }
 
-// features are the standard features of x through a random equaliser, whose ripples are about
-// so many decibels. With any ripple, they may also have been through a poor codec.
+// features are the standard features of x after a random equaliser, whose ripple is given in decibels. If ripple is
+// not 0, a poor codec may be simulated too.
 func (s *simulator) features(x []float32, ripple float64) (bands vec.Matrix, energy []float32) {
 	vec.Scale(x, float32(s.logBetween(0.01, 0.2)/level(x)))
 	bands, energy = s.bank.Compute(x)

@@ -22,20 +22,20 @@ var worldShapes = [2]struct {
 }
 
 const (
-	// takes is the number of times that each speaker is heard: as recorded, and in other conditions.
+	// takes is the number of versions of each speaker's speech: as recorded, and in simulated conditions.
 	takes = 3
-	// nuisances directions, in which the takes of one speaker differ, are removed from supervectors.
-	nuisances = 64
-	// commonplaces directions, in which all voices vary most, are damped to the last one's size.
-	commonplaces = 64
+	// The nuisanceDirections, in which one speaker's takes differ, are removed from supervectors.
+	nuisanceDirections = 64
+	// The commonDirections, in which all voices vary most, are damped to the variance of the last of them.
+	commonDirections = 64
 
 	longestTake = 40 * rate
-	// worldFrameStep thins out the frames, whose neighbours say much the same.
+	// Training uses one frame in worldFrameStep, since neighbouring frames are similar.
 	worldFrameStep = 6
 	worldRounds    = 8
 )
 
-// take is a speaker's speech in the nth conditions.
+// take returns the features of a speaker's speech: as recorded if n is 0, and otherwise in simulated conditions.
 func (s *simulator) take(clips []Clip, n int, narrow bool) speakers.Stretch {
 	bands, energy := s.features(s.takeSound(clips, n, narrow), float64(3*min(n, 1)))
 	return speakers.Stretch{Bands: bands, Energy: energy}
@@ -50,8 +50,8 @@ func (s *simulator) takeSound(clips []Clip, n int, narrow bool) []float32 {
 	return s.degrade(x, conditions{narrow: narrow, musicBed: s.chance(0.25)})
 }
 
-// turnWorld trains the small world model that tells apart the speakers of one recording. Deltas add
-// more noise than they tell there, where the microphone need not be taken out.
+// turnWorld trains the small world model that segmentation uses. It has no deltas, which add mostly noise when the
+// speakers are from one recording.
 func turnWorld(c *Corpus, seed uint64) *speakers.World {
 	const gaussians, mostSeconds = 64, 5
 	front, people := speakers.FrontEnd{To: mfcc.Bands, Cepstra: 24, Knee: 1500, Root: 0.05, Floor: 0.004, Static: true}, c.bySpeaker()
@@ -61,11 +61,10 @@ func turnWorld(c *Corpus, seed uint64) *speakers.World {
 		features[i] = front.Features([]speakers.Stretch{take})
 		features[i] = features[i].Slice(0, min(features[i].Rows, mostSeconds*rate/mfcc.Hop))
 	})
-	return speakers.NewWorld(mfcc.Standard(), front, gmm.Train(thinned(features), gaussians, worldRounds))
+	return speakers.NewWorld(mfcc.Standard(), front, gmm.Train(subsample(features), gaussians, worldRounds))
 }
 
-// thinned gathers some of the frames.
-func thinned(features []vec.Matrix) (some vec.Matrix) {
+func subsample(features []vec.Matrix) (some vec.Matrix) {
 	for _, frames := range features {
 		for i := 0; i < frames.Rows; i += worldFrameStep {
 			some.Append(frames.Row(i))
@@ -86,7 +85,7 @@ func trainWorld(ctx context.Context, c *Corpus, band int, seed uint64) (*speaker
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	world := speakers.NewWorld(mfcc.Standard(), shape.FrontEnd, gmm.Train(thinned(features), shape.Gaussians, worldRounds))
+	world := speakers.NewWorld(mfcc.Standard(), shape.FrontEnd, gmm.Train(subsample(features), shape.Gaussians, worldRounds))
 	vectors := vec.NewMatrix(len(features), len(world.Mixture.Means.Data))
 	parallel.For(len(features), func(i int) {
 		stats := world.Mixture.NewStats()
@@ -117,14 +116,14 @@ func damping(vectors vec.Matrix, random *rand.Rand) []speakers.Direction {
 	}
 	// A small corpus shows only so many directions that are more than chance.
 	most := vectors.Rows / 16
-	removed, _ := principal(differences, min(nuisances, most), random)
+	removed, _ := principal(differences, min(nuisanceDirections, most), random)
 	along := product(vectors, removed.Transposed())
 	vec.Scale(along.Data, -1)
 	vec.AddScaled(vectors.Data, 1, product(along, removed).Data)
 	for i := range removed.Rows {
 		add(removed.Row(i), 1)
 	}
-	common, variances := principal(vectors, min(commonplaces, most), random)
+	common, variances := principal(vectors, min(commonDirections, most), random)
 	for i, variance := range variances[:len(variances)-1] {
 		add(common.Row(i), 1-math.Sqrt(float64(variances[len(variances)-1]/variance)))
 	}

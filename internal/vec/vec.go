@@ -129,8 +129,8 @@ func maxPlain(x []float32) float32 {
 	return largest
 }
 
-// Above appends to dst the places of the values of x that are no less than a limit, in order.
-// It is quick when they are few.
+// Above appends to dst the indices of the values of x that are at least limit, in order. It is quick when they are
+// few.
 func Above(dst []int, x []float32, limit float32) []int {
 	n := whole(len(x))
 	for first := 0; first < n; first += 64 {

@@ -15,10 +15,10 @@ const (
 	// bandRate is about the sample rate at which channels are compared.
 	bandRate = 8000
 
-	// A correlation of weakMatch may be chance, and one of strongMatch is not.
+	// A correlation of weakMatch may be a coincidence, but one of strongMatch is not.
 	weakMatch   = 0.25
 	strongMatch = 0.85
-	// Another alignment must leave less than this share of the current one's mismatch.
+	// A new alignment must leave less than this share of the current one's mismatch.
 	mismatchShare = 0.7
 	// A sound with a narrow band matches almost as well half a period away, inverted. So another peak
 	// of the correlation must also be this much higher than the current one.
@@ -30,7 +30,7 @@ const (
 	lazyEvery     = 3
 )
 
-// alignment says how a channel lies against the mix of the channels before it.
+// alignment is a channel's delay and polarity, relative to the mix of the channels before it.
 type alignment struct {
 	// delay is how many samples the channel is late.
 	delay    float64
@@ -55,8 +55,8 @@ type alignmentTracker struct {
 	current alignment
 	// candidate did better than current in recent blocks. Its score is the sum of theirs.
 	candidate match
-	// unsure counts the blocks since the channel last matched strongly, or a candidate gained support.
-	unsure int
+	// unmatched counts the blocks since the channel last matched strongly, or a candidate gained support.
+	unmatched int
 }
 
 // update looks at one block: the speech bands of the mix and of the channel at its current delay, and
@@ -72,9 +72,9 @@ func (t *alignmentTracker) update(a *aligner, mix, band, samples []float32) {
 	best := a.peak(scores)
 	best.delay += t.current.delay
 	if best.score >= strongMatch && now.score >= strongMatch {
-		t.unsure = 0
+		t.unmatched = 0
 	} else {
-		if t.unsure++; t.unsure > eagerSearches && t.unsure%lazyEvery != 0 && best.score < strongMatch {
+		if t.unmatched++; t.unmatched > eagerSearches && t.unmatched%lazyEvery != 0 && best.score < strongMatch {
 			return
 		}
 		// Among equally good delays, as a tone has, the nearest is kept.
@@ -82,17 +82,17 @@ func (t *alignmentTracker) update(a *aligner, mix, band, samples []float32) {
 			best = far
 		}
 	}
-	t.weigh(a, best, now)
+	t.consider(a, best, now)
 }
 
-// weigh takes an alignment up after one block that matches strongly, or a few that match weakly.
-func (t *alignmentTracker) weigh(a *aligner, best, now match) {
+// consider switches to a better alignment after one block that matches strongly, or a few that match weakly.
+func (t *alignmentTracker) consider(a *aligner, best, now match) {
 	switch {
 	case !a.better(best, now) || math.Abs(best.delay) > float64(a.reach*a.step):
 		t.candidate.score *= candidateFade
 	case a.samePeak(best, t.candidate):
 		t.candidate = match{best.alignment, best.score + t.candidate.score}
-		t.unsure = 0
+		t.unmatched = 0
 	case best.score > t.candidate.score*candidateFade:
 		t.candidate = best
 	default:

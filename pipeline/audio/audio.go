@@ -26,9 +26,9 @@ const (
 
 // Every error of this package names the file and wraps one of these, or the context's error.
 var (
-	// ErrNeedsFFmpeg passes once HaveFFmpeg is true.
+	// ErrNeedsFFmpeg means that the file can be tried again once HaveFFmpeg is true.
 	ErrNeedsFFmpeg = errors.New("needs ffmpeg, which is not on PATH; install it (apt install ffmpeg, brew install ffmpeg or winget install ffmpeg)")
-	// ErrNotAudio stands until the file changes.
+	// ErrNotAudio means that trying again will not help unless the file changes.
 	ErrNotAudio = errors.New("no audio that can be read")
 	// ErrNoTrack means that the file lacks the track or the channel that Options ask for.
 	ErrNoTrack = errors.New("no such track or channel")
@@ -47,8 +47,8 @@ type Options struct {
 	Track, Channel int
 	// Start and End are in seconds; an End of 0 is the end of the file.
 	Start, End float64
-	// Length is the recording's length as a full read found it, or 0. It shows up a file whose
-	// clock restarts, in which Start cannot be found by the clock.
+	// Length is the recording's length as a full read found it, or 0. It reveals a file whose time stamps restart, so
+	// that seeking to Start by time stamp would go wrong.
 	Length float64
 }
 
@@ -62,7 +62,7 @@ func (o Options) check() error {
 	return nil
 }
 
-// Tags are what a file says about itself. Dates are as they were written; airdate reads them.
+// Tags are a file's metadata. Dates are as they were written; package airdate parses them.
 type Tags struct {
 	Title string `json:"title,omitempty"`
 	// Date was entered by a person or a logger as the date of the content.
@@ -81,7 +81,7 @@ func (t Tags) or(other Tags) Tags {
 	}
 }
 
-// ReadAll returns the chosen part of a file in memory, so it is for clips and spans.
+// ReadAll returns the chosen part of a file in memory. Use it only for short audio.
 func ReadAll(ctx context.Context, path string, options Options) ([]float32, error) {
 	stream, err := Open(ctx, path, options)
 	if err != nil {

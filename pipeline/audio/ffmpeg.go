@@ -26,10 +26,10 @@ const containers = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,dss,dts,dv,eac3,flac
 	"mpc,mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,rm,shn,tak,tta,voc,w64,wav,wtv,wv"
 
 const (
-	// preroll is how far before a span ffmpeg seeks. Decoders need a run-up, and in a transport
-	// stream the sound may be stored ahead of its picture.
+	// preroll is how many seconds before a span ffmpeg seeks. Decoders need some earlier audio to start, and a
+	// transport stream may store the sound ahead of its picture.
 	preroll = 2
-	// stallLimit is how long ffmpeg may give nothing before it counts as hung.
+	// stallLimit is how long ffmpeg may write nothing before it counts as hung.
 	stallLimit = 5 * time.Minute
 )
 
@@ -41,20 +41,20 @@ func HaveFFmpeg() bool {
 	return err == nil
 }
 
-// decoding is what ffmpeg is asked for.
+// decoding holds the options for one run of ffmpeg.
 type decoding struct {
 	track int
 	// merged is the number of mono tracks to read as the channels of one.
 	merged int
 	// deep asks for float samples. Otherwise they have 16 bits, which halves the cost of the pipe.
 	deep bool
-	// seek is in seconds. If there is a shortcut, it leads there.
+	// seek is in seconds. If there is a shortcut, it is used to get there.
 	seek     int64
 	shortcut shortcut
 }
 
-// arguments ask for the track at its own rate, in Matroska because that keeps the time stamps.
-// ffmpeg's own gap filling starts again from zero whenever a broadcast changes its channel layout.
+// arguments ask for the track at its own rate, in Matroska, which keeps the time stamps so that we can fill gaps.
+// ffmpeg's own gap filling restarts from zero whenever a broadcast changes its channel layout.
 func (d decoding) arguments(path string) []string {
 	args := []string{
 		"-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-copyts", "-threads", "1",
@@ -91,8 +91,8 @@ func isDeepFLAC(file io.ReaderAt) bool {
 	return err == nil && string(start[:4]) == "fLaC" && start[20]&1 == 1
 }
 
-// openFFmpeg starts to decode at a whole second. It takes one run of ffmpeg, or two for the rare
-// file whose description shows that the first was not the right one.
+// openFFmpeg starts to decode at a whole second. It runs ffmpeg a second time if the first run's description of the
+// file shows that other options are needed.
 func openFFmpeg(ctx context.Context, file *os.File, size int64, want decoding, length float64, from int64) (opened track, err error) {
 	d, err := startFFmpeg(ctx, file, size, want)
 	if err != nil {
@@ -135,8 +135,8 @@ type ffmpegDecoder struct {
 	log      *ffmpegLog
 	timeline *timeline
 	// wait gives the process's result, once all of its output has been read or it was cancelled.
-	wait func() error
-	flaw string
+	wait    func() error
+	damaged string
 }
 
 // startFFmpeg returns once ffmpeg has described its input, or has given up.
@@ -227,11 +227,11 @@ func (d *ffmpegDecoder) Read(p []byte) (int, error) {
 	input := d.log.input
 	switch {
 	case !input.estimated && !input.video && !input.clockMayRestart() && d.timeline.clock() < input.start+input.seconds-1:
-		d.flaw = "it is cut short"
+		d.damaged = "it is cut short"
 	case d.timeline.broken:
-		d.flaw = "it has gaps"
+		d.damaged = "it has gaps"
 	case d.log.decodeErrors > 0 || d.wait() != nil:
-		d.flaw = "parts of it cannot be decoded"
+		d.damaged = "parts of it cannot be decoded"
 	}
 	return n, io.EOF
 }
@@ -259,7 +259,7 @@ func (d *ffmpegDecoder) finish() error {
 	return nil
 }
 
-func (d *ffmpegDecoder) damage() string { return d.flaw }
+func (d *ffmpegDecoder) damage() string { return d.damaged }
 
 func (d *ffmpegDecoder) Close() error {
 	d.cancel(nil)

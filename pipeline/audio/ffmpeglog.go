@@ -35,7 +35,7 @@ func (d description) clockMayRestart() bool {
 	return d.container == "mpegts" || d.container == "mpeg" || d.container == "ogg" || d.container == "flv"
 }
 
-// seeksByByteRate is true where ffmpeg would seek by a figure in the header that is rounded, or plain wrong.
+// seeksByByteRate is true where ffmpeg would seek by the header's byte rate, which is rounded or wrong.
 func (d description) seeksByByteRate() bool {
 	return (d.container == "wav" || d.container == "w64") && (strings.HasPrefix(d.codec, "adpcm") || d.codec == "gsm_ms")
 }
@@ -48,8 +48,8 @@ type ffmpegLog struct {
 	input        description
 	firstError   string
 	decodeErrors int
-	// aside is set while the tags belong to a chapter or a picture.
-	aside bool
+	// ignoreTags is set while the tags belong to a chapter or a picture.
+	ignoreTags bool
 }
 
 func newFFmpegLog(path string) *ffmpegLog {
@@ -91,32 +91,32 @@ func (l *ffmpegLog) read(stderr io.Reader) {
 			decoding = true
 			close(l.described)
 		default:
-			l.note(text)
+			l.parseLine(text)
 		}
 	}
 }
 
-// note takes in one line of the input's description.
-func (l *ffmpegLog) note(text string) {
+// parseLine parses one line of the input's description.
+func (l *ffmpegLog) parseLine(text string) {
 	input := &l.input
 	if m := logInput.FindStringSubmatch(text); m != nil {
 		input.container = m[1]
 	} else if m := logDuration.FindStringSubmatch(text); m != nil {
 		input.seconds, input.start = 3600*number(m[1])+60*number(m[2])+number(m[3]), number(m[4])
 	} else if m := logStream.FindStringSubmatch(text); m != nil {
-		l.noteStream(m[1], m[2])
+		l.parseStream(m[1], m[2])
 	} else if strings.HasPrefix(text, "Estimating duration from bitrate") {
 		input.estimated = true
 	} else if strings.HasPrefix(text, "  Chapters:") || strings.HasPrefix(text, "    Chapter #") {
-		l.aside = true
-	} else if m := logTag.FindStringSubmatch(text); m != nil && !l.aside {
+		l.ignoreTags = true
+	} else if m := logTag.FindStringSubmatch(text); m != nil && !l.ignoreTags {
 		input.tags = input.tags.or(namedTag(m[1], fieldText([]byte(m[2]))))
 	}
 }
 
-func (l *ffmpegLog) noteStream(kind, details string) {
+func (l *ffmpegLog) parseStream(kind, details string) {
 	// Only Ogg keeps a recording's tags with its stream. Elsewhere a stream's title is like "Stereo".
-	l.aside = kind != "Audio" || l.input.container != "ogg"
+	l.ignoreTags = kind != "Audio" || l.input.container != "ogg"
 	switch kind {
 	case "Audio":
 		l.input.tracks++
@@ -137,7 +137,7 @@ func namedTag(name, value string) Tags {
 	case "date", "year", "date_recorded", "wm/year":
 		return Tags{Date: value}
 	case "creation_time", "modification_date":
-		// Writers that have no clock leave the first day of their epoch.
+		// Programs that do not know the date write the first day of their epoch.
 		if !strings.HasPrefix(value, "1970-01-01") && !strings.HasPrefix(value, "1904-01-01") && !strings.HasPrefix(value, "0") {
 			return Tags{Origination: value}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// openingSeconds outlasts most signature tunes, and is quickly decoded.
+// openingSeconds is longer than most signature tunes, but still quick to decode.
 const openingSeconds = 60
 
 // Fingerprint identifies audio by every sample of the chosen channels, at the file's own rate.
@@ -21,8 +21,8 @@ type Fingerprint struct {
 	// Opening covers the first minute. If no known recording has it, the file is new. If one has,
 	// only Sum can tell: programmes share jingles, tones and silence.
 	Opening string `json:"opening"`
-	// Stem covers all but the last second or so, which a decoder may change once more follows.
-	// Keep it for a later Extends.
+	// Stem covers all but about the last second, which may decode differently once the file has grown. Store it for a
+	// later call of Extends.
 	Stem string `json:"stem"`
 	// Marks holds the running hash at every second. Extends needs it; it need not be stored.
 	Marks []uint64 `json:"marks,omitempty"`

@@ -63,12 +63,12 @@ func FuzzWAV(f *testing.F) {
 
 func FuzzMatroska(f *testing.F) {
 	f.Add([]byte("\xe1\x8d\x9f\x81\x01\xb5\x88\x40\xbf\x40\x00\x00\x00\x00\x00\xe7\x81\x64\xa3\x88\x81\x00\x00\x80abcd\xa3\x88\x81\x01\x00\x80abcd"), true)
-	f.Fuzz(func(t *testing.T, output []byte, sought bool) {
+	f.Fuzz(func(t *testing.T, output []byte, afterSeek bool) {
 		packets := &matroskaReader{input: bufio.NewReader(bytes.NewReader(output))}
-		if layout, err := packets.readHeader(sought); err != nil || layout.check() != nil {
+		if layout, err := packets.readHeader(afterSeek); err != nil || layout.check() != nil {
 			return
 		}
-		laidOut := newTimeline(packets, 0, 0, sought)
+		laidOut := newTimeline(packets, 0, 0, afterSeek)
 		if n, _ := io.CopyN(io.Discard, laidOut, 1<<20); laidOut.silence < 0 || laidOut.sound < 0 {
 			t.Errorf("after %d bytes: %+v", n, laidOut)
 		}

@@ -68,7 +68,7 @@ func (m *matroskaReader) nextPacket() (seconds float64, size int64, err error) {
 	return seconds, size - 4, err
 }
 
-// step takes in one element. For a block it returns the size and leaves the content.
+// step reads one element. For a block it returns the size and leaves the content unread.
 func (m *matroskaReader) step() (blockSize int64, err error) {
 	id, _, err := m.readVarint()
 	if err != nil {

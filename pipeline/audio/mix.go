@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	// Levels are compared over two seconds. Speech moves by far more than livelyRatio in that time;
-	// hiss, hum, a tone or time code by less than steadyRatio.
+	// Levels are compared over two seconds. In that time speech varies by far more than speechRatio, while hiss, hum,
+	// a tone or time code vary by less than steadyRatio.
 	levelBlocks = 2 * blocksPerSecond
 	steadyRatio = 1.7
-	livelyRatio = 10
-	// A block is used for aligning if its level is clearRatio times the lowest recent one, so that the
-	// hum or hiss in a pause decides nothing. On a noisy channel, faintRatio does for the loudest blocks.
+	speechRatio = 10
+	// A block is used for aligning if its level is clearRatio times the lowest recent one, so that hum or hiss in a
+	// pause is ignored. On a noisy channel, faintRatio is enough for the loudest blocks.
 	clearRatio = 8
 	faintRatio = 1.4
 )
@@ -123,7 +123,7 @@ func (m *mixer) align(c *channelState, sum []float32) {
 
 func (c *channelState) measure(block int) {
 	c.levels[block%levelBlocks] = vec.Dot(c.band, c.band) / float32(max(1, len(c.band)))
-	// A constant offset is not use.
+	// A channel that holds only a constant offset counts as unused.
 	c.used = c.used || !bytes.Equal(asBytes(c.block[1:]), asBytes(c.block[:len(c.block)-1]))
 }
 
@@ -136,20 +136,20 @@ func (c *channelState) active(blocks int) bool {
 	return blocks <= firstBlocks || level > clearRatio*low || level > faintRatio*low && level > high/2
 }
 
-// choose mutes steady channels beside a lively one, and counts the channels that share the level.
+// choose mutes the steady channels if another channel varies as speech does. It returns the number of used channels.
 func (m *mixer) choose() int {
 	known := min(m.blocks, levelBlocks)
 	varies := func(c *channelState, ratio float32) bool {
 		return slices.Max(c.levels[:known]) > ratio*slices.Min(c.levels[:known])
 	}
-	lively := false
+	varying := false
 	for i := range m.channels {
-		lively = lively || known >= levelBlocks/2 && varies(&m.channels[i], livelyRatio)
+		varying = varying || known >= levelBlocks/2 && varies(&m.channels[i], speechRatio)
 	}
 	used := 0
 	for i := range m.channels {
 		c := &m.channels[i]
-		c.muted = (c.muted || lively) && !varies(c, steadyRatio)
+		c.muted = (c.muted || varying) && !varies(c, steadyRatio)
 		if c.used {
 			used++
 		}

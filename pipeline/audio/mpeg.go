@@ -18,7 +18,7 @@ const (
 	encoderDelay = 1105
 )
 
-// mpegHeader opens each frame of MPEG-1 or MPEG-2 audio in Layer II or III.
+// mpegHeader is the first four bytes of a frame of MPEG-1 or MPEG-2 audio in Layer II or III.
 type mpegHeader uint32
 
 // sameCoding masks the sync word, the version, the layer, the bit rate and the sample rate.
@@ -30,7 +30,7 @@ var (
 	kilobitsMPEG2  = [16]int{0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160}
 )
 
-// mpegFrame is the length of a frame. Its size is a mean, which padding bytes keep to.
+// mpegFrame describes the frames of a stream. size is their mean size in bytes, padding included.
 type mpegFrame struct{ size, seconds, rate float64 }
 
 func (h mpegHeader) frame() (mpegFrame, bool) {
@@ -60,8 +60,8 @@ type shortcut struct {
 	at, length float64
 }
 
-// findShortcut gives a frame shortly before a time in the MPEG audio that fills a file from start
-// to end, if its bit rate is constant up to there. It gives up on any error, which ffmpeg will meet.
+// findShortcut finds a frame shortly before a time, in the MPEG audio between the offsets start and end. It finds
+// none unless the bit rate is constant up to there. It ignores read errors, which ffmpeg reports later.
 func findShortcut(file io.ReaderAt, start, end int64, seconds float64) shortcut {
 	read := func(offset int64, count int) []byte {
 		data := make([]byte, count)

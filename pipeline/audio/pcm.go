@@ -95,7 +95,7 @@ func floatDecoder(read func([]byte) float32) decodeFunc {
 	}
 }
 
-// finite silences NaN and values that no recorder writes, which would poison every later sum.
+// finite replaces NaN and absurdly large values by zero, since they would spoil every later sum.
 func finite(x float32) float32 {
 	if x*x < 1e12 {
 		return x

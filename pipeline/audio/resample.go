@@ -36,7 +36,7 @@ func newResampler(rate int) *resampler {
 	if rate == Rate {
 		return r
 	}
-	// Upsampling gets the sharper filter, lest images make a telephone line look wide-band.
+	// Upsampling gets the sharper filter, or spectral images would make a telephone line look wide-band.
 	cutoff, length := 0.95, 96.0
 	if rate > Rate {
 		cutoff, length = 0.97*Rate/float64(rate), 32*float64(rate)/Rate
@@ -73,7 +73,7 @@ func besselI0(x float64) float64 {
 	return sum
 }
 
-// append adds to dst all the output that the input so far decides; after the last input, the rest.
+// append adds to dst all the output that can be computed so far. If last is set, it adds the rest too.
 func (r *resampler) append(dst, input []float32, last bool) []float32 {
 	if r.bank == nil {
 		return append(dst, input...)

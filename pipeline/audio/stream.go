@@ -131,7 +131,7 @@ func openTrack(ctx context.Context, file *os.File, size int64, options Options, 
 	want := decoding{track: options.Track, deep: isDeepFLAC(file), seek: max(0, from-preroll)}
 	if want.seek >= shortcutFrom {
 		found := findShortcut(file, header.offset, cmp.Or(header.offset+header.dataSize, size), float64(want.seek))
-		// If a full read came to another length, it skipped damage that the sum counts.
+		// If a full read found another length, the file has damage, and offsets cannot be computed from its bit rate.
 		if options.Length == 0 || math.Abs(found.length-options.Length) < 0.1 {
 			want.shortcut = found
 		}
@@ -153,8 +153,8 @@ func (s *Stream) Tags() Tags { return s.track.tags }
 // Some formats give only an estimate; the number of samples read is the truth.
 func (s *Stream) Duration() float64 { return s.seconds }
 
-// Damage is empty for a sound file. Once the Stream has been read to its end, it says in a few
-// words how the file is truncated or damaged.
+// Damage is empty for an undamaged file. Once the Stream has been read to its end, it says in a few words how the
+// file is truncated or damaged.
 func (s *Stream) Damage() string { return s.track.damage() }
 
 // Read follows io.Reader's rules. Samples are between -1 and 1.
@@ -203,8 +203,8 @@ func (s *Stream) Fingerprint() (Fingerprint, error) {
 	return s.hasher.fingerprint(), nil
 }
 
-// advance decodes one block and, if it is to be heard, appends it to ready. It sets err at the end.
-func (s *Stream) advance(heard bool) {
+// advance decodes and hashes one block. If keep is set, it also appends the block to ready. It sets err at the end.
+func (s *Stream) advance(keep bool) {
 	planes, err := s.decodeBlock()
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.err = fmt.Errorf("%s: %w", s.path, err)
@@ -212,7 +212,7 @@ func (s *Stream) advance(heard bool) {
 	}
 	s.err = err
 	s.hasher.add(planes)
-	if !heard {
+	if !keep {
 		return
 	}
 	before := len(s.ready)

@@ -62,7 +62,7 @@ func cartTags(chunk []byte) Tags {
 		return Tags{}
 	}
 	tags := Tags{Title: fieldText(chunk[4:68])}
-	// This date stands for "at once".
+	// In a cart chunk, this date means "at once".
 	if start := chunkStamp(chunk[452:470]); !strings.HasPrefix(start, "1900-01-01") {
 		tags.Origination = start
 	}

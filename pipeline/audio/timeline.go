@@ -6,15 +6,16 @@ import (
 )
 
 const (
-	// slack is how far time stamps may stray from the count of samples before they are followed.
-	// Some containers' stamps jitter by a frame or two.
+	// slack is how many seconds a time stamp may differ from the count of samples and still be ignored. Some
+	// containers' stamps jitter by a frame or two.
 	slack = 0.07
-	// maxGap is the longest break, in seconds, that counts as lost signal and not as another clock.
+	// maxGap is the longest jump, in seconds, that counts as lost signal. A longer one means that the clock was
+	// reset.
 	maxGap = 3600
 )
 
-// timeline lays decoded packets out by their time stamps, so that a position in its bytes is a time
-// on the recording's clock. It fills gaps with silence and drops what lies before the start.
+// timeline places decoded packets by their time stamps, so that a position in its bytes is a time in the recording.
+// It fills gaps with silence and drops what lies before the start.
 type timeline struct {
 	packets   *matroskaReader
 	rate      float64
@@ -24,18 +25,18 @@ type timeline struct {
 	frames int64
 	// last is the previous packet's time stamp.
 	last float64
-	// sought is set until the first packet after a seek, which only its stamp can place.
-	sought bool
+	// afterSeek is set until the first packet after a seek, which must be placed by its time stamp alone.
+	afterSeek bool
 	// silence and sound are the bytes to give before the next packet.
 	silence, sound int64
 	broken         bool
 }
 
-// newTimeline begins so many seconds into a file whose first time stamp is start.
-func newTimeline(packets *matroskaReader, start float64, from int64, sought bool) *timeline {
+// newTimeline begins at second from of a file whose first time stamp is start.
+func newTimeline(packets *matroskaReader, start float64, from int64, afterSeek bool) *timeline {
 	return &timeline{
 		packets: packets, rate: float64(packets.layout.rate), frameSize: int64(packets.layout.frameSize()),
-		zero: start + float64(from), frames: -from * int64(packets.layout.rate), last: math.Inf(-1), sought: sought,
+		zero: start + float64(from), frames: -from * int64(packets.layout.rate), last: math.Inf(-1), afterSeek: afterSeek,
 	}
 }
 
@@ -66,16 +67,16 @@ func (t *timeline) placePacket() error {
 	}
 	late := stamp - t.clock()
 	switch {
-	case t.sought:
+	case t.afterSeek:
 	case math.Abs(late) < slack:
 		late = 0
 	case math.Abs(late) > maxGap || stamp <= t.last:
-		// The clock was set anew. ffmpeg repeats the last stamp for as long as it runs behind.
+		// The clock was reset. While the new clock is behind, ffmpeg repeats the last time stamp.
 		t.zero, late, t.broken = t.zero+late, 0, true
 	case late > 2*slack && !math.IsInf(t.last, -1):
 		t.broken = true
 	}
-	t.last, t.sought = stamp, false
+	t.last, t.afterSeek = stamp, false
 	given := max(0, t.frames)
 	first := t.frames + int64(math.Round(max(-MaxSeconds, min(late, MaxSeconds))*t.rate))
 	dropped := min(max(0, given-first)*t.frameSize, size)

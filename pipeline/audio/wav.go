@@ -14,16 +14,16 @@ import (
 )
 
 const (
-	// maxChunks bounds the walk through a file that is nothing but chunk headers.
+	// maxChunks limits the work on a file that holds nothing but chunk headers.
 	maxChunks = 1000
 	// maxChunkRead is the most that is read of any chunk but the audio.
 	maxChunkRead = 64 << 10
-	// trailerSize is how much may follow the audio, unexplained, without being taken for more of it.
+	// Fewer than trailerSize unknown bytes after the audio are ignored. More are taken to be audio.
 	trailerSize = 4096
 )
 
-// wavHeader is what the chunks of a RIFF, RIFX, RF64 or BW64 file say. Its layout has no decode
-// function if the file is no WAV, or holds an encoding that is left to ffmpeg.
+// wavHeader holds the metadata of a RIFF, RIFX, RF64 or BW64 file. Its layout has no decode function if the file is
+// not WAV, or has an encoding that is left to ffmpeg.
 type wavHeader struct {
 	layout           layout
 	offset, dataSize int64
@@ -77,8 +77,8 @@ func readWAVHeader(file io.ReaderAt, size int64) (wavHeader, error) {
 	return p.wavHeader, p.layout.check()
 }
 
-// paddedAbove reports whether 24-bit samples lie at the bottom of their four bytes, as ALSA's tools
-// write them, and not at the top, as the standard says. There the lowest byte would be empty.
+// paddedAbove reports whether 24-bit samples are in the low three of their four bytes, as ALSA's tools write them.
+// The standard puts them in the high three, which leaves the lowest byte zero.
 func (p *wavParser) paddedAbove() bool {
 	low := false
 	for quarter := range int64(4) {
@@ -199,8 +199,8 @@ func (p *wavParser) parseFormat(chunk []byte) {
 	}
 }
 
-// measureData finds how much audio there really is. A recorder that died leaves a size of 0,
-// 0xFFFFFFFF or the last one that it wrote, and a plain RIFF size wraps at 4 GiB.
+// measureData finds how much audio there really is. A recorder that crashed leaves a size of 0, 0xFFFFFFFF or the
+// last one that it wrote, and a plain RIFF size overflows at 4 GiB.
 func (p *wavParser) measureData(body, stated int64) {
 	if p.longSize > 0 {
 		stated = p.longSize
@@ -252,14 +252,14 @@ func (h wavHeader) open(file io.ReaderAt, trackNumber int, from int64) (track, e
 		// PCMBuffer would also convert the samples, but reading with it takes nine times as long.
 		data = library.PCMChunk
 	}
-	decoder := &wavDecoder{data: bufio.NewReaderSize(data, int(min(left, 128<<10))), left: left, flaw: h.damage}
+	decoder := &wavDecoder{data: bufio.NewReaderSize(data, int(min(left, 128<<10))), left: left, damaged: h.damage}
 	return track{decoder: decoder, layout: h.layout, seconds: seconds, tags: h.tags}, nil
 }
 
 type wavDecoder struct {
-	data io.Reader
-	left int64
-	flaw string
+	data    io.Reader
+	left    int64
+	damaged string
 }
 
 func (d *wavDecoder) Read(p []byte) (int, error) {
@@ -275,4 +275,4 @@ func (d *wavDecoder) Read(p []byte) (int, error) {
 }
 
 func (d *wavDecoder) Close() error   { return nil }
-func (d *wavDecoder) damage() string { return d.flaw }
+func (d *wavDecoder) damage() string { return d.damaged }

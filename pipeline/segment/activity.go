@@ -9,17 +9,17 @@ import (
 	"indexd/speakers"
 )
 
-// ChunkBlocks is the length that the segmentation network hears at once.
+// ChunkBlocks is the length of the segmentation network's input.
 const ChunkBlocks = speakers.SegmenterSamples / BlockSamples
 
-// chunkPeople is the most people that it finds in a chunk.
-const chunkPeople = 3
+// chunkSpeakers is the greatest number of speakers that the network finds in one chunk.
+const chunkSpeakers = 3
 
 // shortestInterjection is in blocks. Anything shorter is more often a breath or a laugh than a word.
 const shortestInterjection = 3
 
-// shortestStranger is the least talk of someone who is never heard alone.
-const shortestStranger = 10
+// shortestExtraSpeaker is the fewest blocks that make a new speaker of someone who never speaks alone.
+const shortestExtraSpeaker = 10
 
 // Activity is what the segmentation network has found in a window.
 type Activity struct {
@@ -28,26 +28,26 @@ type Activity struct {
 	counts [][3]float32
 }
 
-// chunk has the probability that each of its people speaks in each of its blocks.
+// chunk has the probability that each of its local speakers speaks in each of its blocks.
 type chunk struct {
 	from   int
-	people [][chunkPeople]float32
+	people [][chunkSpeakers]float32
 }
 
-// weight is greatest in the middle of a chunk, where the network has heard most on either side.
+// weight is greatest in the middle of a chunk, where the network has the most context.
 func weight(block int) float32 { return float32(min(block+5, ChunkBlocks+4-block, 30)) }
 
-// NewActivity is that of a window of so many blocks, of which the network has heard none.
+// NewActivity makes an empty Activity for a window.
 func NewActivity(blocks int) *Activity { return &Activity{counts: make([][3]float32, blocks)} }
 
 // Add takes the network's output for the chunk that starts at a block. It returns the number of
 // people who speak there, and whether any two do at once.
 func (a *Activity) Add(from int, frames vec.Matrix) (people int, overlap bool) {
-	c := chunk{from, make([][chunkPeople]float32, min(ChunkBlocks, len(a.counts)-from))}
+	c := chunk{from, make([][chunkSpeakers]float32, min(ChunkBlocks, len(a.counts)-from))}
 	frameAt := func(block int) int {
 		return min(max((block*BlockSamples-speakers.SegmenterOffset+speakers.SegmenterStep-1)/speakers.SegmenterStep, 0), frames.Rows)
 	}
-	var talk [chunkPeople]int
+	var talk [chunkSpeakers]int
 	overlapped := 0
 	for block := range c.people {
 		var p [speakers.SegmenterClasses]float32
@@ -57,13 +57,13 @@ func (a *Activity) Add(from int, frames vec.Matrix) (people int, overlap bool) {
 				p[class] += float32(math.Exp(float64(logarithm))) / float32(last-first)
 			}
 		}
-		c.people[block] = [chunkPeople]float32{p[1] + p[4] + p[5], p[2] + p[4] + p[6], p[3] + p[5] + p[6]}
+		c.people[block] = [chunkSpeakers]float32{p[1] + p[4] + p[5], p[2] + p[4] + p[6], p[3] + p[5] + p[6]}
 		vec.AddScaled(a.counts[from+block][:], weight(block), []float32{p[0], p[1] + p[2] + p[3], p[4] + p[5] + p[6]})
 		if a.Overlapped(from + block) {
 			overlapped++
 		}
-		for person, chance := range c.people[block] {
-			if chance > 0.5 {
+		for person, probability := range c.people[block] {
+			if probability > 0.5 {
 				talk[person]++
 			}
 		}
@@ -77,68 +77,69 @@ func (a *Activity) Add(from int, frames vec.Matrix) (people int, overlap bool) {
 	return people, overlapped >= shortestInterjection
 }
 
-// Chance gives the probability that at least so many people speak in a block, if the network heard it.
-func (a *Activity) Chance(block, people int) (chance float32, heard bool) {
+// Probability is that of at least the given number of people speaking in a block. analysed is false if the network
+// has not run there.
+func (a *Activity) Probability(block, people int) (probability float32, analysed bool) {
 	var total float32
 	for count, weight := range a.counts[block] {
 		if total += weight; count >= people {
-			chance += weight
+			probability += weight
 		}
 	}
-	return chance / (total + 1e-9), total > 0
+	return probability / (total + 1e-9), total > 0
 }
 
 // Overlapped tells whether two people speak in a block.
 func (a *Activity) Overlapped(block int) bool {
-	// The network misses far more overlap than it makes up.
+	// The threshold is low because the network misses overlap far more often than it invents it.
 	const enough = 0.3
-	chance, _ := a.Chance(block, 2)
-	return chance > enough
+	probability, _ := a.Probability(block, 2)
+	return probability > enough
 }
 
-// Locals gives each block the person whom the network hears most there, or Nobody if it did not
-// hear the block. People are numbered apart in each chunk, since it cannot tell who returns.
+// Locals returns each block's local speaker: the one of its chunk who most probably speaks, or Nobody where the
+// network has not run. Each chunk has its own numbers, since the network cannot match speakers between chunks.
 func (a *Activity) Locals() []int {
 	locals, weights := NobodyIn(len(a.counts)), make([]float32, len(a.counts))
 	for i, c := range a.chunks {
 		person := 0
-		for block, chances := range c.people {
+		for block, probabilities := range c.people {
 			// A pause goes with the person before it.
-			if most := slices.Max(chances[:]); most > 0.3 || block == 0 {
-				person = slices.Index(chances[:], most)
+			if most := slices.Max(probabilities[:]); most > 0.3 || block == 0 {
+				person = slices.Index(probabilities[:], most)
 			}
 			if weight(block) > weights[c.from+block] {
-				locals[c.from+block], weights[c.from+block] = i*chunkPeople+person, weight(block)
+				locals[c.from+block], weights[c.from+block] = i*chunkSpeakers+person, weight(block)
 			}
 		}
 	}
 	return locals
 }
 
-// Pair gives two speakers to each block of speech in which two people talk. labels has the speakers
-// of the other blocks and gets the first of the two, and the result has the second.
-func (a *Activity) Pair(labels []int, speech []bool) (second []int) {
+// LabelOverlaps finds both speakers of each block in which two people talk. It writes the first into labels, which
+// must already have the speakers of the other blocks, and returns the second.
+func (a *Activity) LabelOverlaps(labels []int, speech []bool) (second []int) {
 	if second = NobodyIn(len(labels)); len(a.chunks) == 0 {
 		return second
 	}
-	// One more than the labels have is for someone who is never heard alone.
-	stranger := slices.Max(labels) + 1
-	votes := vec.NewMatrix(len(labels), stranger+1)
+	// The extra label is for someone who never speaks alone.
+	extraLabel := slices.Max(labels) + 1
+	votes := vec.NewMatrix(len(labels), extraLabel+1)
 	for _, c := range a.chunks {
-		for person, label := range c.identify(labels, stranger) {
-			for block, chances := range c.people {
-				votes.Row(c.from + block)[label] += weight(block) * chances[person]
+		for person, label := range c.identify(labels, extraLabel) {
+			for block, probabilities := range c.people {
+				votes.Row(c.from + block)[label] += weight(block) * probabilities[person]
 			}
 		}
 	}
 	talk := 0
 	for block := range labels {
-		if a.Overlapped(block) && votes.Row(block)[stranger] >= weight(ChunkBlocks/2)/3 {
+		if a.Overlapped(block) && votes.Row(block)[extraLabel] >= weight(ChunkBlocks/2)/3 {
 			talk++
 		}
 	}
-	if talk < shortestStranger {
-		votes.Columns(stranger, stranger+1).Fill([]float32{0})
+	if talk < shortestExtraSpeaker {
+		votes.Columns(extraLabel, extraLabel+1).Fill([]float32{0})
 	}
 	for block := range labels {
 		if row := votes.Row(block); speech[block] && a.Overlapped(block) {
@@ -156,20 +157,20 @@ func (a *Activity) Pair(labels []int, speech []bool) (second []int) {
 	return second
 }
 
-// identify gives each of a chunk's people another label: that of the blocks in which they speak
-// alone or, with none, that of the speaker who is heard nearest in time.
-func (c chunk) identify(labels []int, stranger int) (found [chunkPeople]int) {
+// identify gives each local speaker of a chunk a different label. It prefers the label of the blocks in which they
+// speak alone, and then the label that is nearest in time.
+func (c chunk) identify(labels []int, extraLabel int) (found [chunkSpeakers]int) {
 	type match struct {
 		person, label int
 		score         float32
 	}
-	scores := vec.NewMatrix(chunkPeople, stranger+1)
-	for person := range chunkPeople {
+	scores := vec.NewMatrix(chunkSpeakers, extraLabel+1)
+	for person := range chunkSpeakers {
 		var talk, middle float32 = 1e-3, 0
-		for block, chances := range c.people {
-			talk, middle = talk+chances[person], middle+chances[person]*float32(c.from+block)
+		for block, probabilities := range c.people {
+			talk, middle = talk+probabilities[person], middle+probabilities[person]*float32(c.from+block)
 			if label := labels[c.from+block]; label != Nobody {
-				scores.Row(person)[label] += chances[person]
+				scores.Row(person)[label] += probabilities[person]
 			}
 		}
 		for block, label := range labels {
@@ -179,15 +180,15 @@ func (c chunk) identify(labels []int, stranger int) (found [chunkPeople]int) {
 		}
 	}
 	var matches []match
-	for person := range chunkPeople {
-		found[person] = stranger
-		for label := range stranger {
+	for person := range chunkSpeakers {
+		found[person] = extraLabel
+		for label := range extraLabel {
 			matches = append(matches, match{person, label, scores.Row(person)[label]})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
 	for _, m := range matches {
-		if found[m.person] == stranger && !slices.Contains(found[:], m.label) {
+		if found[m.person] == extraLabel && !slices.Contains(found[:], m.label) {
 			found[m.person] = m.label
 		}
 	}

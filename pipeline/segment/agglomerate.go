@@ -7,8 +7,8 @@ import (
 	"indexd/internal/vec"
 )
 
-// agglomerate merges the two nearest of n items until want groups are left or, if want is 0,
-// until no distance is negative. It gives each item the first item of its group.
+// agglomerate is agglomerative clustering of n items. It merges until want groups are left or, if want is 0, until no
+// distance is negative. For each item it returns the first item of its group.
 func agglomerate(n, want int, distance func(a, b int) float64, merge func(into, from int)) []int {
 	if want == 0 {
 		return agglomerateDownTo(n, 1, distance, merge)

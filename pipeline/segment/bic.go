@@ -9,7 +9,7 @@ import (
 	"indexd/internal/vec"
 )
 
-// BICThreshold is the default of θ, the ΔBIC above which the tracking paper takes a change.
+// BICThreshold is the default of θ. The tracking paper accepts a change whose ΔBIC is above it.
 const BICThreshold = 600
 
 // The search's lengths, in blocks.
@@ -32,7 +32,7 @@ func growingBIC(w Window) []int {
 // information criterion would split it.
 type BIC struct {
 	moments runningMoments
-	// costs are kept because a growing window, and a sweep of thresholds, meet the same runs again.
+	// costs is a cache. A growing window, and a sweep of thresholds, need the same ranges many times.
 	costs map[[2]int]float64
 }
 

@@ -9,13 +9,13 @@ import (
 	"indexd/speakers"
 )
 
-// cells are short runs of speech, each of which goes to one speaker as a whole. A cell's row of
-// statistics has three parts, and the rows of any cells add up to the statistics of them all:
+// cells are short runs of speech, each of which gets one label. A cell has a row of statistics, and the rows of
+// several cells can be added up. A row has three parts:
 //
 //   - For each Gaussian of the window's mixture, the number of frames that it accounts for, and how
 //     far they lie from its mean in this window. These tell apart people who share a microphone.
 //   - The sum of its blocks' sketches.
-//   - The sum of its blocks' embeddings, once the speaker network has heard them.
+//   - The sum of its blocks' embeddings, where the speaker network has run.
 type cells struct {
 	runs  []Run[int]
 	stats vec.Matrix
@@ -40,7 +40,7 @@ func (l layout) embedding(row []float32) []float32 { return row[len(row)-l.embed
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
-// blockCells makes a cell of each block of speech, in the given memory. Their embeddings are zero.
+// blockCells makes a cell of each block of speech, using the memory of stats. The embeddings are left zero.
 func blockCells(w Window, embeddingSize int, stats *vec.Matrix) *cells {
 	c := &cells{layout: layout{len(w.World.Mixture.Weights), w.World.Mixture.Means.Cols, w.Sketches.Cols, embeddingSize}}
 	for block, speech := range w.Speech {
@@ -66,14 +66,14 @@ func blockCells(w Window, embeddingSize int, stats *vec.Matrix) *cells {
 
 // changeCost is the cost of a change of speaker at the start of a block.
 func changeCost(w Window, peaks []float32, block int) float32 {
-	// The costs in full flow, in a pause, and where speech stops or the segmentation network hears a change.
+	// The costs within speech, in a pause, and where speech stops or the segmentation network finds a change.
 	const flowCost, pauseCost, gapCost = 70, 33, 6
 	// pauseDepth is how far a pause lies under the peak around it, as a natural log: 30 dB.
 	const pauseDepth = 7
 	if block == 0 || !w.Speech[block-1] {
 		return gapCost
 	}
-	if before, now := w.Locals[block-1], w.Locals[block]; before != now && before != Nobody && now != Nobody && before/chunkPeople == now/chunkPeople {
+	if before, now := w.Locals[block-1], w.Locals[block]; before != now && before != Nobody && now != Nobody && before/chunkSpeakers == now/chunkSpeakers {
 		return gapCost
 	}
 	first := block * BlockFrames
@@ -147,14 +147,14 @@ func (c *cells) pieces(labels []int, blocks int) (pieces []Run[int]) {
 	for i, run := range c.runs {
 		if i+1 == len(c.runs) || labels[i+1] != labels[i] || c.runs[i+1].From != run.To {
 			count := min(i+1-from, (run.To-c.runs[from].From+blocks/2)/blocks)
-			pieces, from = append(pieces, divide(Run[int]{from, i + 1, labels[i]}, count)...), i+1
+			pieces, from = append(pieces, splitEvenly(Run[int]{from, i + 1, labels[i]}, count)...), i+1
 		}
 	}
 	return pieces
 }
 
-// divide cuts a run evenly into so many pieces, and at least one.
-func divide(run Run[int], count int) []Run[int] {
+// splitEvenly cuts a run into count pieces, and at least one.
+func splitEvenly(run Run[int], count int) []Run[int] {
 	length, pieces := run.To-run.From, make([]Run[int], max(1, count))
 	for i := range pieces {
 		pieces[i] = Run[int]{run.From + i*length/len(pieces), run.From + (i+1)*length/len(pieces), run.Label}
@@ -194,8 +194,8 @@ func fillSum(sum []float32, vectors vec.Matrix, run Run[int]) []float32 {
 	return sum
 }
 
-// adapt turns the shifts of a row from sums into means, drawn towards zero as if so many more frames
-// lay there. That is maximum a posteriori adaptation.
+// adapt is maximum a posteriori adaptation. It turns a row's shifts from sums into means, shrunk as if there were
+// relevance more frames at zero.
 func (l layout) adapt(row []float32, relevance float32) {
 	counts := l.counts(row)
 	for k, count := range counts {

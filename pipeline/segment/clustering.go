@@ -10,8 +10,8 @@ const (
 	pieceFrames    = 30
 	paperGaussians = 32
 	paperRounds    = 4
-	// neighbourBonus, in nats, draws clusters together for each place where they touch. Without it
-	// they gather like speech sounds, whoever makes them.
+	// neighbourBonus, in nats, lowers the distance of two clusters for each place where they touch. Without it,
+	// clusters collect similar speech sounds from all speakers.
 	neighbourBonus = 20
 )
 

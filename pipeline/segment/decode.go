@@ -8,15 +8,15 @@ import (
 )
 
 const (
-	// speakerRelevance is high, because neighbouring frames say much the same.
+	// speakerRelevance is high, because neighbouring frames are strongly correlated.
 	speakerRelevance = 28
-	// The weights of a block's cosines with a speaker, against the log likelihood of its frames.
+	// The weights of a block's cosines with a speaker, relative to the log likelihood of its frames.
 	sketchWeight, embeddingWeight = 4.5, 30
 )
 
-// decode models each speaker from the cells that have their label, and gives every cell to the one
-// whom it fits best, by Viterbi decoding. A cell is scored against its own speaker as they are
-// without the second around it. So a speaker who is only a few odd sounds finds no support, and goes.
+// decode makes a model of each speaker from their cells, and labels all cells again by Viterbi decoding. A cell is
+// scored against its own speaker with the second around it left out of the model. So a speaker that consists of a few
+// unusual sounds loses its cells.
 func (c *cells) decode(labels []int) []int {
 	speakers := slices.Max(labels) + 1
 	pieces := c.pieces(labels, secondBlocks)
@@ -65,7 +65,7 @@ func (l layout) model(row []float32) {
 	rescale(l.embedding(row), embeddingWeight)
 }
 
-// rescale gives a vector another length, unless it is as good as zero.
+// rescale scales a vector to the given length. A vector near zero stays near zero.
 func rescale(vector []float32, length float32) {
 	vec.Scale(vector, length/(sqrt(vec.Dot(vector, vector))+0.01))
 }

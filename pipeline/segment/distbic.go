@@ -15,8 +15,8 @@ const DistBICWeight = 1.8
 const (
 	// distanceReach is the number of blocks that are compared on either side of a candidate.
 	distanceReach = 15
-	// leastProminence is how far a peak of the distance must stand above the valleys beside it,
-	// in standard deviations of the distance.
+	// leastProminence is how far a peak of the distance must rise above the valleys beside it, in standard deviations
+	// of the distance.
 	leastProminence = 0.5
 )
 

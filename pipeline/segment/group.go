@@ -6,10 +6,10 @@ import (
 	"indexd/internal/vec"
 )
 
-// sketchShare is the weight of the sketches when speech is grouped, where the shifts have 1.
+// sketchShare is the weight of the sketches in clustering. The shifts have a weight of 1.
 const sketchShare = 0.12
 
-// group labels the cells of some pieces with so many speakers, by Ward's method.
+// group clusters pieces into the given number of speakers by Ward's method, and labels their cells.
 func (c *cells) group(pieces []Run[int], speakers int) []int {
 	// Rows of zeros pad the product to its fast size.
 	strip := vec.TileCols

@@ -13,8 +13,8 @@ const (
 	hmmChangeCost = 30
 )
 
-// decodeFrames is the annealing paper's section 4.3.3: from the clustering's labels, it trains a
-// mixture for each speaker and decodes with them, in turn, until the labels stand.
+// decodeFrames is the annealing paper's section 4.3.3. Starting from the clustering's labels, it trains a mixture for
+// each speaker and decodes with them, until the labels no longer change.
 func decodeFrames(frames vec.Matrix, speakers int) []int {
 	labels := clusterPieces(frames, speakers)
 	for range hmmPasses {

@@ -7,48 +7,48 @@ import (
 )
 
 const (
-	// Two speakers are one if their distance is under leastAllowed, or under allowedSeconds over the
-	// seconds of each. The unit is the mean square of one second's shifts.
+	// Two speakers are merged if their distance is under leastAllowed, or under allowedSeconds·(1/a + 1/b), where a
+	// and b are their seconds of speech. The unit is the mean square of one second's shifts.
 	leastAllowed, allowedSeconds = 0.09, 0.9
-	// sketchLikeness is the cosine of sketches that neither adds to a distance nor takes from it.
-	sketchLikeness, likenessWeight = 0.9, 0.25
+	// A cosine of the sketches above neutralSimilarity lowers the distance, and one below raises it.
+	neutralSimilarity, similarityWeight = 0.9, 0.25
 )
 
-// pool sums up weighted vectors so that the length of their true mean can be told. The products of
-// the vectors with themselves are left out, since those hold each one's noise.
-type pool struct {
+// weightedMean estimates the mean of noisy vectors. Its squared length leaves out each vector's product with itself,
+// because that product holds the vector's noise.
+type weightedMean struct {
 	sum                           []float32
 	weight, squaredWeights, noise float32
 }
 
-func (p *pool) add(vector []float32, weight float32) {
+func (p *weightedMean) add(vector []float32, weight float32) {
 	if p.sum == nil {
 		p.sum = make([]float32, len(vector))
 	}
-	p.join(pool{weight: weight, squaredWeights: weight * weight, noise: weight * weight * vec.Dot(vector, vector)})
+	p.join(weightedMean{weight: weight, squaredWeights: weight * weight, noise: weight * weight * vec.Dot(vector, vector)})
 	vec.AddScaled(p.sum, weight, vector)
 }
 
-func (p *pool) join(other pool) {
+func (p *weightedMean) join(other weightedMean) {
 	vec.AddScaled(p.sum, 1, other.sum)
 	p.weight, p.squaredWeights, p.noise = p.weight+other.weight, p.squaredWeights+other.squaredWeights, p.noise+other.noise
 }
 
-// product is the inner product of two pools' means.
-func (p *pool) product(other *pool) float32 {
+// product is the inner product of two means.
+func (p *weightedMean) product(other *weightedMean) float32 {
 	return vec.Dot(p.sum, other.sum) / (p.weight * other.weight)
 }
 
-// square is the squared length of the pool's true mean, or 0 if it holds one vector.
-func (p *pool) square() float32 {
+// square is the squared length of the mean without noise, or 0 for a single vector.
+func (p *weightedMean) square() float32 {
 	return max(0, vec.Dot(p.sum, p.sum)-p.noise) / (p.weight*p.weight - p.squaredWeights + 0.01*p.squaredWeights)
 }
 
-// merge joins speakers who differ no more than the turns of one person do, and reports whether there
-// were any. The fewer turns a speaker has, the more their mean may be off.
+// merge joins speakers who differ no more than the turns of one person do, and reports whether it joined any. It
+// allows a greater distance for speakers with little speech.
 func (c *cells) merge(labels []int, fewest int) bool {
 	type speaker struct {
-		shifts, sketches pool
+		shifts, sketches weightedMean
 		seconds          float32
 	}
 	speakers := make([]speaker, slices.Max(labels)+1)
@@ -69,11 +69,11 @@ func (c *cells) merge(labels []int, fewest int) bool {
 	power = power/weights + 1e-9
 	distance := func(i, j int) float32 {
 		a, b := &speakers[i], &speakers[j]
-		likeness := a.sketches.product(&b.sketches) / sqrt(a.sketches.square()*b.sketches.square()+1e-6)
-		return (a.shifts.square()+b.shifts.square()-2*a.shifts.product(&b.shifts))/power + likenessWeight*(sketchLikeness-min(1, likeness))
+		similarity := a.sketches.product(&b.sketches) / sqrt(a.sketches.square()*b.sketches.square()+1e-6)
+		return (a.shifts.square()+b.shifts.square()-2*a.shifts.product(&b.shifts))/power + similarityWeight*(neutralSimilarity-min(1, similarity))
 	}
 	left := len(speakers)
-	// No more than a third go at once, so that decoding can sharpen the rest.
+	// At most a third are merged at once, so that decoding can improve the others first.
 	fewest = max(fewest, left-max(1, left/3))
 	owners := agglomerateDownTo(len(speakers), fewest, func(a, b int) float64 {
 		allowed := max(leastAllowed, allowedSeconds*(1/speakers[a].seconds+1/speakers[b].seconds))

@@ -8,26 +8,26 @@ import (
 )
 
 const (
-	// ProbeBlocks is the length that the speaker network takes at the least cost.
+	// ProbeBlocks is the length of input that the speaker network handles most cheaply.
 	ProbeBlocks = 20
-	// voiceProbes of each voice's most typical pieces are heard.
+	// voiceProbes is how many of each voice's most typical pieces become probes.
 	voiceProbes = 5
-	// shortestProbe is the least that says anything of a voice.
+	// shortestProbe is the fewest blocks that give a useful embedding.
 	shortestProbe = 4
-	// The ill-fitting pieces fill up to a share of all pieces, and to a number in a short recording.
+	// The least typical pieces are added until probedShare of all pieces, and at least fewestProbes, are probes.
 	probedShare, fewestProbes = 0.45, 45
 )
 
-// Probe is some speech that the speaker network hears as one piece.
+// Probe is a piece of speech that gets one embedding from the speaker network.
 type Probe struct {
 	Blocks    []int
 	Embedding []float32
 	label     int
 }
 
-// Probes chooses the speech that the speaker network should hear, which is too slow to hear it all:
-// the most typical pieces of each voice and of each turn, then those that fit worst. A piece keeps
-// to one label and to one of the segmentation network's people, whose short turns it may join.
+// Probes chooses the speech to embed, since the speaker network is too slow for all of it. It takes the most typical
+// pieces of each voice and each turn, then the least typical. A piece has one label and one local speaker, and may
+// join several short turns.
 func Probes(w Window, labels []int) []Probe {
 	type candidate struct {
 		Probe
@@ -40,7 +40,7 @@ func Probes(w Window, labels []int) []Probe {
 		if len(blocks) < shortestProbe {
 			continue
 		}
-		for _, piece := range divide(Run[int]{To: len(blocks)}, (len(blocks)+ProbeBlocks/2)/ProbeBlocks) {
+		for _, piece := range splitEvenly(Run[int]{To: len(blocks)}, (len(blocks)+ProbeBlocks/2)/ProbeBlocks) {
 			piece.From += max(0, piece.To-piece.From-ProbeBlocks) / 2
 			c := candidate{Probe{Blocks: blocks[piece.From:min(piece.To, piece.From+ProbeBlocks)], label: labels[blocks[0]]}, turn, 0}
 			vec.AddScaled(centres.Row(c.label), 1, sumBlocks(w.Sketches, c.Blocks))
@@ -71,8 +71,8 @@ func Probes(w Window, labels []int) []Probe {
 	return append(probes, rest[len(rest)-min(max(more, 0), len(rest)):]...)
 }
 
-// turnsOf gathers the blocks of speech by their label and their local person. Where the segmentation
-// network has not been, each run of a label stands alone.
+// turnsOf groups the blocks of speech by label and local speaker. Where the segmentation network has not run, each
+// run of a label is its own group.
 func turnsOf(w Window, labels []int) (turns [][]int) {
 	numbers := map[[2]int]int{}
 	for i, run := range Runs(labels) {

@@ -8,26 +8,26 @@ import (
 )
 
 const (
-	// chanceBlocks is the length at which half of an embedding is its words and not its voice.
-	// Cosines are corrected for that.
+	// At a length of chanceBlocks, an embedding depends as much on the words as on the voice. Cosines are corrected
+	// for that.
 	chanceBlocks = 10
-	// plainLikeness makes two groups of probes one person, and longLikeness does in the second round.
-	plainLikeness, longLikeness = 0.76, 0.7
-	// Short groups need limitLikeness, less shortAllowance over the root of their seconds.
-	limitLikeness, shortAllowance    = 0.8, 0.6
+	// These similarities merge two groups of probes in the first round, and two long groups in the second.
+	firstRoundSimilarity, longSimilarity = 0.76, 0.7
+	// Short groups need shortSimilarity, minus shortAllowance divided by the root of their seconds.
+	shortSimilarity, shortAllowance  = 0.8, 0.6
 	agreementWeight                  = 0.05
 	firstPassWeight, firstPassOffset = 0.08, 0.04
-	// scrapBlocks is the least speech that founds a voice.
-	scrapBlocks = 15
-	// unheardWeight is that of a probe's embedding in the other blocks of its local person.
-	unheardWeight = 0.5
+	// shortestGroup is the fewest blocks that make a speaker.
+	shortestGroup = 15
+	// A block without a probe gets the nearest embedding of its local speaker, with borrowedWeight.
+	borrowedWeight = 0.5
 )
 
-// Regroup divides a window afresh, by the embeddings of at least one probe.
+// Regroup labels a window again, using the embeddings of the probes. There must be at least one.
 func Regroup(w Window, probes []Probe) []int {
-	room := scratches.Get().(*scratch)
-	defer scratches.Put(room)
-	c := blockCells(w, len(probes[0].Embedding), &room.blocks)
+	buffers := scratches.Get().(*scratch)
+	defer scratches.Put(buffers)
+	c := blockCells(w, len(probes[0].Embedding), &buffers.blocks)
 	probeOf := NobodyIn(len(w.Speech))
 	for i, probe := range probes {
 		for _, block := range probe.Blocks {
@@ -40,13 +40,13 @@ func Regroup(w Window, probes []Probe) []int {
 			labels[cell] = groups[i]
 			copy(c.embedding(c.stats.Row(cell)), probes[i].Embedding)
 		} else if i := nearestProbe(w.Locals, probeOf, run.From); i != Nobody {
-			vec.AddScaled(c.embedding(c.stats.Row(cell)), unheardWeight, probes[i].Embedding)
+			vec.AddScaled(c.embedding(c.stats.Row(cell)), borrowedWeight, probes[i].Embedding)
 		}
 	}
 	return spread(c.runs, c.decode(c.decode(labels)), len(w.Speech))
 }
 
-// nearestProbe finds the nearest probe of a block's local person, or Nobody.
+// nearestProbe finds the nearest probe of a block's local speaker, or Nobody.
 func nearestProbe(locals, probeOf []int, block int) int {
 	for distance := 1; distance < ChunkBlocks && locals[block] != Nobody; distance++ {
 		for _, other := range [...]int{block - distance, block + distance} {
@@ -58,13 +58,12 @@ func nearestProbe(locals, probeOf []int, block int) int {
 	return Nobody
 }
 
-// probeGroup is some probes that are taken for one person's.
+// probeGroup is a cluster of probes.
 type probeGroup struct {
-	// sum is that of their embeddings, each weighted by its blocks.
+	// sum is the sum of their embeddings, each weighted by its blocks.
 	sum    []float32
 	blocks float32
-	// locals counts the blocks of each of the segmentation network's people.
-	// labels counts those of each speaker of the first pass.
+	// locals counts the blocks of each local speaker, and labels those of each speaker of the first pass.
 	locals, labels map[int]float32
 	probes         []int
 }
@@ -80,9 +79,9 @@ func (g *probeGroup) join(other *probeGroup) {
 	}
 }
 
-// likeness is the mean cosine between the probes of two groups. The first pass hears what the speaker
-// network ignores, so a pair of probes gains a little if it gave them one label, and loses if not.
-func (g *probeGroup) likeness(other *probeGroup) float32 {
+// similarity is the mean cosine between the probes of two groups. The first pass uses the channel, which the speaker
+// network ignores, so a pair gains a little if it had one label there, and loses a little if not.
+func (g *probeGroup) similarity(other *probeGroup) float32 {
 	var together float32
 	for label, blocks := range g.labels {
 		together += blocks * other.labels[label]
@@ -90,13 +89,12 @@ func (g *probeGroup) likeness(other *probeGroup) float32 {
 	return (vec.Dot(g.sum, other.sum)+firstPassWeight*together)/(g.blocks*other.blocks) - firstPassOffset
 }
 
-// agreement goes up to 1 if the segmentation network heard two groups as one person, and down to -1
-// if it heard them as two.
+// agreement goes up to 1 if the segmentation network found one speaker in two groups, and down to -1 if it found two.
 func (g *probeGroup) agreement(other *probeGroup) float32 {
 	var same, apart float32
 	for local, blocks := range g.locals {
-		for person := range chunkPeople {
-			if them := local - local%chunkPeople + person; them == local {
+		for person := range chunkSpeakers {
+			if them := local - local%chunkSpeakers + person; them == local {
 				same += min(blocks, other.locals[them])
 			} else {
 				apart += min(blocks, other.locals[them])
@@ -106,9 +104,9 @@ func (g *probeGroup) agreement(other *probeGroup) float32 {
 	return max(-1, (same-apart)/min(g.blocks, other.blocks))
 }
 
-// groupProbes labels probes by average linkage, in two rounds. The first joins those that are plainly
-// one person's. The second asks less of short groups, whose embeddings vary with their words and their
-// mood, and takes the segmentation network's advice. It leaves out scraps, for decoding to place.
+// groupProbes clusters probes by average linkage, in two rounds. The first merges only clear matches. The second also
+// uses agreement, and has a lower threshold for short groups, whose embeddings vary more. Very short groups get the
+// label Nobody, and decoding places them later.
 func groupProbes(probes []Probe, locals []int, fewest int) []int {
 	groups := make([]*probeGroup, len(probes))
 	for i, probe := range probes {
@@ -129,12 +127,12 @@ func groupProbes(probes []Probe, locals []int, fewest int) []int {
 			})
 		groups = slices.DeleteFunc(groups, func(g *probeGroup) bool { return g == nil })
 	}
-	join(func(a, b *probeGroup) float32 { return plainLikeness - a.likeness(b) })
+	join(func(a, b *probeGroup) float32 { return firstRoundSimilarity - a.similarity(b) })
 	join(func(a, b *probeGroup) float32 {
-		asked := min(longLikeness, limitLikeness-shortAllowance/sqrt(1+min(a.blocks, b.blocks)/secondBlocks))
-		return asked - a.likeness(b) - agreementWeight*a.agreement(b)
+		needed := min(longSimilarity, shortSimilarity-shortAllowance/sqrt(1+min(a.blocks, b.blocks)/secondBlocks))
+		return needed - a.similarity(b) - agreementWeight*a.agreement(b)
 	})
-	least := min(slices.MaxFunc(groups, func(a, b *probeGroup) int { return cmp.Compare(a.blocks, b.blocks) }).blocks, scrapBlocks)
+	least := min(slices.MaxFunc(groups, func(a, b *probeGroup) int { return cmp.Compare(a.blocks, b.blocks) }).blocks, shortestGroup)
 	labels := NobodyIn(len(probes))
 	for label, g := range groups {
 		for _, probe := range g.probes {

@@ -11,14 +11,14 @@ const (
 	// excerptBlocks is the length of the excerpts that are looked for earlier in the window.
 	excerptBlocks = 12
 	contourSize   = 8
-	// An excerpt's mean cosine with its original is at least roughMatch by blocks, which need not line
-	// up, and exactMatch by frames. The repeat goes on while three blocks have edgeMatch.
+	// An excerpt is a repeat if its mean cosine with earlier audio is at least roughMatch by blocks, which need not
+	// line up, and exactMatch by frames. The repeat extends as far as runs of three blocks have edgeMatch.
 	roughMatch, exactMatch, edgeMatch = 0.45, 0.75, 0.5
 )
 
-// Repeats finds speech that is played again, as a quote is after the headlines. For each block it
-// gives the earlier block that it repeats, or Nobody. A repeat says nothing new about a voice. If
-// it counted, it would match its first airing so well that the two would make a voice of their own.
+// Repeats finds speech that is played again, such as a quote after the headlines. For each block it returns the
+// earlier block that it repeats, or Nobody. A repeat must not be clustered: it matches its original so well that the
+// two would form a speaker of their own.
 func Repeats(bands vec.Matrix, speech []bool) []int {
 	originals := NobodyIn(len(speech))
 	frames, blocks := contours(bands)
@@ -35,7 +35,7 @@ func Repeats(bands vec.Matrix, speech []bool) []int {
 		for i, block := range batch {
 			copy(wanted.Row(i), blocks.Slice(block, block+excerptBlocks).Data)
 		}
-		// The rows of earlier overlap: there is one for an excerpt at every block.
+		// The rows of this matrix overlap: each is the excerpt that starts at one block.
 		earlier := vec.Matrix{Rows: batch[len(batch)-1], Cols: wanted.Cols, Stride: contourSize, Data: blocks.Data}
 		matches.Resize(earlier.Rows, wanted.Rows)
 		clear(matches.Data)
@@ -73,8 +73,8 @@ func contours(bands vec.Matrix) (frames, blocks vec.Matrix) {
 	return cepstra, blocks
 }
 
-// markRepeat checks frame by frame that an excerpt repeats what was heard about so many blocks
-// before, and marks all of the repeat around it.
+// markRepeat checks frame by frame that an excerpt repeats the audio about lag blocks earlier. If so, it marks the
+// whole repeat around the excerpt.
 func markRepeat(originals []int, frames vec.Matrix, speech []bool, excerpt, lag int) {
 	cosine := func(from, to, lagFrames int) float32 {
 		a := frames.Slice(from*BlockFrames, to*BlockFrames).Data

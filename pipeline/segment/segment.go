@@ -1,4 +1,4 @@
-// Package segment divides the speech of a window of audio among its speakers.
+// Package segment finds who speaks in each block of a window of audio.
 package segment
 
 import (
@@ -30,13 +30,13 @@ type Window struct {
 	World *speakers.World
 	// Speech tells for each block whether someone speaks; short pauses count as speech.
 	Speech []bool
-	// Locals has, for each block, the person whom the segmentation network hears, as Activity gives them.
+	// Locals has each block's local speaker: see Activity.Locals.
 	Locals []int
 	// Speakers is the number of people in the recording, or 0 if that is not known.
 	Speakers int
 	// Whole is set if the window is all of the recording.
 	Whole bool
-	// Threshold replaces the default of a method that detects changes by one, unless it is 0.
+	// Threshold, unless it is 0, replaces the default threshold of the bic and distbic methods.
 	Threshold float64
 }
 
@@ -60,8 +60,8 @@ var methods = map[string]Method{
 	"annealing":     annealed(annealing.ConsecutiveBits()),
 	"annealing-rfm": annealed(annealing.RandomFlip()),
 	"distbic":       distBIC,
-	"clustering":    dialogue(clusterFrames),
-	"hmm":           dialogue(decodeFrames),
+	"clustering":    withSpeakerCount(clusterFrames),
+	"hmm":           withSpeakerCount(decodeFrames),
 	"bic":           growingBIC,
 }
 

@@ -2,7 +2,7 @@ package tracking
 
 import "fmt"
 
-// Condition is what a generic class sounds like.
+// Condition is the kind of sound in a generic class.
 type Condition string
 
 // The conditions of the paper's Table 2.

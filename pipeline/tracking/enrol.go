@@ -16,8 +16,8 @@ const (
 	// Rounds is the number of rounds of expectation maximisation that each mixture gets.
 	Rounds          = 8
 	framesPerSecond = blocksPerSecond * segment.BlockFrames
-	// leastConditionSeconds is what the paper asks for a model. A speaker's commonest class gets one
-	// with less.
+	// leastConditionSeconds is the speech that the paper requires for a mixture. A speaker's most common class gets a
+	// mixture even with less.
 	leastConditionSeconds = 20
 )
 
@@ -28,12 +28,12 @@ func (t *Tracker) Enrol(ctx context.Context, name string, samples ...pipeline.So
 	generic := slices.Clone(t.sources[:t.generic])
 	t.mu.Unlock()
 
-	heard := make([]vec.Matrix, len(generic))
+	byClass := make([]vec.Matrix, len(generic))
 	for _, sample := range samples {
 		_, err := eachWindow(ctx, sample, func(w *window) error {
 			for _, part := range loop(w.scores(generic), run{0, w.blocks()}) {
 				for frame := part.start * segment.BlockFrames; generic[part.source].Speech() && frame < part.end*segment.BlockFrames; frame++ {
-					heard[part.source].Append(w.frames.Row(frame))
+					byClass[part.source].Append(w.frames.Row(frame))
 				}
 			}
 			return nil
@@ -42,12 +42,12 @@ func (t *Tracker) Enrol(ctx context.Context, name string, samples ...pipeline.So
 			return err
 		}
 	}
-	most := slices.MaxFunc(heard, func(a, b vec.Matrix) int { return a.Rows - b.Rows }).Rows
+	most := slices.MaxFunc(byClass, func(a, b vec.Matrix) int { return a.Rows - b.Rows }).Rows
 	if most < pipeline.MinSampleSpeech*framesPerSecond {
 		return fmt.Errorf("%w: %.1f s in one class, and %d s are needed", pipeline.ErrTooLittleSpeech, float64(most)/framesPerSecond, pipeline.MinSampleSpeech)
 	}
 	var own []source
-	for i, frames := range heard {
+	for i, frames := range byClass {
 		if frames.Rows >= min(most, leastConditionSeconds*framesPerSecond) {
 			own = append(own, source{generic[i].Class, name, gmm.Train(frames, t.settings.Gaussians, Rounds)})
 		}

@@ -21,23 +21,23 @@ func (t *Tracker) result(found []labelledRun, blocks int) Result {
 	result := Result{Analysis: pipeline.Analysis{Model: t.model.ID(), Duration: run{0, blocks}.span().End}}
 	numbers := map[source]int{}
 	for _, r := range joined(found) {
-		heard := t.sources[r.source]
-		if heard.Condition == Music {
+		matched := t.sources[r.source]
+		if matched.Condition == Music {
 			result.Music = append(result.Music, r.span())
 		}
-		if !heard.Speech() {
+		if !matched.Speech() {
 			continue
 		}
-		who := heard
-		if heard.name != "" {
-			who = source{name: heard.name}
+		who := matched
+		if matched.name != "" {
+			who = source{name: matched.name}
 		}
 		if _, seen := numbers[who]; !seen {
 			numbers[who] = len(result.Voices)
-			result.Voices, result.Names = append(result.Voices, pipeline.Voice{Female: heard.Female}), append(result.Names, heard.name)
+			result.Voices, result.Names = append(result.Voices, pipeline.Voice{Female: matched.Female}), append(result.Names, matched.name)
 		}
 		voice := &result.Voices[numbers[who]]
-		voice.Turns = append(voice.Turns, timeline.Turn{Span: r.span(), Narrow: heard.Condition == Narrow, MusicBed: heard.Condition == OverMusic})
+		voice.Turns = append(voice.Turns, timeline.Turn{Span: r.span(), Narrow: matched.Condition == Narrow, MusicBed: matched.Condition == OverMusic})
 	}
 	return result
 }

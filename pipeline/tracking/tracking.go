@@ -79,7 +79,7 @@ func New(model *speakers.Model, settings Settings) (*Tracker, error) {
 	return t, nil
 }
 
-// Track finds the voices of a recording, in the order in which they are first heard.
+// Track finds the voices of a recording, in the order of their first turns.
 func (t *Tracker) Track(ctx context.Context, audio pipeline.Source) (Result, error) {
 	return t.track(ctx, audio, func(w *window) ([]run, error) {
 		if t.settings.Segmenter == "bic" {

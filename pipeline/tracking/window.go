@@ -64,7 +64,8 @@ func (w *window) between(changes []int) []run {
 	return runs
 }
 
-// runs are the parts of spans that lie in the window, which starts at a block of their clock.
+// runs converts the parts of spans that lie in the window to blocks. firstBlock is the window's start, on the same
+// clock as the spans.
 func (w *window) runs(spans []timeline.Span, firstBlock int) []run {
 	block := func(seconds float64) int {
 		return min(max(int(math.Round(seconds*blocksPerSecond))-firstBlock, 0), w.blocks())

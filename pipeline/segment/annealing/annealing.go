@@ -19,18 +19,18 @@ type Options struct {
 
 	// A mutation relabels Runs (Sf, or Nf) runs of Shortest to Longest (Kf) blocks.
 	Runs, Shortest, Longest int
-	// Flip gives a run another label than its first block has, and not just any label.
+	// Flip makes the new label differ from that of the run's first block. Otherwise it is any label.
 	Flip bool
 	// At each temperature, Trials (ξ) mutations are tried, and TrialsPerBlock more for each block.
 	Trials         int
 	TrialsPerBlock float64
-	// Metropolis accepts a loss the less often the larger it is. The paper ignores its size.
+	// Metropolis accepts larger losses less often. The paper ignores the size of a loss.
 	Metropolis bool
 	// Starts is the number of independent searches, of which the best is kept.
 	Starts int
 }
 
-// ConsecutiveBits is the mended algorithm with Consecutive Bits Mutation.
+// ConsecutiveBits is the corrected algorithm with Consecutive Bits Mutation.
 func ConsecutiveBits() Options {
 	return Options{
 		ChangeWeight: 14, BalanceWeight: 0.15,
@@ -39,7 +39,7 @@ func ConsecutiveBits() Options {
 	}
 }
 
-// RandomFlip is the mended algorithm with Random Flip Mutation.
+// RandomFlip is the corrected algorithm with Random Flip Mutation.
 func RandomFlip() Options {
 	options := ConsecutiveBits()
 	options.Longest = 1

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// configuration is a label for each block, with what is needed to price a mutation from the
-// blocks that it touches alone, and to take it back.
+// configuration is a label for each block. It keeps statistics so that a mutation's cost depends only on the blocks
+// that it changes, and so that the mutation can be undone.
 type configuration struct {
 	labels  []int
 	classes []class
@@ -47,10 +47,9 @@ func randomConfiguration(before []statistics, speakers int, options Options, ran
 	return c
 }
 
-// cost is N·h(x|C), in nats. As h(x) is fixed, lowering it raises the mutual information of
-// equation 7. To that it adds the nats that it takes to say where the changes are, without which
-// the labels follow speech sounds, and a share of N·H(C), without which halving a talkative
-// speaker gains more than finding a quiet one. Call it before keep.
+// cost is N·h(x|C), in nats. As h(x) is fixed, lowering it raises the mutual information of equation 7. Two terms are
+// added. Without the cost of coding the changes, the labels follow speech sounds. Without a share of N·H(C),
+// splitting a talkative speaker gains more than finding a quiet one. Call it before keep.
 func (c *configuration) cost() float64 {
 	total := 0.0
 	if changes := float64(c.changes); changes > 0 {

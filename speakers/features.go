@@ -5,18 +5,18 @@ import (
 	"indexd/internal/vec"
 )
 
-// Hearing is how a model turns audio into features. It is part of the model, because voiceprints
-// can be compared only if they were made of the same features.
+// Hearing holds the settings of feature extraction. It is part of the model, because voiceprints can be compared only
+// if they were made from the same features.
 type Hearing struct {
 	Bank mfcc.Config
-	// Depth is how far under the peak around them the two small networks hear, as a natural log.
+	// Depth is the dynamic range of the two small networks' input, under the local peak, as a natural log.
 	Depth float32
-	// CentreBlocks is the reach of the moving average that is taken from the voice network's input.
+	// CentreBlocks is the reach of the moving average that is subtracted from the voice network's input.
 	CentreBlocks int
-	// HighPass is the frequency under which the neural networks hear nothing, or 0.
+	// HighPass is the cutoff frequency of the filter before the neural networks, or 0 for none.
 	HighPass float64
-	// Dither is the level of the hiss, as a share of the speech's, with which the speaker network hears
-	// speech whose highest bands are empty. The logarithm of an empty band is noise.
+	// Dither is the level of noise, relative to the speech, that is added for the speaker network if the highest
+	// bands are empty. The logarithm of an empty band would vary wildly.
 	Dither float64
 }
 

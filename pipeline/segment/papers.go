@@ -11,12 +11,12 @@ import (
 )
 
 func annealed(options annealing.Options) Method {
-	return dialogue(func(frames vec.Matrix, speakers int) []int { return annealing.Label(frames, speakers, options) })
+	return withSpeakerCount(func(frames vec.Matrix, speakers int) []int { return annealing.Label(frames, speakers, options) })
 }
 
-// dialogue makes a method of a labeller that must be told the number of speakers. The annealing
-// paper's is two.
-func dialogue(label func(frames vec.Matrix, speakers int) []int) Method {
+// withSpeakerCount makes a Method of a function that needs the number of speakers. The default is two, as in the
+// annealing paper.
+func withSpeakerCount(label func(frames vec.Matrix, speakers int) []int) Method {
 	return func(w Window) []int {
 		frames := loudSpeech(w)
 		return frames.blockLabels(w, label(frames.Matrix, cmp.Or(w.Speakers, 2)))
@@ -78,8 +78,8 @@ func (f chosenFrames) blockLabels(w Window, rowLabels []int) []int {
 // groupingWeight is the weight of the BIC penalty up to which two segments are one voice.
 const groupingWeight = 3.5
 
-// groupSegments makes voices of the segments between changes, which are blocks. The papers stop at
-// the changes.
+// groupSegments clusters the segments between the blocks in changes into speakers. The papers only detect the
+// changes.
 func groupSegments(w Window, changes []int) []int {
 	frames := loudSpeech(w)
 	edges := []int{0, frames.Rows}
@@ -94,7 +94,7 @@ func groupSegments(w Window, changes []int) []int {
 	}
 	weight := groupingWeight
 	if w.Speakers > 0 {
-		// With no need to tell when to stop, the penalty would only draw large groups together.
+		// The penalty only decides when to stop. With a known count, it would just favour merging large groups.
 		weight = 0
 	}
 	groups := agglomerate(len(moments), w.Speakers,
@@ -107,7 +107,7 @@ func groupSegments(w Window, changes []int) []int {
 	return frames.blockLabels(w, rowLabels)
 }
 
-// runningMoments give the moments of any run of blocks at once.
+// runningMoments are cumulative, so the moments of any range of blocks take one subtraction.
 type runningMoments []gmm.Moments
 
 func newRunningMoments(frames vec.Matrix) runningMoments {

@@ -61,7 +61,7 @@ func isNamed(t *testing.T, model *speakers.Model, voice pipeline.Voice, sample [
 	return speakers.Decide([]speakers.Candidate{{Score: score}}, 1).Outcome == speakers.Labelled
 }
 
-func TestWhatEarsIgnoreChangesNoVoiceAndNoName(t *testing.T) {
+func TestDistortionChangesNoVoiceAndNoName(t *testing.T) {
 	clean := slices.Concat(reader(t, "reader-1272", 0, 20), reader(t, "reader-84", 0, 20))
 	level := math.Sqrt(float64(vec.Dot(clean, clean)) / float64(len(clean)))
 	adding := func(value func(t float64) float64) func([]float32) {
@@ -164,7 +164,7 @@ func TestPeopleWhoTalkAtOnceBothGetTheirTurn(t *testing.T) {
 	}
 }
 
-// counting counts the chunks that the segmentation network hears.
+// counting counts the chunks that the segmentation network runs on.
 type counting struct {
 	speakers.Segmenter
 	chunks int
@@ -182,6 +182,6 @@ func TestTheSegmentationNetworkSkipsSilenceAndMostOfAMonologue(t *testing.T) {
 	model, _ := speakers.Default().WithNetworks(networks)
 	voicesOf(t, model, pipeline.Settings{}, reader(t, "reader-1272", 0, 60), make([]float32, 60*audio.Rate))
 	if counter.chunks == 0 || counter.chunks > 4 {
-		t.Errorf("it heard %d of 12 chunks", counter.chunks)
+		t.Errorf("it ran on %d of 12 chunks", counter.chunks)
 	}
 }
