@@ -29,3 +29,14 @@ func (m *Model) Describe(bands vec.Matrix, energy []float32, scratch *vec.Matrix
 	mfcc.Centre(*scratch, m.Hearing.CentreBlocks)
 	return classes, m.VoiceNetwork.Run(*scratch)
 }
+
+// The generic classes are the outputs of a model's class network: log odds for each block.
+const (
+	Speech = iota
+	// Music plays, alone or under speech.
+	Music
+	// Narrow and Female mean something only where there is speech.
+	Narrow
+	Female
+	GenericClasses
+)

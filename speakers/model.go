@@ -170,3 +170,9 @@ func (m *Model) addView(i int, c coding, dims int) *view {
 
 // ID names the model by its content.
 func (m *Model) ID() string { return hex.EncodeToString(m.id[:]) }
+
+// DefaultID is the ID of the built-in model, read from the checksum at the end of its file. It does not load the
+// model.
+func DefaultID() string {
+	return hex.EncodeToString(defaultFile[len(defaultFile)-sha256.Size:][:idSize])
+}

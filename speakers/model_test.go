@@ -89,3 +89,9 @@ func BenchmarkCompare(b *testing.B) {
 		_, _ = Default().Compare(voices[i%64], voices[i/64%64])
 	}
 }
+
+func TestDefaultIDIsThatOfTheBuiltInModel(t *testing.T) {
+	if got, want := DefaultID(), Default().ID(); got != want {
+		t.Errorf("DefaultID is %s, and the model's is %s", got, want)
+	}
+}

@@ -11,7 +11,7 @@ import (
 // distance is negative. For each item it returns the first item of its group.
 func agglomerate(n, want int, distance func(a, b int) float64, merge func(into, from int)) []int {
 	if want == 0 {
-		return agglomerateDownTo(n, 1, distance, merge)
+		return mergeNearest(n, 1, 0, distance, merge)
 	}
 	return mergeNearest(n, want, float32(math.Inf(1)), distance, merge)
 }
@@ -51,9 +51,4 @@ func mergeNearest(n, fewest int, limit float32, distance func(a, b int) float64,
 		}
 	}
 	return groups
-}
-
-// agglomerateDownTo merges while a distance is negative and more than the fewest groups are left.
-func agglomerateDownTo(n, fewest int, distance func(a, b int) float64, merge func(into, from int)) []int {
-	return mergeNearest(n, fewest, 0, distance, merge)
 }

@@ -75,7 +75,7 @@ func (c *cells) merge(labels []int, fewest int) bool {
 	left := len(speakers)
 	// At most a third are merged at once, so that decoding can improve the others first.
 	fewest = max(fewest, left-max(1, left/3))
-	owners := agglomerateDownTo(len(speakers), fewest, func(a, b int) float64 {
+	owners := mergeNearest(len(speakers), fewest, 0, func(a, b int) float64 {
 		allowed := max(leastAllowed, allowedSeconds*(1/speakers[a].seconds+1/speakers[b].seconds))
 		return float64(distance(a, b)/allowed - 1)
 	}, func(into, from int) {

@@ -119,7 +119,7 @@ func groupProbes(probes []Probe, locals []int, fewest int) []int {
 		groups[i] = g
 	}
 	join := func(shortfall func(a, b *probeGroup) float32) {
-		agglomerateDownTo(len(groups), fewest,
+		mergeNearest(len(groups), fewest, 0,
 			func(a, b int) float64 { return float64(shortfall(groups[a], groups[b])) },
 			func(into, from int) {
 				groups[into].join(groups[from])

@@ -42,12 +42,12 @@ func TestEachClassifierDecidesAsThePaperSays(t *testing.T) {
 			scores.Append(part.scores)
 		}
 	}
-	for classifier, want := range map[string][]labelledRun{
-		"ml":        {{run{100, 140}, ada}, {run{140, 160}, bo}},
-		"loop":      {{run{100, 130}, ada}, {run{130, 140}, narrowMan}, {run{140, 160}, bo}},
-		"hierarchy": {{run{100, 130}, ada}, {run{130, 140}, narrowMan}, {run{140, 160}, wideWoman}},
+	for classifier, want := range map[string][]run{
+		"ml":        {{From: 100, To: 140, Label: ada}, {From: 140, To: 160, Label: bo}},
+		"loop":      {{From: 100, To: 130, Label: ada}, {From: 130, To: 140, Label: narrowMan}, {From: 140, To: 160, Label: bo}},
+		"hierarchy": {{From: 100, To: 130, Label: ada}, {From: 130, To: 140, Label: narrowMan}, {From: 140, To: 160, Label: wideWoman}},
 	} {
-		got := smallTracker().classify(classifier, &window{firstBlock: 100}, scores, []run{{0, 40}, {40, 60}})
+		got := smallTracker().classify(classifier, &window{firstBlock: 100}, scores, []run{{To: 40}, {From: 40, To: 60}})
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, want %v", classifier, got, want)
 		}
@@ -55,8 +55,8 @@ func TestEachClassifierDecidesAsThePaperSays(t *testing.T) {
 }
 
 func TestResultJoinsNeighboursAndLeavesTheWorldUnnamed(t *testing.T) {
-	got := smallTracker().result([]labelledRun{
-		{run{60, 70}, ada}, {run{0, 10}, music}, {run{10, 20}, ada}, {run{20, 40}, ada}, {run{40, 60}, narrowMan},
+	got := smallTracker().result([]run{
+		{From: 60, To: 70, Label: ada}, {From: 0, To: 10, Label: music}, {From: 10, To: 20, Label: ada}, {From: 20, To: 40, Label: ada}, {From: 40, To: 60, Label: narrowMan},
 	}, 75)
 	want := Result{Names: []string{"Ada", ""}, Analysis: pipeline.Analysis{
 		Model: speakers.Default().ID(), Duration: 7.5, Music: []timeline.Span{{End: 1}},

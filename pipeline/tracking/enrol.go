@@ -31,9 +31,9 @@ func (t *Tracker) Enrol(ctx context.Context, name string, samples ...pipeline.So
 	byClass := make([]vec.Matrix, len(generic))
 	for _, sample := range samples {
 		_, err := eachWindow(ctx, sample, func(w *window) error {
-			for _, part := range loop(w.scores(generic), run{0, w.blocks()}) {
-				for frame := part.start * segment.BlockFrames; generic[part.source].Speech() && frame < part.end*segment.BlockFrames; frame++ {
-					byClass[part.source].Append(w.frames.Row(frame))
+			for _, part := range loop(w.scores(generic), run{To: w.blocks()}) {
+				for frame := part.From * segment.BlockFrames; generic[part.Label].Speech() && frame < part.To*segment.BlockFrames; frame++ {
+					byClass[part.Label].Append(w.frames.Row(frame))
 				}
 			}
 			return nil

@@ -16,14 +16,14 @@ type Result struct {
 	Names []string
 }
 
-func (t *Tracker) result(found []labelledRun, blocks int) Result {
-	slices.SortFunc(found, func(a, b labelledRun) int { return cmp.Compare(a.start, b.start) })
-	result := Result{Analysis: pipeline.Analysis{Model: t.model.ID(), Duration: run{0, blocks}.span().End}}
+func (t *Tracker) result(found []run, blocks int) Result {
+	slices.SortFunc(found, func(a, b run) int { return cmp.Compare(a.From, b.From) })
+	result := Result{Analysis: pipeline.Analysis{Model: t.model.ID(), Duration: float64(blocks) / blocksPerSecond}}
 	numbers := map[source]int{}
 	for _, r := range joined(found) {
-		matched := t.sources[r.source]
+		matched := t.sources[r.Label]
 		if matched.Condition == Music {
-			result.Music = append(result.Music, r.span())
+			result.Music = append(result.Music, spanOf(r))
 		}
 		if !matched.Speech() {
 			continue
@@ -37,17 +37,17 @@ func (t *Tracker) result(found []labelledRun, blocks int) Result {
 			result.Voices, result.Names = append(result.Voices, pipeline.Voice{Female: matched.Female}), append(result.Names, matched.name)
 		}
 		voice := &result.Voices[numbers[who]]
-		voice.Turns = append(voice.Turns, timeline.Turn{Span: r.span(), Narrow: matched.Condition == Narrow, MusicBed: matched.Condition == OverMusic})
+		voice.Turns = append(voice.Turns, timeline.Turn{Span: spanOf(r), Narrow: matched.Condition == Narrow, MusicBed: matched.Condition == OverMusic})
 	}
 	return result
 }
 
 // joined makes one run of neighbours from the same source.
-func joined(runs []labelledRun) []labelledRun {
-	var whole []labelledRun
+func joined(runs []run) []run {
+	var whole []run
 	for _, r := range runs {
-		if last := len(whole) - 1; last >= 0 && whole[last].end == r.start && whole[last].source == r.source {
-			whole[last].end = r.end
+		if last := len(whole) - 1; last >= 0 && whole[last].To == r.From && whole[last].Label == r.Label {
+			whole[last].To = r.To
 		} else {
 			whole = append(whole, r)
 		}

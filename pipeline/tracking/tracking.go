@@ -95,7 +95,7 @@ func (t *Tracker) TrackTurns(ctx context.Context, audio pipeline.Source, turns [
 }
 
 func (t *Tracker) track(ctx context.Context, audio pipeline.Source, cut func(*window) ([]run, error)) (Result, error) {
-	var found []labelledRun
+	var found []run
 	blocks, err := eachWindow(ctx, audio, func(w *window) error {
 		segments, err := cut(w)
 		found = append(found, t.classify(t.settings.Classifier, w, w.scores(t.sources), segments)...)
@@ -107,7 +107,7 @@ func (t *Tracker) track(ctx context.Context, audio pipeline.Source, cut func(*wi
 // Sweep is Track for each of Classifiers and, within that, for each threshold of the BIC segmenter.
 // It scores the frames only once.
 func (t *Tracker) Sweep(ctx context.Context, audio pipeline.Source, thresholds []float64) ([]Result, error) {
-	found := make([][]labelledRun, len(Classifiers())*len(thresholds))
+	found := make([][]run, len(Classifiers())*len(thresholds))
 	blocks, err := eachWindow(ctx, audio, func(w *window) error {
 		scores, bic := w.scores(t.sources), segment.NewBIC(w.frames)
 		for i, threshold := range thresholds {

@@ -16,11 +16,11 @@ import (
 
 const blocksPerSecond = mfcc.Rate / segment.BlockSamples
 
-// run is the blocks from start up to end.
-type run struct{ start, end int }
+// run is a segment. Once it is classified, its label is an index into the tracker's sources.
+type run = segment.Run[int]
 
-func (r run) span() timeline.Span {
-	return timeline.Span{Start: float64(r.start) / blocksPerSecond, End: float64(r.end) / blocksPerSecond}
+func spanOf(r run) timeline.Span {
+	return timeline.Span{Start: float64(r.From) / blocksPerSecond, End: float64(r.To) / blocksPerSecond}
 }
 
 // window is some minutes of a recording.
@@ -56,10 +56,10 @@ func (w *window) scores(sources []source) vec.Matrix {
 
 // between cuts the whole window at the changes.
 func (w *window) between(changes []int) []run {
-	runs := []run{{0, w.blocks()}}
+	runs := []run{{To: w.blocks()}}
 	for i, at := range changes {
-		runs[i].end = at
-		runs = append(runs, run{at, w.blocks()})
+		runs[i].To = at
+		runs = append(runs, run{From: at, To: w.blocks()})
 	}
 	return runs
 }
@@ -72,7 +72,7 @@ func (w *window) runs(spans []timeline.Span, firstBlock int) []run {
 	}
 	var runs []run
 	for _, span := range spans {
-		if r := (run{block(span.Start), block(span.End)}); r.start < r.end {
+		if r := (run{From: block(span.Start), To: block(span.End)}); r.From < r.To {
 			runs = append(runs, r)
 		}
 	}
