@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -163,7 +164,11 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	labels := filepath.Join(scratch, "clip.txt")
 	testkit.Write(t, labels, []byte("0\t20\t"+ben+"\n"))
 	annotated := upload[api.Enrolments](d, "/enroll/annotations", nil, labels, filepath.Join(voices, ben, "clip.wav"))
-	change[any](d, "POST "+at("speakers", twin.Speaker.ID)+"/merge", api.Merge{Into: annotated.Enrolled[0].Speaker.ID})
+	merge, into := at("speakers", twin.Speaker.ID)+"/merge", api.Merge{Into: annotated.Enrolled[0].Speaker.ID}
+	fetch[any](d, fmt.Sprint(merge, "?into=", into.Into))
+	for _, method := range []string{"POST ", "DELETE ", "POST "} {
+		change[any](d, method+merge, into)
+	}
 	change[any](d, "PATCH "+speaker, contract.SpeakerEdit{Group: new("Presenters")})
 	change[any](d, "PATCH "+at("airings", hit.AiringID), contract.AiringEdit{Title: new("Morning news")})
 	dates := filepath.Join(scratch, "dates.csv")

@@ -2,8 +2,6 @@ package main
 
 import (
 	"archive/zip"
-	"bufio"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -217,33 +215,4 @@ func writeOutput(path string, mode os.FileMode, write func(io.Writer) error) err
 		return errors.Join(write(file), file.Close())
 	}
 	return atomicfile.Write(path, mode, write)
-}
-
-// yesFlag is for the commands that cannot be undone.
-type yesFlag struct {
-	Yes bool `short:"y" help:"Do not ask for confirmation."`
-}
-
-func (f yesFlag) confirm(ctx context.Context, what string) error {
-	if f.Yes {
-		return nil
-	}
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return fmt.Errorf("this would %s, which cannot be undone; add --yes to go ahead", what)
-	}
-	fmt.Fprintf(os.Stderr, "This will %s, and cannot be undone. Go ahead? [y/N] ", what)
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was changed")
-		}
-		return nil
-	}
 }

@@ -11,12 +11,13 @@ import (
 )
 
 type speakersCommand struct {
-	List   speakersList   `cmd:"" default:"withargs" help:"List the speakers."`
-	Show   speakersShow   `cmd:"" help:"Show a speaker and their samples."`
-	Rename speakersRename `cmd:"" help:"Rename a speaker."`
-	Edit   speakersEdit   `cmd:"" help:"Change a speaker's aliases, note or group."`
-	Merge  speakersMerge  `cmd:"" help:"Merge two speakers who are the same person. This cannot be undone."`
-	Delete speakersDelete `cmd:"" help:"Delete a speaker and their samples. This cannot be undone."`
+	List    speakersList    `cmd:"" default:"withargs" help:"List the speakers."`
+	Show    speakersShow    `cmd:"" help:"Show a speaker and their samples."`
+	Rename  speakersRename  `cmd:"" help:"Rename a speaker."`
+	Edit    speakersEdit    `cmd:"" help:"Change a speaker's aliases, note or group."`
+	Merge   speakersMerge   `cmd:"" help:"Merge two speakers who are the same person."`
+	Unmerge speakersUnmerge `cmd:"" help:"Undo a merge."`
+	Delete  speakersDelete  `cmd:"" help:"Delete a speaker and their samples. This cannot be undone."`
 }
 
 type speakerArgument struct {
@@ -66,6 +67,9 @@ func printSpeaker(s *session, speaker contract.Speaker) {
 	s.say("Aliases: %s", orDash(strings.Join(speaker.Aliases, "; ")))
 	s.say("Group:   %s", orDash(speaker.Group))
 	s.say("Note:    %s", orDash(speaker.Note))
+	for _, merged := range speaker.Merged {
+		s.say("Merged:  %s (was speaker %d)", merged.Name, merged.ID)
+	}
 	s.say("Heard:   %s in %s", clock(speaker.Seconds), count(speaker.Recordings, "recording"))
 }
 
@@ -114,9 +118,6 @@ type speakersMerge struct {
 }
 
 func (c *speakersMerge) Run(s *session) error {
-	if err := c.confirm(s.ctx, fmt.Sprintf("merge %q into %q", c.Speaker, c.Into)); err != nil {
-		return err
-	}
 	path, err := c.path(s)
 	if err != nil {
 		return err
@@ -125,10 +126,43 @@ func (c *speakersMerge) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	var preview contract.MergePreview
+	if err := s.get(path+"/merge", api.Merge{Into: into.ID}, &preview); err != nil {
+		return err
+	}
+	if err := c.ask(s.ctx, printable(describeMerge(preview))); err != nil {
+		return err
+	}
 	if err := s.post(path+"/merge", api.Merge{Into: into.ID}, nil); err != nil {
 		return err
 	}
-	s.say("Merged %s into %s (speaker %d).", c.Speaker, into.Name, into.ID)
+	s.say("Merged %s into %s (speaker %d). To undo it: indexd speakers unmerge %d", c.Speaker, into.Name, into.ID, preview.From.ID)
+	return s.waitForLabels()
+}
+
+func describeMerge(p contract.MergePreview) string {
+	text := fmt.Sprintf("merge %s (speaker %d) into %s (speaker %d), who gains %s, %s and the labels in %s",
+		p.From.Name, p.From.ID, p.Result.Name, p.Result.ID,
+		count(len(p.From.Samples), "sample"), count(p.Corrections, "correction"), count(p.From.Recordings, "recording"))
+	if p.From.Group != p.Result.Group && p.From.Group != "" {
+		text += fmt.Sprintf(", and stays in the group %s instead of %s", p.Result.Group, p.From.Group)
+	}
+	if p.Rejections > 0 {
+		text += fmt.Sprintf(", and drop %s that only chose between the two", count(p.Rejections, "rejection"))
+	}
+	return text
+}
+
+type speakersUnmerge struct {
+	ID int64 `arg:"" help:"The id that the merged speaker had. \"indexd speakers show\" lists it under the speaker who was kept."`
+}
+
+func (c *speakersUnmerge) Run(s *session) error {
+	var speaker contract.Speaker
+	if err := s.delete(at("speakers", c.ID)+"/merge", &speaker); err != nil {
+		return err
+	}
+	printSpeaker(s, speaker)
 	return s.waitForLabels()
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/gofrs/flock"
 
@@ -19,6 +18,7 @@ import (
 	"indexd/internal/label"
 	"indexd/internal/library"
 	"indexd/internal/models"
+	"indexd/internal/parallel"
 	"indexd/internal/progress"
 	"indexd/internal/recordings"
 	"indexd/internal/refusal"
@@ -144,7 +144,7 @@ func (a *Archive) connect(ctx context.Context, watched folders.List, when schedu
 	}
 	workers := o.Pool
 	if workers == nil {
-		workers = job.Local{Count: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), Model: a.models.CurrentWithNetworks}
+		workers = job.Local{Count: cmp.Or(o.Workers, parallel.Cores), Model: a.models.CurrentWithNetworks}
 	}
 	a.Store = ingest.NewStore(c, a.models, speakers, a.watch)
 	a.Queue = ingest.NewQueue(a.Store, workers, a.progress)
@@ -164,7 +164,12 @@ func (a *Archive) publish(ctx context.Context) error {
 // Settle returns when labels and search reflect the library. A command calls it after changing the
 // library; a daemon also does the work by itself. Under RelabelOnSchedule it scores nothing.
 func (a *Archive) Settle(ctx context.Context) error {
-	return a.Labels.Settle(ctx, !a.options.RelabelOnSchedule)
+	for {
+		// Labelling may cut a sample, whose new voiceprint changes labels in turn.
+		if err := a.Labels.Settle(ctx, !a.options.RelabelOnSchedule); err != nil || !a.sampler.Refresh(ctx) {
+			return err
+		}
+	}
 }
 
 // Close releases the data folder. Run must have returned.

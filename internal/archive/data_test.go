@@ -58,7 +58,7 @@ func TestWorkThatADeadProcessOwedIsDoneByTheNext(t *testing.T) {
 	r := labelled(t)
 	check(r.catalog.Update(r.ctx, func(tx *catalog.Tx) {
 		ada := r.id("Ada")
-		tx.MoveSpeaker(ada, r.id("Ben"))
+		tx.MoveBelongings(tx.Belongings(ada), ada, r.id("Ben"))
 		tx.DeleteSpeaker(ada)
 	}))
 	r.restart(func(o *Options) { o.RelabelOnSchedule = true })

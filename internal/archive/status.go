@@ -24,7 +24,8 @@ func (a *Archive) Status(ctx context.Context) (*contract.Status, error) {
 		s.Outdated = counts.Recordings() - counts.Models[s.Model]
 		s.Queue, s.Reindex = a.Queue.Status(tx), a.Reindex.Status(tx, s.Daemon)
 		firstMark, _ := tx.StaleEntriesRange()
-		s.RelabelPending = len(tx.Unscored(1)) > 0 || tx.StaleLabels() > 0 || firstMark > 0 && len(s.Queue.Active) == 0
+		s.RelabelPending = len(tx.Unscored(1)) > 0 || tx.StaleLabels() > 0 || len(tx.StaleSampleModels()) > 0 ||
+			firstMark > 0 && len(s.Queue.Active) == 0
 		if waiting := counts.Jobs[catalog.Waiting]; waiting > 0 {
 			s.Problems = append(s.Problems, fmt.Sprintf("files that will be tried again: %d, such as %s", waiting, tx.WaitingReason()))
 		}

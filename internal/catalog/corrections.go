@@ -14,6 +14,12 @@ const (
 	Forgotten = "forgotten"
 )
 
+// The scopes of corrections. One that an earlier version stored has none.
+const (
+	OfVoice = "voice"
+	OfSpans = "spans"
+)
+
 // Correction is what a person said about some spans of a recording. A later one has a higher ID.
 // The schema and the API call it a "decision".
 type Correction struct {
@@ -23,6 +29,7 @@ type Correction struct {
 	Action   string
 	Speaker  int64
 	Spans    span.Set
+	Scope    string
 	Made     int64
 	Whose
 }
@@ -37,10 +44,10 @@ type Whose struct {
 	Others span.Set
 }
 
-const selectCorrections = "SELECT id, recording, analysis, action, speaker, spans, made, voice, own, others FROM decisions "
+const selectCorrections = "SELECT id, recording, analysis, action, speaker, spans, made, voice, own, others, scope FROM decisions "
 
 func (c *Correction) fields() []any {
-	return []any{&c.ID, &c.Recording, &c.Analysis, &c.Action, &c.Speaker, (*spans)(&c.Spans), &c.Made, &c.Voice, (*spans)(&c.Own), (*spans)(&c.Others)}
+	return []any{&c.ID, &c.Recording, &c.Analysis, &c.Action, &c.Speaker, (*spans)(&c.Spans), &c.Made, &c.Voice, (*spans)(&c.Own), (*spans)(&c.Others), &c.Scope}
 }
 
 // Correction finds one by its ID.
@@ -53,6 +60,11 @@ func (tx *Tx) Corrections(recording int64) []Correction {
 	return all[Correction](tx, selectCorrections+"WHERE recording = ? ORDER BY id", recording)
 }
 
+// Rejections lists those of a speaker.
+func (tx *Tx) Rejections(speaker int64) []Correction {
+	return all[Correction](tx, selectCorrections+"WHERE speaker = ? AND action = 'reject' ORDER BY id", speaker)
+}
+
 // LatestCorrections lists those of the whole archive, the latest first.
 func (tx *Tx) LatestCorrections(offset, limit int) []Correction {
 	return all[Correction](tx, selectCorrections+"ORDER BY id DESC LIMIT ? OFFSET ?", limit, offset)
@@ -60,9 +72,9 @@ func (tx *Tx) LatestCorrections(offset, limit int) []Correction {
 
 // PutCorrection adds a correction if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutCorrection(c Correction) (id int64) {
-	return tx.number(`INSERT OR REPLACE INTO decisions (id, recording, analysis, action, speaker, spans, made, voice, own, others)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		c.ID, c.Recording, c.Analysis, c.Action, c.Speaker, spans(c.Spans), c.Made, c.Voice, spans(c.Own), spans(c.Others))
+	return tx.number(`INSERT OR REPLACE INTO decisions (id, recording, analysis, action, speaker, spans, made, voice, own, others, scope)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		c.ID, c.Recording, c.Analysis, c.Action, c.Speaker, spans(c.Spans), c.Made, c.Voice, spans(c.Own), spans(c.Others), c.Scope)
 }
 
 // DeleteCorrection deletes a correction.

@@ -16,18 +16,26 @@ type Sample struct {
 	Recording  int64
 	Spans      span.Set
 	Correction int64
-	Withdrawn  bool
+	// LeftOut is the parts of its audio that corrections say are not its speaker. If too little
+	// remains, it is Withdrawn.
+	LeftOut   span.Set
+	Withdrawn bool
 }
 
-const selectSamples = "SELECT id, speaker, source, digest, talk, added, coalesce(recording, 0), spans, decision, withdrawn FROM samples "
+const selectSamples = "SELECT id, speaker, source, digest, talk, added, coalesce(recording, 0), spans, decision, withdrawn, left_out FROM samples "
 
 func (s *Sample) fields() []any {
-	return []any{&s.ID, &s.Speaker, &s.Source, &s.Digest, &s.Talk, &s.Added, &s.Recording, (*spans)(&s.Spans), &s.Correction, &s.Withdrawn}
+	return []any{&s.ID, &s.Speaker, &s.Source, &s.Digest, &s.Talk, &s.Added, &s.Recording, (*spans)(&s.Spans), &s.Correction, &s.Withdrawn, (*spans)(&s.LeftOut)}
 }
 
 // Sample finds one by its ID.
 func (tx *Tx) Sample(id int64) (Sample, bool) {
 	return one[Sample](tx, selectSamples+"WHERE id = ?", id)
+}
+
+// LatestSample finds the one that was enrolled last.
+func (tx *Tx) LatestSample() (Sample, bool) {
+	return one[Sample](tx, selectSamples+"ORDER BY id DESC LIMIT 1")
 }
 
 // Samples lists a speaker's samples, the oldest first.
@@ -50,18 +58,18 @@ func (tx *Tx) SamplesWithDigest(digest string) []Sample {
 	return all[Sample](tx, selectSamples+"WHERE digest = ? ORDER BY id", digest)
 }
 
-// SamplesWithoutPrint lists the samples with audio that have no voiceprint under a model.
+// SamplesWithoutPrint lists the samples with audio that have no voiceprint under a model, or a stale one.
 func (tx *Tx) SamplesWithoutPrint(model string) []Sample {
 	return all[Sample](tx, selectSamples+`WHERE digest != ''
-		AND NOT EXISTS (SELECT 1 FROM sample_prints WHERE sample = id AND model = ?) ORDER BY id`, model)
+		AND NOT EXISTS (SELECT 1 FROM sample_prints WHERE sample = id AND model = ? AND NOT stale) ORDER BY id`, model)
 }
 
 // PutSample adds a sample if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutSample(s Sample) (id int64) {
-	return tx.number(`INSERT INTO samples (id, speaker, source, digest, talk, added, recording, spans, decision, withdrawn)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)
-		ON CONFLICT DO UPDATE SET digest = ?4, talk = ?5, recording = nullif(?7, 0), withdrawn = ?10 RETURNING id`,
-		s.ID, s.Speaker, s.Source, s.Digest, s.Talk, s.Added, s.Recording, spans(s.Spans), s.Correction, s.Withdrawn)
+	return tx.number(`INSERT INTO samples (id, speaker, source, digest, talk, added, recording, spans, decision, withdrawn, left_out)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET digest = ?4, talk = ?5, recording = nullif(?7, 0), spans = ?8, withdrawn = ?10, left_out = ?11 RETURNING id`,
+		s.ID, s.Speaker, s.Source, s.Digest, s.Talk, s.Added, s.Recording, spans(s.Spans), s.Correction, s.Withdrawn, spans(s.LeftOut))
 }
 
 // DeleteSample erases a sample with its audio and voiceprints.
@@ -83,6 +91,16 @@ func (tx *Tx) PutSampleAudio(sample int64, wav []byte) {
 // PutSamplePrint stores what a model made of a sample: nil if it found too little speech.
 func (tx *Tx) PutSamplePrint(sample int64, model string, print speakers.Voiceprint) {
 	tx.exec("INSERT OR REPLACE INTO sample_prints (sample, model, print) VALUES (?, ?, ?)", sample, model, blob(print))
+}
+
+// MarkSamplePrints marks a sample's voiceprints as stale. They serve until they are made again.
+func (tx *Tx) MarkSamplePrints(sample int64) {
+	tx.owe(Labelling, "UPDATE sample_prints SET stale = 1 WHERE sample = ?", sample)
+}
+
+// StaleSampleModels lists the models under which a sample with audio has a stale voiceprint.
+func (tx *Tx) StaleSampleModels() []string {
+	return column[string](tx, "SELECT DISTINCT model FROM sample_prints CROSS JOIN samples ON sample = id WHERE stale AND digest != ''")
 }
 
 // SamplePrints gives the voiceprints of a speaker's samples that are in use, by model. Their order

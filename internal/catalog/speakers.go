@@ -35,9 +35,9 @@ func (tx *Tx) Speaker(id int64) (Speaker, bool) {
 	return one[Speaker](tx, selectSpeakers+"WHERE id = ?", id)
 }
 
-// SpeakerWithUID finds one by their UID.
+// SpeakerWithUID finds one by their UID, or by that of a speaker who was merged into them.
 func (tx *Tx) SpeakerWithUID(uid string) (Speaker, bool) {
-	return one[Speaker](tx, selectSpeakers+"WHERE uid = ?", uid)
+	return one[Speaker](tx, selectSpeakers+"WHERE uid = ?1 OR id IN (SELECT holder FROM merges WHERE uid = ?1)", uid)
 }
 
 // Speakers lists everyone, by ID.
@@ -54,7 +54,7 @@ func (tx *Tx) SpeakersWithKey(key string) []Speaker {
 // A revision is random, so that one from a transaction that failed never comes again.
 func newRevision() int64 { return rand.Int64() }
 
-// PutSpeaker adds a speaker if their ID is 0, and otherwise changes them. They are found by the keys.
+// PutSpeaker adds a speaker, or changes the one with that ID. They are found by the keys.
 func (tx *Tx) PutSpeaker(s Speaker, keys []string) (id int64) {
 	id = tx.number(`INSERT INTO speakers (id, uid, name, aliases, note, party) VALUES (nullif(?, 0), ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET name = ?3, aliases = ?4, note = ?5, party = ?6 RETURNING id`,
@@ -65,15 +65,6 @@ func (tx *Tx) PutSpeaker(s Speaker, keys []string) (id int64) {
 	}
 	NamesRevision.Set(tx, newRevision())
 	return id
-}
-
-// MoveSpeaker gives one speaker's samples, corrections and scores to another.
-func (tx *Tx) MoveSpeaker(from, into int64) {
-	tx.markLabelsOf(from)
-	tx.exec("UPDATE samples SET speaker = ?2 WHERE speaker = ?1", from, into)
-	tx.exec("UPDATE decisions SET speaker = ?2 WHERE speaker = ?1 AND action != 'forgotten'", from, into)
-	tx.exec(`INSERT INTO candidates (voice, speaker, score) SELECT voice, ?2, score FROM candidates WHERE speaker = ?1
-		ON CONFLICT DO UPDATE SET score = max(score, excluded.score)`, from, into)
 }
 
 // DeleteSpeaker erases a speaker with their samples and voiceprints. Where a person had named

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 )
@@ -49,6 +50,15 @@ func (c *Catalog) withWriter(ctx context.Context, use func(*connection) error) e
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// Rehearse is Write with a rollback at the end, to find out what a change would do.
+func (c *Catalog) Rehearse(ctx context.Context, change func(*Tx) error) error {
+	rehearsed := errors.New("rehearsed")
+	if err := c.Write(ctx, func(tx *Tx) error { return cmp.Or(change(tx), rehearsed) }); !errors.Is(err, rehearsed) {
+		return err
+	}
+	return nil
 }
 
 // View is Read for a function that has no error of its own.

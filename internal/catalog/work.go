@@ -43,6 +43,11 @@ func (tx *Tx) MarkAllLabels() {
 	tx.owe(Labelling, "INSERT OR IGNORE INTO stale_labels (recording) SELECT id FROM recordings")
 }
 
+// MarkLabels has a recording labelled again.
+func (tx *Tx) MarkLabels(recording int64) {
+	tx.owe(Labelling, "INSERT OR IGNORE INTO stale_labels (recording) VALUES (?)", recording)
+}
+
 // markLabelsOf has the recordings labelled again in which a speaker may appear.
 func (tx *Tx) markLabelsOf(speaker int64) {
 	tx.owe(Labelling, `INSERT OR IGNORE INTO stale_labels (recording) SELECT recording FROM decisions WHERE speaker = ?1

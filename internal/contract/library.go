@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"indexd/internal/span"
+	"indexd/internal/timeline"
 )
 
 // SpeakerRef names a speaker.
@@ -23,6 +24,11 @@ type Speaker struct {
 	// Recordings and Seconds count each recording once, however often it was aired.
 	Recordings int     `json:"recordings"`
 	Seconds    float64 `json:"seconds"`
+	// Version changes with the name, aliases, note and group. Send it with an edit, to have the edit
+	// refused if someone else has made one meanwhile.
+	Version string `json:"version"`
+	// Merged are the speakers who were merged into this one, with the IDs that they had.
+	Merged []SpeakerRef `json:"merged,omitempty"`
 	// Samples is left out of lists.
 	Samples []Sample `json:"samples,omitempty"`
 }
@@ -39,6 +45,20 @@ type SpeakerEdit struct {
 	Aliases *[]string `json:"aliases,omitempty"`
 	Note    *string   `json:"note,omitempty"`
 	Group   *string   `json:"group,omitempty"`
+	// Version, if it is given, must be the speaker's.
+	Version string `json:"version,omitempty"`
+}
+
+// MergePreview says what a merge would do.
+type MergePreview struct {
+	// From is the speaker who would go. Result is the one who would stay, with the details and
+	// samples of both, but with only their own talk time.
+	From   Speaker `json:"from"`
+	Result Speaker `json:"result"`
+	// Corrections counts those that would move. Rejections counts those that would be cut or dropped,
+	// because they only chose between the two speakers.
+	Corrections int `json:"corrections"`
+	Rejections  int `json:"rejections"`
 }
 
 // Sample is audio that a person enrolled for a speaker.
@@ -52,7 +72,8 @@ type Sample struct {
 	Added       time.Time `json:"added"`
 	// HasAudio is false while the recording that it came from is offline.
 	HasAudio bool `json:"has_audio"`
-	// Withdrawn samples are not used, because a correction says that they are someone else.
+	// Withdrawn samples are not used, because corrections say that nearly all of them is someone
+	// else. If less is, only that is left out, and Seconds does not count it.
 	Withdrawn bool `json:"withdrawn"`
 }
 
@@ -74,6 +95,8 @@ type Clip struct {
 	Name        string `json:"-"`
 	VoiceID     int64  `json:"voice_id,omitempty"`
 	RecordingID int64  `json:"recording_id,omitempty"`
+	// Spans limit a voice to some of its turns, as the lane of a Part needs.
+	Spans []timeline.Span `json:"spans,omitempty"`
 	// Start and End cut a span from a file or a recording. An End of 0 means to its end. Of a voice
 	// they choose the part that becomes the sample, and all of it gets the name.
 	Start float64 `json:"start,omitempty"`

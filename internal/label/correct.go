@@ -23,76 +23,65 @@ func (l *Labeller) Correct(ctx context.Context, asked contract.Correction) (*con
 		if err != nil {
 			return nil, err
 		}
-		c := catalog.Correction{Recording: recording.ID, Analysis: recording.Analysis, Action: asked.Action, Spans: spans}
+		c := catalog.Correction{Recording: recording.ID, Analysis: recording.Analysis, Action: asked.Action, Spans: spans, Scope: ScopeOf(asked)}
 		if c.Speaker, err = subject(tx, asked, c); err != nil {
 			return nil, err
 		}
 		c.Whose = WhoseSpeech(tx, c.Recording, spans, asked.VoiceID, c.Speaker)
-		if c, err = l.Save(tx, c); err != nil {
+		if c, err = l.Save(tx, c, asked.VoiceID); err != nil {
 			return nil, err
 		}
 		return showWithName(tx, c), nil
 	})
 }
 
-// Save stores a correction, labels its recording again and reviews the samples taken from it.
-func (l *Labeller) Save(tx *catalog.Tx, c catalog.Correction) (catalog.Correction, error) {
+// ScopeOf tells a correction of a whole voice from one of spans.
+func ScopeOf(asked contract.Correction) string {
+	if len(asked.Spans) == 0 {
+		return catalog.OfVoice
+	}
+	return catalog.OfSpans
+}
+
+// Save stores a correction and labels its recording again. If the correction was made of a voice or
+// of part of one, narrower corrections in it stay. Otherwise voice is 0.
+func (l *Labeller) Save(tx *catalog.Tx, c catalog.Correction, voice int64) (catalog.Correction, error) {
+	if voice != noVoice {
+		// A person who picks exactly the turns that were corrected means to change them.
+		if rest := WithoutNarrower(tx, c, voice); len(rest) > 0 {
+			c.Spans = rest
+		} else if c.Scope == catalog.OfVoice {
+			return c, refusal.Conflict("every turn of voice %d has been corrected by itself, to say something else: correct those turns, or undo their corrections", voice)
+		}
+	}
 	c.Made = time.Now().UnixMilli()
 	c.ID = tx.PutCorrection(c)
 	Relabel(tx, c.Recording)
-	return c, l.ReviewSamples(tx, c.Recording)
-}
-
-// ReviewSamples withdraws a sample that was taken from this recording, if corrections say that more
-// than a tenth of it is not its speaker. It brings the sample back when they no longer say so.
-func (l *Labeller) ReviewSamples(tx *catalog.Tx, recording int64) error {
-	corrections := tx.Corrections(recording)
-	// Naming one of two people who talk at once says nothing about a sample of the other.
-	for i, c := range corrections {
-		corrections[i].Spans = c.Spans.Subtract(c.Own.Intersect(c.Others))
-	}
-	for _, sample := range tx.SamplesFrom(recording) {
-		wrong := sample.Spans.Intersect(ruledOut(corrections, sample.Speaker))
-		if withdrawn := 10*wrong.Length() > sample.Spans.Length(); withdrawn != sample.Withdrawn {
-			sample.Withdrawn = withdrawn
-			tx.PutSample(sample)
-			if _, err := l.roster.Rebuild(tx, sample.Speaker); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return c, l.reviewSamples(tx, c.Recording)
 }
 
 // Undo takes a correction back, and returns it. An ID of 0 means the latest.
 func (l *Labeller) Undo(ctx context.Context, id int64) (*contract.Decision, error) {
 	return catalog.Change(ctx, l.catalog, func(tx *catalog.Tx) (*contract.Decision, error) {
-		if id == 0 {
-			latest := tx.LatestCorrections(0, 1)
-			if len(latest) == 0 {
-				return nil, refusal.NotFound("there is nothing to undo")
-			}
-			id = latest[0].ID
-		}
 		c, found := tx.Correction(id)
-		if !found {
+		if latest := tx.LatestCorrections(0, 1); id == 0 && len(latest) > 0 {
+			c = latest[0]
+		} else if id == 0 {
+			return nil, refusal.NotFound("there is nothing to undo")
+		} else if !found {
 			return nil, refusal.NoSuch("correction", id)
 		}
 		undone := showWithName(tx, c)
 		tx.DeleteCorrection(c.ID)
-		for _, sample := range tx.SamplesFrom(c.Recording) {
-			if sample.Correction == c.ID {
-				if err := l.roster.RemoveSample(tx, sample); err != nil {
-					return nil, err
-				}
-			}
+		if err := l.removeSamplesOf(tx, c, id != 0); err != nil {
+			return nil, err
 		}
 		// A name that was only typed for this correction goes with it.
 		if s, found := tx.Speaker(c.Speaker); found && c.Action == contract.Assign && s.Note+s.Group == "" && len(s.Aliases)+len(tx.Samples(s.ID)) == 0 && !tx.HasCorrections(s.ID) {
 			tx.DeleteSpeaker(s.ID)
 		}
 		Relabel(tx, c.Recording)
-		return undone, l.ReviewSamples(tx, c.Recording)
+		return undone, l.reviewSamples(tx, c.Recording)
 	})
 }
 

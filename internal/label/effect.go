@@ -26,15 +26,35 @@ func effectsOf(tx *catalog.Tx, id int64, voices []catalog.Voice) map[int64]effec
 		return nil
 	}
 	recording, _ := tx.Recording(id)
-	speech, byVoice := newSpeech(recording.Analysis, voices), map[int64]effect{}
+	speech, parts := newSpeech(recording.Analysis, voices), map[int64][]catalog.Correction{}
 	for _, c := range corrections {
 		for voice, part := range speech.divide(c) {
 			if c.Spans = part; len(part) > 0 {
-				byVoice[voice] = byVoice[voice].with(c, c.Analysis < recording.Analysis)
+				parts[voice] = append(parts[voice], c)
 			}
 		}
 	}
-	return byVoice
+	effects := map[int64]effect{}
+	for voice, own := range parts {
+		for _, c := range withoutCancelled(own) {
+			effects[voice] = effects[voice].with(c, c.Analysis < recording.Analysis)
+		}
+	}
+	return effects
+}
+
+// withoutCancelled takes from each naming of a speaker the time in which a later correction rejects
+// them. That speech then has the label that it had before the naming.
+func withoutCancelled(corrections []catalog.Correction) []catalog.Correction {
+	rejected := map[int64]span.Set{}
+	for i, c := range slices.Backward(corrections) {
+		if c.Action == catalog.Reject {
+			rejected[c.Speaker] = rejected[c.Speaker].Union(c.Spans)
+		} else if givesName(c) {
+			corrections[i].Spans = c.Spans.Subtract(rejected[c.Speaker])
+		}
+	}
+	return corrections
 }
 
 // with adds a correction that is later than the others.
@@ -49,7 +69,6 @@ func (e effect) with(c catalog.Correction, onEarlierAnalysis bool) effect {
 	case catalog.Ignore:
 		e.ignored = e.ignored.Union(c.Spans)
 	case catalog.Reject:
-		e.assigned[c.Speaker] = e.assigned[c.Speaker].Subtract(c.Spans)
 	default:
 		for speaker, set := range e.assigned {
 			e.assigned[speaker] = set.Subtract(c.Spans)
@@ -75,25 +94,30 @@ func givesName(c catalog.Correction) bool {
 	return c.Action == catalog.Confirm || c.Action == catalog.Assign
 }
 
+// denies reports whether a correction says that its speech is not a speaker's. A speaker who is yet
+// to be made has ID 0.
+func denies(c catalog.Correction, speaker int64) bool {
+	switch c.Action {
+	case catalog.Ignore:
+		return false
+	case catalog.Reject:
+		return c.Speaker == speaker
+	case catalog.Forgotten:
+		return speaker != 0 && speaker <= c.Speaker
+	}
+	return !givesName(c) || c.Speaker != speaker
+}
+
 // ruledOut is the time that some corrections say is not a speaker's.
 func ruledOut(corrections []catalog.Correction, speaker int64) (set span.Set) {
 	for _, c := range corrections {
-		switch {
-		case c.Action == catalog.Ignore, c.Action == catalog.Reject && c.Speaker != speaker:
-		case givesName(c) && c.Speaker == speaker, c.Action == catalog.Forgotten && speaker > c.Speaker:
-			set = set.Subtract(c.Spans)
-		default:
+		if denies(c, speaker) {
 			set = set.Union(c.Spans)
+		} else if c.Action != catalog.Ignore && c.Action != catalog.Reject {
+			set = set.Subtract(c.Spans)
 		}
 	}
 	return set
-}
-
-// AssignedToOthers is the time of a voice that corrections give to anyone but one speaker.
-func AssignedToOthers(tx *catalog.Tx, recording, voice, speaker int64) span.Set {
-	e := effectsOf(tx, recording, tx.Voices(recording))[voice]
-	delete(e.assigned, speaker)
-	return e.named()
 }
 
 // IgnoredBy lists the IDs of the corrections that ignore some part of a voice.

@@ -1,7 +1,8 @@
 // Package label decides whose name each piece of speech has. A label is that result. It comes of the
 // scores of the voice against the speakers, and of corrections, which are what a person said about it.
 //
-// correct.go stores a correction, overlap.go finds the voices that it means, effect.go adds up the
+// correct.go stores a correction, and narrower.go keeps it off the turns that were corrected by
+// themselves. overlap.go finds the voices that it means, effect.go adds up the
 // corrections of a voice, and label.go combines them with the scores. rescore.go renews the scores
 // when the speakers change.
 package label

@@ -78,17 +78,21 @@ func (l *Labeller) relabelStep(ctx context.Context, rescore bool, mostStale *int
 		l.progress.Finish(taskScoring)
 		*mostStale = max(*mostStale, stale)
 		l.progress.Show(taskLabelling, *mostStale-stale, *mostStale)
-		return true, l.catalog.Update(ctx, func(tx *catalog.Tx) { l.relabelEach(tx, tx.TakeStaleLabels(catalog.RecordingsPerStep)) })
+		return true, l.catalog.Write(ctx, func(tx *catalog.Tx) error { return l.relabelEach(tx, tx.TakeStaleLabels(catalog.RecordingsPerStep)) })
 	}
 	return false, nil
 }
 
-func (l *Labeller) relabelEach(tx *catalog.Tx, recordings []int64) {
+func (l *Labeller) relabelEach(tx *catalog.Tx, recordings []int64) error {
 	for _, id := range recordings {
 		if Relabel(tx, id) {
 			l.relabelled.Add(1)
 		}
+		if err := l.reviewSamples(tx, id); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // scoringStep is some voices, and the changed speakers against whom they are yet to be scored.
@@ -127,7 +131,7 @@ func (l *Labeller) runScoringStep(ctx context.Context, step scoringStep) error {
 	if err != nil {
 		return err
 	}
-	return l.catalog.Update(ctx, func(tx *catalog.Tx) {
+	return l.catalog.Write(ctx, func(tx *catalog.Tx) error {
 		touched := map[int64]bool{}
 		for _, s := range step.speakers {
 			if !tx.AdvanceScoring(s, step.to, step.last) {
@@ -148,7 +152,7 @@ func (l *Labeller) runScoringStep(ctx context.Context, step scoringStep) error {
 		if len(skipped) > 0 {
 			catalog.ScoringSkipped.Set(tx, true)
 		}
-		l.relabelEach(tx, needRelabelling(tx, touched))
+		return l.relabelEach(tx, needRelabelling(tx, touched))
 	})
 }
 

@@ -48,11 +48,14 @@ type loaded struct {
 	// overlapped is when two voices of the recording talk at once, which spans leave out.
 	overlapped span.Set
 	whose      catalog.Whose
+	// voice is 0 for a clip that is only a span. scope is that of the correction that gives the name.
+	voice int64
+	scope string
 	// print is the stored one of a whole voice.
 	print speakers.Voiceprint
 }
 
-// load finds and decodes a clip. Turns of a voice that a person gave to others than the speaker are left out.
+// load finds and decodes a clip. Turns of a voice that a person said are not the speaker's are left out.
 func (s *Sampler) load(ctx context.Context, clip contract.Clip, speaker int64) (c loaded, err error) {
 	if !(clip.Start >= 0 && clip.Start < 1e9 && (clip.End == 0 || clip.End > clip.Start && clip.End < 1e9)) {
 		return c, refusal.Invalid("%g to %g s is not a span", clip.Start, clip.End)
@@ -81,11 +84,15 @@ func locate(tx *catalog.Tx, clip contract.Clip, speaker int64) (c loaded, err er
 	if clip.VoiceID == 0 && clip.RecordingID == 0 {
 		return c, refusal.Invalid("a clip needs a file, a voice or a recording")
 	}
-	asked := contract.Correction{VoiceID: clip.VoiceID, RecordingID: clip.RecordingID}
+	asked := contract.Correction{VoiceID: clip.VoiceID, RecordingID: clip.RecordingID, Spans: clip.Spans}
 	cut := []timeline.Span{{Start: clip.Start, End: cmp.Or(clip.End, audio.MaxSeconds)}}
 	if clip.VoiceID == 0 {
+		if len(clip.Spans) > 0 {
+			return c, refusal.Invalid("spans choose part of a voice, so they need a voice; for a recording give a start and an end")
+		}
 		asked.Spans = cut
 	}
+	c.voice, c.scope = clip.VoiceID, label.ScopeOf(asked)
 	if c.recording, c.named, err = label.Target(tx, asked); err != nil {
 		return c, err
 	}
@@ -101,11 +108,12 @@ func locate(tx *catalog.Tx, clip contract.Clip, speaker int64) (c loaded, err er
 		}
 		return c, nil
 	}
-	own := c.named.Subtract(label.AssignedToOthers(tx, c.recording.ID, clip.VoiceID, speaker))
-	if len(own) == 0 || slices.Equal(own, c.named) {
-		c.print = tx.Voiceprint(clip.VoiceID)
-	} else {
+	naming := catalog.Correction{Recording: c.recording.ID, Analysis: c.recording.Analysis, Action: catalog.Assign, Speaker: speaker, Spans: c.named}
+	if own := label.WithoutNarrower(tx, naming, clip.VoiceID); len(own) > 0 {
 		c.named = own
+	}
+	if voice, _ := tx.Voice(clip.VoiceID); slices.Equal(c.named, voice.Turns.Spans()) {
+		c.print = tx.Voiceprint(clip.VoiceID)
 	}
 	if c.spans = bestTurns(c.named.Intersect(span.SetOf(cut)).Subtract(c.overlapped)); len(c.spans) == 0 {
 		return c, refusal.Invalid("voice %d does not speak alone in that span of %s", clip.VoiceID, c.name)

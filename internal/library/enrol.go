@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -136,9 +135,9 @@ func (n *Enroller) enrollAll(ctx context.Context, enrolments []*enrolling) error
 	}
 	defer n.progress.Finish(taskEnrolling)
 	done := 0
-	for chunk := range slices.Chunk(tasks, 2*runtime.GOMAXPROCS(0)) {
+	for chunk := range slices.Chunk(tasks, 2*parallel.Cores) {
 		n.progress.Show(taskEnrolling, done, len(tasks))
-		if err := parallel.Each(ctx, len(chunk), len(chunk), func(ctx context.Context, i int) error {
+		if err := parallel.Each(ctx, len(chunk), 0, func(ctx context.Context, i int) error {
 			chunk[i].prepared, chunk[i].err = n.sampler.prepareClip(ctx, chunk[i].clip, chunk[i].Speaker.ID)
 			return nil
 		}); err != nil {
@@ -180,8 +179,9 @@ func (n *Enroller) addSample(ctx context.Context, e *enrolling, p prepared) erro
 				return err
 			}
 			c, err := n.labeller.Save(tx, catalog.Correction{
-				Recording: p.recording.ID, Analysis: p.recording.Analysis, Action: contract.Assign, Speaker: speaker.ID, Spans: p.named, Whose: p.whose,
-			})
+				Recording: p.recording.ID, Analysis: p.recording.Analysis, Action: contract.Assign, Speaker: speaker.ID,
+				Spans: p.named, Scope: p.scope, Whose: p.whose,
+			}, p.voice)
 			if err != nil {
 				return err
 			}
@@ -199,6 +199,10 @@ func (n *Enroller) addSample(ctx context.Context, e *enrolling, p prepared) erro
 			return err
 		}
 		sample, err = n.sampler.putSample(tx, sample, p)
+		// A turn of it may have been corrected while the clip was prepared.
+		if sample.Recording != 0 {
+			tx.MarkLabels(sample.Recording)
+		}
 		outcome.Samples = append(outcome.Samples, showSample(sample))
 		return err
 	})

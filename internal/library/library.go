@@ -5,7 +5,8 @@ package library
 import (
 	"cmp"
 	"context"
-	"slices"
+	"crypto/sha256"
+	"fmt"
 	"strings"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	"indexd/internal/input"
 	"indexd/internal/label"
 	"indexd/internal/lists"
-	"indexd/internal/names"
 	"indexd/internal/refusal"
 	"indexd/internal/roster"
 	"indexd/internal/span"
@@ -57,10 +57,10 @@ func (l *Library) Speakers(ctx context.Context, name string, page contract.Page)
 	})
 }
 
-// Speaker shows a speaker with their samples.
+// Speaker shows a speaker with their samples. The ID of one who was merged gives the one who stayed.
 func (l *Library) Speaker(ctx context.Context, id int64) (*contract.Speaker, error) {
 	return catalog.Query(ctx, l.catalog, func(tx *catalog.Tx) (*contract.Speaker, error) {
-		row, err := roster.WithID(tx, id)
+		row, err := roster.WithID(tx, tx.CurrentSpeaker(id))
 		return showSpeaker(tx, row), err
 	})
 }
@@ -68,17 +68,25 @@ func (l *Library) Speaker(ctx context.Context, id int64) (*contract.Speaker, err
 func showSpeaker(tx *catalog.Tx, row catalog.Speaker) *contract.Speaker {
 	speaker := &contract.Speaker{
 		SpeakerRef: row.Ref(), Aliases: append([]string{}, row.Aliases...), Note: row.Note,
-		Recordings: row.Recordings, Seconds: span.Seconds(row.Talk),
+		Recordings: row.Recordings, Seconds: span.Seconds(row.Talk), Version: versionOf(row),
+	}
+	for _, merge := range tx.MergesInto(row.ID) {
+		speaker.Merged = append(speaker.Merged, contract.SpeakerRef{ID: merge.ID, Name: merge.Name})
 	}
 	var talk int64
 	for _, sample := range tx.Samples(row.ID) {
 		if speaker.Samples = append(speaker.Samples, showSample(sample)); !sample.Withdrawn {
 			speaker.SampleCount++
-			talk += sample.Talk
+			talk += usedTalk(sample)
 		}
 	}
 	speaker.SampleSeconds = span.Seconds(talk)
 	return speaker
+}
+
+// versionOf changes with all that Edit can change.
+func versionOf(s catalog.Speaker) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", s.Name, s.Aliases, s.Note, s.Group)))
 }
 
 // Edit renames a speaker, or changes their aliases, note or group.
@@ -88,6 +96,9 @@ func (l *Library) Edit(ctx context.Context, id int64, edit contract.SpeakerEdit)
 		if err != nil {
 			return nil, err
 		}
+		if edit.Version != "" && edit.Version != versionOf(row) {
+			return nil, refusal.Conflict("%s was changed after you opened them, so your edit is not saved: load them again, and repeat it", row.Name)
+		}
 		setIfGiven(&row.Name, edit.Name)
 		setIfGiven(&row.Aliases, edit.Aliases)
 		setIfGiven(&row.Note, edit.Note)
@@ -95,13 +106,7 @@ func (l *Library) Edit(ctx context.Context, id int64, edit contract.SpeakerEdit)
 		if row, err = roster.Clean(row); err != nil {
 			return nil, err
 		}
-		// One group has one spelling, or the totals would show it twice.
-		for _, group := range tx.GroupsBesides(id) {
-			if names.Spelling(group) == names.Spelling(row.Group) {
-				row.Group = group
-			}
-		}
-		roster.Put(tx, row)
+		row, _ = tx.Speaker(roster.Put(tx, row))
 		return showSpeaker(tx, row), nil
 	})
 }
@@ -110,48 +115,6 @@ func setIfGiven[T any](field, given *T) {
 	if given != nil {
 		*field = *given
 	}
-}
-
-// Merge gives all of one speaker's samples and corrections to another, and keeps the name as an alias.
-func (l *Library) Merge(ctx context.Context, from, into int64) (*contract.Speaker, error) {
-	if from == into {
-		return nil, refusal.Invalid("a speaker cannot be merged with themselves")
-	}
-	if _, err := catalog.Change(ctx, l.catalog, func(tx *catalog.Tx) (any, error) { return nil, l.merge(tx, from, into) }); err != nil {
-		return nil, err
-	}
-	if err := l.labeller.Settle(ctx, false); err != nil {
-		return nil, err
-	}
-	return l.Speaker(ctx, into)
-}
-
-func (l *Library) merge(tx *catalog.Tx, from, into int64) error {
-	old, oldErr := roster.WithID(tx, from)
-	kept, err := roster.WithID(tx, into)
-	if err = cmp.Or(oldErr, err); err != nil {
-		return err
-	}
-	kept.Aliases, kept.Group = slices.Concat(kept.Aliases, []string{old.Name}, old.Aliases), cmp.Or(kept.Group, old.Group)
-	if !strings.Contains(kept.Note, old.Note) {
-		kept.Note += "\n" + old.Note
-	}
-	if kept, err = roster.Clean(kept); err != nil {
-		return err
-	}
-	roster.Put(tx, kept)
-	tx.MoveSpeaker(from, into)
-	tx.DeleteSpeaker(from)
-	for _, sample := range tx.Samples(into) {
-		if err := l.labeller.ReviewSamples(tx, sample.Recording); err != nil {
-			return err
-		}
-	}
-	// The old speaker's scores serve only until the voices are scored again. So they must be, even if
-	// the voiceprint has not changed.
-	tx.MarkUnscored(into)
-	_, err = l.roster.Rebuild(tx, into)
-	return err
 }
 
 // Delete deletes a speaker, and erases their samples and voiceprints from the disk.
@@ -168,14 +131,22 @@ func (l *Library) Delete(ctx context.Context, id int64) error {
 	return l.labeller.Settle(ctx, false)
 }
 
+// usedTalk is a sample's talk time, less the parts that are left out.
+func usedTalk(s catalog.Sample) int64 {
+	if s.Withdrawn {
+		return s.Talk
+	}
+	return max(0, s.Talk-s.LeftOut.Length())
+}
+
 func showSample(s catalog.Sample) contract.Sample {
 	return contract.Sample{
-		ID: s.ID, SpeakerID: s.Speaker, Source: s.Source, RecordingID: s.Recording, Seconds: span.Seconds(s.Talk),
+		ID: s.ID, SpeakerID: s.Speaker, Source: s.Source, RecordingID: s.Recording, Seconds: span.Seconds(usedTalk(s)),
 		Added: time.UnixMilli(s.Added), HasAudio: s.Digest != "", Withdrawn: s.Withdrawn,
 	}
 }
 
-// SampleAudio is a sample as a WAV file.
+// SampleAudio is a sample as a WAV file, without the parts that are left out.
 func (l *Library) SampleAudio(ctx context.Context, id int64) ([]byte, error) {
 	return catalog.Query(ctx, l.catalog, func(tx *catalog.Tx) ([]byte, error) {
 		sample, found := tx.Sample(id)
@@ -185,7 +156,7 @@ func (l *Library) SampleAudio(ctx context.Context, id int64) ([]byte, error) {
 		case sample.Digest == "":
 			return nil, refusal.Offline("the audio of sample %d will be fetched when %s is back", id, sample.Source)
 		}
-		return tx.SampleAudio(id), nil
+		return usedAudio(tx, sample), nil
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"indexd/internal/catalog"
 	"indexd/internal/contract"
@@ -89,12 +90,33 @@ func (s *Sampler) fetchSample(ctx context.Context, sample catalog.Sample) error 
 	return s.catalog.Write(ctx, func(tx *catalog.Tx) (err error) {
 		if current, found := tx.Sample(sample.ID); found {
 			_, err = s.putSample(tx, current, p)
+			// Now that it has audio, it can lose the parts that corrections gave to others.
+			if len(current.LeftOut) > 0 && current.Recording != 0 {
+				tx.MarkSamplePrints(current.ID)
+				tx.MarkLabels(current.Recording)
+			}
 		}
 		return err
 	})
 }
 
-// printSamples makes the voiceprints that samples lack under a model.
+// Refresh makes the voiceprints again of the samples that have lost or regained a part, and reports
+// whether there were any. If that fails, the status says so, and the old voiceprints serve.
+func (s *Sampler) Refresh(ctx context.Context) (refreshed bool) {
+	var stale []string
+	failure := s.catalog.View(ctx, func(tx *catalog.Tx) { stale = tx.StaleSampleModels() })
+	for _, id := range stale {
+		model, err := s.models.Get(id)
+		if err == nil {
+			err = s.printSamples(ctx, model)
+		}
+		refreshed, failure = refreshed || err == nil, errors.Join(failure, err)
+	}
+	s.progress.Report(ctx, "updating corrected samples", failure)
+	return refreshed
+}
+
+// printSamples makes the voiceprints that samples lack under a model, or that are stale.
 func (s *Sampler) printSamples(ctx context.Context, model *speakers.Model) error {
 	var samples []catalog.Sample
 	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { samples = tx.SamplesWithoutPrint(model.ID()) }); err != nil || len(samples) == 0 {
@@ -112,8 +134,9 @@ func (s *Sampler) printSamples(ctx context.Context, model *speakers.Model) error
 }
 
 func (s *Sampler) printSample(ctx context.Context, model *speakers.Model, id int64) error {
+	var read catalog.Sample
 	var wav []byte
-	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { wav = tx.SampleAudio(id) }); err != nil || wav == nil {
+	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { read, _ = tx.Sample(id); wav = usedAudio(tx, read) }); err != nil {
 		return err
 	}
 	print, err := printOf(ctx, model, wav)
@@ -123,6 +146,10 @@ func (s *Sampler) printSample(ctx context.Context, model *speakers.Model, id int
 	return s.catalog.Write(ctx, func(tx *catalog.Tx) (err error) {
 		if sample, found := tx.Sample(id); found {
 			tx.PutSamplePrint(id, model.ID(), print)
+			// A correction may have come meanwhile.
+			if !slices.Equal(sample.LeftOut, read.LeftOut) || sample.Withdrawn != read.Withdrawn {
+				tx.MarkSamplePrints(id)
+			}
 			_, err = s.roster.Rebuild(tx, sample.Speaker)
 		}
 		return err

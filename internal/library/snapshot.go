@@ -44,7 +44,7 @@ func Read(ctx context.Context, dataDir string, model *speakers.Model) (*Snapshot
 func printFromAudio(ctx context.Context, tx *catalog.Tx, model *speakers.Model, speaker int64) (speakers.Voiceprint, error) {
 	var prints []speakers.Voiceprint
 	for _, sample := range tx.UsableSamples(speaker) {
-		print, err := printOf(ctx, model, tx.SampleAudio(sample.ID))
+		print, err := printOf(ctx, model, usedAudio(tx, sample))
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ func EachSample(ctx context.Context, dataDir string, visit func(speaker contract
 	return catalog.Peek(ctx, dataDir, func(tx *catalog.Tx) error {
 		for _, speaker := range tx.Speakers() {
 			for _, sample := range tx.UsableSamples(speaker.ID) {
-				if err := visit(speaker.Ref(), tx.SampleAudio(sample.ID)); err != nil {
+				if err := visit(speaker.Ref(), usedAudio(tx, sample)); err != nil {
 					return err
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 
+	"indexd/internal/catalog"
 	"indexd/internal/contract"
 	"indexd/internal/refusal"
 	"indexd/internal/span"
@@ -78,6 +79,15 @@ func cutWAV(wav []byte, spans span.Set) []byte {
 		cut = append(cut, wav[at(s.Start):at(s.End)]...)
 	}
 	return withHeader(cut)
+}
+
+// usedAudio is a sample's audio without the parts that are left out. A withdrawn sample is whole.
+func usedAudio(tx *catalog.Tx, sample catalog.Sample) []byte {
+	wav := tx.SampleAudio(sample.ID)
+	if wav == nil || len(sample.LeftOut) == 0 || sample.Withdrawn {
+		return wav
+	}
+	return cutWAV(wav, span.Set{{End: sample.Spans.Length()}}.Subtract(sample.LeftOut))
 }
 
 // decode joins some spans of a file. A span with no end runs to the file's.

@@ -14,6 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// Cores is the number of cores that the process may use. It is read at the start, because the daemon
+// raises GOMAXPROCS later, to keep requests quick.
+var Cores = runtime.GOMAXPROCS(0)
+
 // Panic is the error of a function that panicked.
 type Panic struct {
 	Value any
@@ -40,7 +44,7 @@ func Catch(work func() error) (err error) {
 // means one for each core. The first error cancels the rest, and is returned when they have ended.
 func Each(ctx context.Context, n, workers int, work func(ctx context.Context, i int) error) error {
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(workers, runtime.GOMAXPROCS(0)))
+	group.SetLimit(cmp.Or(workers, Cores))
 	for i := 0; i < n && running.Err() == nil; i++ {
 		group.Go(func() error {
 			if err := running.Err(); err != nil {

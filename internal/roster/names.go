@@ -44,8 +44,13 @@ func (r *Roster) Names(tx *catalog.Tx) *Names {
 	}
 	n := &Names{revision: revision, Refs: Refs{}}
 	list, keys := tx.Speakers(), map[int64]string{}
-	for _, speaker := range list {
+	groups := map[string]string{}
+	for i, speaker := range list {
 		keys[speaker.ID] = names.SortKey(speaker.Name)
+		// A catalog may hold several spellings of one group. The oldest speaker's is shown.
+		spelling := names.Spelling(speaker.Group)
+		groups[spelling] = cmp.Or(groups[spelling], speaker.Group)
+		list[i].Group = groups[spelling]
 	}
 	slices.SortStableFunc(list, func(a, b catalog.Speaker) int { return cmp.Compare(keys[a.ID], keys[b.ID]) })
 	for _, speaker := range list {
@@ -100,6 +105,14 @@ func Clean(s catalog.Speaker) (_ catalog.Speaker, err error) {
 // Put adds a speaker if their ID is 0, and otherwise changes them.
 func Put(tx *catalog.Tx, s catalog.Speaker) int64 {
 	s.UID = cmp.Or(s.UID, rand.Text())
+	// One group has one spelling, or the totals would show it twice.
+	if s.Group != "" {
+		for _, group := range tx.GroupsBesides(s.ID) {
+			if names.Spelling(group) == names.Spelling(s.Group) {
+				s.Group = group
+			}
+		}
+	}
 	return tx.PutSpeaker(s, append(lists.Map(s.Aliases, names.Key), names.Key(s.Name)))
 }
 

@@ -52,7 +52,7 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query) (p plan, err e
 	if err := s.checkFolderFilter(ctx, q.Folder); err != nil {
 		return p, err
 	}
-	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { p.names = s.roster.Names(tx) }); err != nil {
+	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { p.names, q.SpeakerID = s.roster.Names(tx), tx.CurrentSpeaker(q.SpeakerID) }); err != nil {
 		return p, err
 	}
 	p.filter = index.Filter{Station: strings.TrimSpace(q.Station), Folder: q.Folder, Text: strings.TrimSpace(q.Text), ConfirmedOnly: q.ConfirmedOnly, Window: new(p.window)}

@@ -125,6 +125,20 @@ func (set Set) Select(parts Set) Set {
 	return selected
 }
 
+// Positions undoes Select: it gives the times, in the audio that results from joining the set's
+// spans, of the parts that lie in the set.
+func (set Set) Positions(parts Set) Set {
+	var positions Set
+	var joined int64
+	for _, s := range set {
+		for _, part := range parts.Within(s) {
+			positions = positions.Append(Span{part.Start - s.Start + joined, part.End - s.Start + joined})
+		}
+		joined += s.Length()
+	}
+	return positions
+}
+
 // Overlaps is the time that more than one of some spans cover.
 func Overlaps(spans []Span) Set {
 	var shared Set

@@ -2,6 +2,15 @@ package api
 
 import "indexd/internal/contract"
 
+var correctionRoutes = []route{
+	{"GET /decisions", handle(inQuery, listCorrections), "List the corrections that have not been undone, the latest first", nil},
+	{"POST /decisions", handle(inJSON, correct), "Correct a voice or spans: confirm, reject, assign, nobody or ignore", nil},
+	{"DELETE /decisions/{id}", handle(inQuery, undo), "Undo a correction", nil},
+	{"DELETE /decisions/latest", handle(inQuery, undo), "Undo the latest correction", nil},
+	{"GET /review", handle(inQuery, review), "List close calls, the most useful first", nil},
+	{"GET /recurring", handle(inQuery, recurring), "List unknown voices that recur", nil},
+}
+
 // Decisions is a page of corrections.
 type Decisions struct {
 	Decisions []contract.Decision `json:"decisions"`

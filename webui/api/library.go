@@ -7,6 +7,24 @@ import (
 	"indexd/internal/contract"
 )
 
+var libraryRoutes = []route{
+	{"GET /speakers", handle(inQuery, listSpeakers), "List speakers, or complete a name", nil},
+	{"GET /speakers/lookup", handle(inQuery, findSpeaker), "Find the one speaker with a name, an alias or an id", nil},
+	{"GET /speakers/{id}", handle(inQuery, showSpeaker), "Show a speaker and their samples", nil},
+	{"PATCH /speakers/{id}", handle(inJSON, editSpeaker), "Change a speaker's name, aliases, note or group", nil},
+	{"GET /speakers/{id}/merge", handle(inQuery, previewMerge), "Show what merging a speaker into another would do", nil},
+	{"POST /speakers/{id}/merge", handle(inJSON, mergeSpeaker), "Merge a speaker into another", nil},
+	{"DELETE /speakers/{id}/merge", handle(inQuery, undoMerge), "Undo a merge, by the id that the merged speaker had", nil},
+	{"DELETE /speakers/{id}", handle(inQuery, deleteSpeaker), "Delete a speaker with their samples and voiceprints", nil},
+	{"DELETE /samples/{id}", handle(inQuery, removeSample), "Remove a sample", nil},
+	{"POST /enroll", handle(inJSON, enrollIndexed), "Enrol indexed voices or spans of recordings", nil},
+	{"POST /enroll/files", handle(inForm, enrollFiles), "Enrol clips", nil},
+	{"POST /enroll/annotations", handle(inForm, enrollAnnotations), "Enrol from audio and its RTTM or Audacity label file of the same name", nil},
+	{"POST /enroll/local", handle(inJSON, enrollLocal), "Enrol from the daemon's disk (on the socket only)", nil},
+	{"GET /library", handle(inQuery, exportLibrary), "Export the speakers and their samples", []string{zipType}},
+	{"POST /library", handle(inForm, importLibrary), "Import a library", nil},
+}
+
 // SpeakerListing is the parameters of the list of speakers.
 type SpeakerListing struct {
 	Name   string `json:"name,omitempty" arg:"" optional:"" help:"Only speakers whose name or alias matches this beginning."`
@@ -35,7 +53,15 @@ func editSpeaker(c *call, edit contract.SpeakerEdit) (*contract.Speaker, error) 
 
 // Merge names the speaker who remains.
 type Merge struct {
-	Into int64 `json:"into"`
+	Into int64 `json:"into" help:"The id of the speaker to keep."`
+}
+
+func previewMerge(c *call, in Merge) (*contract.MergePreview, error) {
+	return c.archive.Library.PreviewMerge(c.ctx, c.id, in.Into)
+}
+
+func undoMerge(c *call, _ none) (*contract.Speaker, error) {
+	return c.archive.Library.Unmerge(c.ctx, c.id)
 }
 
 func mergeSpeaker(c *call, in Merge) (*contract.Speaker, error) {

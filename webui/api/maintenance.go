@@ -8,6 +8,20 @@ import (
 	"indexd/internal/contract"
 )
 
+var maintenanceRoutes = []route{
+	{"GET /status", handle(inQuery, status), "Show the state of the archive and the work on it", nil},
+	{"POST /pause", handle(inJSON, pause), "Pause or resume analysis", nil},
+	{"GET /failures", handle(inQuery, listFailures), "List files that could not be indexed, or only in part", nil},
+	{"POST /retry", handle(inJSON, retry), "Queue one failed file again, or all", nil},
+	{"GET /reindex", handle(inQuery, reindexHistory), "List the runs of the re-index job", nil},
+	{"POST /reindex", handle(inJSON, reindex), "Run the re-index job", nil},
+	{"POST /networks", handle(inJSON, downloadNetworks), "Start the download of the speaker and segmentation networks", nil},
+	{"POST /settle", handle(inJSON, settle), "Wait until changes to the library show in search results", nil},
+	{"POST /check", handle(inJSON, check), "Look for damage, and repair what can be rebuilt", nil},
+	{"GET /backup", handle(inQuery, backup), "Make a backup", []string{zipType}},
+	{"GET /openapi.yaml", handle(inQuery, describe), "Describe the API", []string{yamlType}},
+}
+
 func status(c *call, _ none) (*contract.Status, error) { return c.archive.Status(c.ctx) }
 
 // Health is all that a caller learns without logging in.

@@ -90,6 +90,9 @@ components:
       properties:
         end: {type: number}
         recording_id: {format: int64, type: integer}
+        spans:
+          items: {$ref: '#/components/schemas/Span'}
+          type: array
         start: {type: number}
         voice_id: {format: int64, type: integer}
       type: object
@@ -442,8 +445,16 @@ components:
       type: object
     Merge:
       properties:
-        into: {format: int64, type: integer}
+        into: {description: The id of the speaker to keep., format: int64, type: integer}
       required: [into]
+      type: object
+    MergePreview:
+      properties:
+        corrections: {type: integer}
+        from: {$ref: '#/components/schemas/Speaker'}
+        rejections: {type: integer}
+        result: {$ref: '#/components/schemas/Speaker'}
+      required: [from, result, corrections, rejections]
       type: object
     Pause:
       properties:
@@ -640,6 +651,9 @@ components:
           type: array
         group: {type: string}
         id: {format: int64, type: integer}
+        merged:
+          items: {$ref: '#/components/schemas/SpeakerRef'}
+          type: array
         name: {type: string}
         note: {type: string}
         recordings: {type: integer}
@@ -649,6 +663,7 @@ components:
           items: {$ref: '#/components/schemas/Sample'}
           type: array
         seconds: {type: number}
+        version: {type: string}
       required:
       - id
       - name
@@ -659,6 +674,7 @@ components:
       - sample_seconds
       - recordings
       - seconds
+      - version
       type: object
     SpeakerEdit:
       properties:
@@ -669,6 +685,7 @@ components:
         group: {nullable: true, type: string}
         name: {nullable: true, type: string}
         note: {nullable: true, type: string}
+        version: {type: string}
       type: object
     SpeakerList:
       properties:
@@ -1596,6 +1613,39 @@ paths:
         default: {$ref: '#/components/responses/Error'}
       summary: Change a speaker's name, aliases, note or group
   /api/v1/speakers/{id}/merge:
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Speaker'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Undo a merge, by the id that the merged speaker had
+    get:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      - description: The id of the speaker to keep.
+        in: query
+        name: into
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/MergePreview'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Show what merging a speaker into another would do
     post:
       parameters:
       - in: path

@@ -9,6 +9,16 @@ import (
 	"indexd/internal/export"
 )
 
+var recordingRoutes = []route{
+	{"GET /recordings", handle(inQuery, listRecordings), "List airings", nil},
+	{"GET /recordings/lookup", handle(inQuery, findRecording), "Find the recording in an indexed file", nil},
+	{"GET /recordings/{id}", handle(inQuery, showRecording), "Show or export a recording", []string{textType, vttType}},
+	{"DELETE /recordings/{id}", handle(inQuery, purgeRecording), "Purge a recording's airings whose files are gone or excluded", nil},
+	{"POST /purge", handle(inJSON, purgeGone), "Purge every airing whose file is gone or excluded", nil},
+	{"PATCH /airings/{id}", handle(inJSON, editAiring), "Correct an airing's date or title", nil},
+	{"POST /dates", handle(inForm, importDates), "Correct dates and titles from a CSV of path, date and title", nil},
+}
+
 // RecordingListing is the parameters of the list of airings.
 type RecordingListing struct {
 	AiringFilters `embed:""`

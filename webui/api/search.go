@@ -9,6 +9,14 @@ import (
 	"indexd/internal/export"
 )
 
+var searchRoutes = []route{
+	{"GET /search", handle(inQuery, search), "Find appearances", []string{csvType, atomType}},
+	{"GET /totals", handle(inQuery, totals), "Add up talk time", []string{csvType}},
+	{"GET /choices", handle(inQuery, choices), "List the stations, folders and groups", nil},
+	{"GET /similar", handle(inQuery, similarToIndexed), "Rank voices by their similarity to an indexed voice or span", nil},
+	{"POST /similar", handle(inForm, similarToUpload), "Rank voices by their similarity to a clip", nil},
+}
+
 // SearchRequest is a search and the form of its answer.
 type SearchRequest struct {
 	Search

@@ -1,0 +1,70 @@
+package catalog
+
+// Merge is a speaker who was merged into another.
+type Merge struct {
+	// ID, UID and Name are those that the speaker had.
+	ID        int64
+	UID, Name string
+	// Holder is the speaker who has their speech now, perhaps through later merges.
+	Holder int64
+	// Undo holds what the library needs to take the merge back.
+	Undo []byte
+}
+
+const selectMerges = "SELECT id, uid, name, holder, undo FROM merges "
+
+func (m *Merge) fields() []any { return []any{&m.ID, &m.UID, &m.Name, &m.Holder, &m.Undo} }
+
+// Merge finds one by the ID that the speaker had.
+func (tx *Tx) Merge(id int64) (Merge, bool) { return one[Merge](tx, selectMerges+"WHERE id = ?", id) }
+
+// MergesInto lists the speakers who are now part of one.
+func (tx *Tx) MergesInto(holder int64) []Merge {
+	return all[Merge](tx, selectMerges+"WHERE holder = ? ORDER BY id", holder)
+}
+
+// CurrentSpeaker follows the ID of a speaker who was merged. Any other ID stays as it is.
+func (tx *Tx) CurrentSpeaker(id int64) int64 {
+	return tx.number("SELECT coalesce((SELECT holder FROM merges WHERE id = ?1), ?1)", id)
+}
+
+// Belongings are the IDs of all that moves from one speaker to another in a merge.
+type Belongings struct{ Samples, Corrections, Merges []int64 }
+
+// Belongings lists a speaker's.
+func (tx *Tx) Belongings(speaker int64) Belongings {
+	return Belongings{
+		Samples:     column[int64](tx, "SELECT id FROM samples WHERE speaker = ?", speaker),
+		Corrections: column[int64](tx, "SELECT id FROM decisions WHERE speaker = ? AND action != 'forgotten'", speaker),
+		Merges:      column[int64](tx, "SELECT id FROM merges WHERE holder = ?", speaker),
+	}
+}
+
+// MoveBelongings moves those that one speaker still has to another, and has both scored and labelled again.
+func (tx *Tx) MoveBelongings(b Belongings, from, to int64) {
+	tx.markLabelsOf(from)
+	tx.markLabelsOf(to)
+	for query, ids := range map[string][]int64{
+		"UPDATE samples SET speaker = ? WHERE id = ? AND speaker = ?":   b.Samples,
+		"UPDATE decisions SET speaker = ? WHERE id = ? AND speaker = ?": b.Corrections,
+		"UPDATE merges SET holder = ? WHERE id = ? AND holder = ?":      b.Merges,
+	} {
+		for _, id := range ids {
+			tx.exec(query, to, id, from)
+		}
+	}
+	tx.MarkUnscored(from)
+	tx.MarkUnscored(to)
+}
+
+// AddMerge deletes a speaker whose belongings have moved to the holder. The holder gets their scores,
+// which serve until the voices are scored again.
+func (tx *Tx) AddMerge(m Merge) {
+	tx.exec(`INSERT INTO candidates (voice, speaker, score) SELECT voice, ?2, score FROM candidates WHERE speaker = ?1
+		ON CONFLICT DO UPDATE SET score = max(score, excluded.score)`, m.ID, m.Holder)
+	tx.DeleteSpeaker(m.ID)
+	tx.exec("INSERT INTO merges (id, uid, name, holder, undo) VALUES (?, ?, ?, ?, ?)", m.ID, m.UID, m.Name, m.Holder, m.Undo)
+}
+
+// DeleteMerge is for a merge that has been undone.
+func (tx *Tx) DeleteMerge(id int64) { tx.exec("DELETE FROM merges WHERE id = ?", id) }

@@ -1,0 +1,54 @@
+package label
+
+import (
+	"slices"
+
+	"indexd/internal/catalog"
+	"indexd/internal/span"
+)
+
+// A correction of a voice must not undo what a person said about one of its turns, perhaps on another
+// page a moment before. So it is stored without the time of the narrower corrections that it contradicts.
+
+// WithoutNarrower returns the spans of a new correction of a voice, less the time that it must leave alone.
+func WithoutNarrower(tx *catalog.Tx, c catalog.Correction, voice int64) span.Set {
+	earlier, spans := effectsOf(tx, c.Recording, tx.Voices(c.Recording))[voice].corrections, c.Spans
+	for i, old := range earlier {
+		if !contradict(old, c) {
+			continue
+		}
+		held := narrowerPart(old, c)
+		for _, later := range earlier[i+1:] {
+			if contradict(old, later) {
+				held = held.Subtract(later.Spans)
+			}
+		}
+		spans = spans.Subtract(held)
+	}
+	return spans
+}
+
+// narrowerPart is the time of an old correction if that is about less than the new one, and otherwise empty.
+func narrowerPart(old, c catalog.Correction) span.Set {
+	switch {
+	case len(c.Spans.Subtract(old.Spans)) == 0:
+		return nil
+	case old.Scope == catalog.OfSpans:
+		return old.Spans
+	case old.Analysis == c.Analysis:
+		if old.Scope == catalog.OfVoice {
+			return nil
+		}
+		return old.Spans
+	case c.Spans.MostlyIn(old.Spans):
+		// It was made of this voice, with the boundaries of an earlier analysis.
+		return nil
+	}
+	// It was made of another voice of an earlier analysis. Where only a boundary has moved, it gives way.
+	return slices.DeleteFunc(slices.Clone(c.Spans), func(turn span.Span) bool { return !span.Set{turn}.MostlyIn(old.Spans) })
+}
+
+// contradict reports whether two corrections cannot both be true of the same speech.
+func contradict(a, b catalog.Correction) bool {
+	return givesName(a) && denies(b, a.Speaker) || givesName(b) && denies(a, b.Speaker)
+}
