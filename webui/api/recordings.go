@@ -81,21 +81,6 @@ var LaneFormats = map[string]LaneFormat{
 // Stem is a file's name without its folder and extension.
 func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-// Purged counts the airings that were purged.
-type Purged struct {
-	Airings int `json:"airings"`
-}
-
-func purgeRecording(c *call, _ none) (Purged, error) {
-	airings, err := c.archive.Recordings.Purge(c.ctx, c.id)
-	return Purged{airings}, err
-}
-
-func purgeGone(c *call, _ none) (Purged, error) {
-	airings, err := c.archive.Recordings.PurgeGone(c.ctx)
-	return Purged{airings}, err
-}
-
 func editAiring(c *call, edit contract.AiringEdit) (*contract.Airing, error) {
 	return c.archive.Recordings.EditAiring(c.ctx, c.id, edit)
 }
