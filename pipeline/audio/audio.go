@@ -13,6 +13,10 @@ import (
 	"io/fs"
 )
 
+// ReaderVersion changes whenever some file would be read differently: with other samples, or at other times. What
+// was found in a file by an earlier version must then be checked against the file's new Fingerprint.
+const ReaderVersion = 2
+
 const (
 	// Rate is the number of samples per second of every Stream.
 	Rate = 16000
