@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 
-	"indexd/internal/config"
 	"indexd/internal/contract"
 )
 
@@ -11,10 +10,7 @@ type checkCommand struct {
 	jsonFlag
 }
 
-func (c *checkCommand) Run(s *session, settings *config.Config) error {
-	if err := requireData(settings); err != nil {
-		return err
-	}
+func (c *checkCommand) Run(s *session) error {
 	defer s.showProgress()()
 	var report contract.CheckReport
 	if err := s.post("/check", nil, &report); err != nil {

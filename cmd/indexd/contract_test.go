@@ -165,6 +165,7 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	testkit.Write(t, labels, []byte("0\t20\t"+ben+"\n"))
 	annotated := upload[api.Enrolments](d, "/enroll/annotations", nil, labels, filepath.Join(voices, ben, "clip.wav"))
 	merge, into := at("speakers", twin.Speaker.ID)+"/merge", api.Merge{Into: annotated.Enrolled[0].Speaker.ID}
+	fetch[any](d, "/archive")
 	fetch[any](d, fmt.Sprint(merge, "?into=", into.Into))
 	for _, method := range []string{"POST ", "DELETE ", "POST "} {
 		change[any](d, method+merge, into)

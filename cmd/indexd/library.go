@@ -12,9 +12,6 @@ type libraryExport struct {
 }
 
 func (c *libraryExport) Run(s *session) error {
-	if err := requireData(s.settings); err != nil {
-		return err
-	}
 	return s.downloadBinary(c.File, contract.LibraryMember, "/library", nil)
 }
 

@@ -1,22 +1,13 @@
 package main
 
 import (
-	"archive/zip"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"net/http"
-	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
 	"unicode"
 
-	"golang.org/x/term"
-
-	"indexd/internal/atomicfile"
 	"indexd/internal/contract"
 	"indexd/internal/lists"
 	"indexd/webui/api"
@@ -140,79 +131,4 @@ func nameOf(speaker *contract.SpeakerRef) string {
 		return ""
 	}
 	return speaker.Name
-}
-
-// outFlag is for the commands whose result is a file.
-type outFlag struct {
-	Out string `short:"o" type:"path" placeholder:"FILE" help:"Write to this file instead of standard output."`
-}
-
-// download streams text from the API to a file, or to standard output if file is empty or "-".
-func (s *session) download(file, path string, parameters any) error {
-	// Text overwrites only text, so that a mistyped name cannot destroy a recording.
-	if hasContent(file) && !isText(file) {
-		return fmt.Errorf("%s exists already, and is not text; remove it, or choose another name", file)
-	}
-	return s.save(file, path, parameters)
-}
-
-func hasContent(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.Mode().IsRegular() && info.Size() > 0
-}
-
-func isText(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, 512))
-	return err == nil && strings.HasPrefix(http.DetectContentType(start), "text/")
-}
-
-func (s *session) save(file, path string, parameters any) error {
-	fetch := func(w io.Writer) error { return s.get(path, parameters, w) }
-	if file == "" || file == "-" {
-		return fetch(os.Stdout)
-	}
-	if err := s.settings.CheckOutput(s.ctx, file); err != nil {
-		return err
-	}
-	return writeOutput(file, 0o600, fetch)
-}
-
-// downloadBinary is download for binary data, which it does not write to a terminal. It overwrites only a zip file
-// that contains member, such as an older backup. If member is empty it overwrites nothing.
-func (s *session) downloadBinary(file, member, path string, parameters any) error {
-	if (file == "" || file == "-") && term.IsTerminal(int(os.Stdout.Fd())) {
-		return errors.New("this is not text; name a file for it, or pipe it to a program")
-	}
-	if hasContent(file) && (member == "" || !zipHolds(file, member)) {
-		return fmt.Errorf("%s exists already; remove it, or choose another name", file)
-	}
-	return s.save(file, path, parameters)
-}
-
-func zipHolds(path, member string) bool {
-	in, err := zip.OpenReader(path)
-	if err != nil {
-		return false
-	}
-	defer in.Close()
-	_, err = fs.Stat(in, member)
-	return err == nil
-}
-
-// writeOutput writes to a path that the user named, which may be a device or a pipe.
-func writeOutput(path string, mode os.FileMode, write func(io.Writer) error) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		// Renaming would replace the device, the pipe or the link itself.
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(file), file.Close())
-	}
-	return atomicfile.Write(path, mode, write)
 }

@@ -20,6 +20,13 @@ import (
 	"indexd/internal/zipfile"
 )
 
+// Created is when the archive was made, in Unix milliseconds, or 0 if an earlier version made it.
+// It also tells one archive from another, and stays the same after a restore.
+func (a *Archive) Created(ctx context.Context) (created int64, err error) {
+	err = a.catalog.View(ctx, func(tx *catalog.Tx) { created = catalog.Created.Get(tx) })
+	return created, err
+}
+
 // Backup writes all that cannot be derived again as one zip file, while work goes on.
 func (a *Archive) Backup(ctx context.Context, w io.Writer) (err error) {
 	if err := os.MkdirAll(a.path(scratchDir), 0o700); err != nil {
@@ -31,11 +38,17 @@ func (a *Archive) Backup(ctx context.Context, w io.Writer) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	defer a.switcher.HoldFiles()()
+	// A damaged copy of a model is not worth keeping. But if it cannot be mended, the rest still is.
+	_, _ = a.repairModels(ctx)
 	snapshot := filepath.Join(dir, catalog.FileName)
 	if err := a.catalog.CopyTo(ctx, snapshot); err != nil {
 		return fmt.Errorf("copying the catalog, which needs as much free space as it takes up: %w", err)
 	}
-	out := zip.NewWriter(w)
+	created, err := a.Created(ctx)
+	if err != nil {
+		return err
+	}
+	out := zipfile.NewWriter(w, created)
 	if err := copyToZip(out, catalog.FileName, snapshot); err != nil {
 		return err
 	}
@@ -74,13 +87,13 @@ func Restore(ctx context.Context, backupFile, dataDir string) (err error) {
 	if err != nil {
 		return refusal.Invalid("%s is not a backup of indexd: %v", backupFile, err)
 	}
-	lock, err := lockFolder(dataDir)
+	lock, err := claimFolder(dataDir)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
 	target, scratch := filepath.Join(dataDir, catalog.FileName), filepath.Join(dataDir, scratchDir)
-	if _, err := os.Stat(target); err == nil {
+	if hasCatalog(dataDir) {
 		return refusal.Conflict("%s has a catalog already: restore into another folder, or move this one away first", dataDir)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()

@@ -31,13 +31,19 @@ func (a *Archive) Check(ctx context.Context) (*contract.CheckReport, error) {
 	return report, nil
 }
 
-// repair goes in the order in which things are derived: speakers, labels, counts, the index.
+// repair goes in the order in which things are derived: models, speakers, labels, counts, the index.
 func (a *Archive) repair(ctx context.Context, report *contract.CheckReport) error {
 	repaired := func(needed bool, format string, args ...any) {
 		if needed {
 			report.Repaired = append(report.Repaired, fmt.Sprintf(format, args...))
 		}
 	}
+	copies, err := a.repairModels(ctx)
+	if err != nil {
+		return err
+	}
+	repaired(copies > 0, "kept models that were missing or damaged: %d", copies)
+
 	speakers, problems, err := a.sampler.Check(ctx)
 	if err == nil {
 		err = a.Settle(ctx)
@@ -65,4 +71,13 @@ func (a *Archive) repair(ctx context.Context, report *contract.CheckReport) erro
 	rebuilt, err := a.index.Check(ctx)
 	repaired(rebuilt, "the search index, which was rebuilt")
 	return err
+}
+
+// repairModels holds the writer, so that no model is dropped meanwhile.
+func (a *Archive) repairModels(ctx context.Context) (written int, err error) {
+	err = a.catalog.Write(ctx, func(tx *catalog.Tx) (err error) {
+		written, err = a.models.Repair(tx)
+		return err
+	})
+	return written, err
 }

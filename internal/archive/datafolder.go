@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"indexd/internal/catalog"
+	"indexd/internal/models"
 	"indexd/internal/refusal"
 )
 
@@ -24,8 +25,37 @@ const (
 	UploadsDir = "uploads"
 )
 
-// lockFolder makes the data folder private, and takes it for this process.
+// Exists reports whether a data folder holds an archive, or has held one.
+func Exists(dir string) bool {
+	return hasCatalog(dir) || hasDerivedFiles(dir)
+}
+
+func hasCatalog(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, catalog.FileName))
+	return err == nil && info.Size() > 0 || err != nil && !errors.Is(err, os.ErrNotExist)
+}
+
+// hasDerivedFiles looks for what is only ever written after a catalog.
+func hasDerivedFiles(dir string) bool {
+	return slices.ContainsFunc([]string{filepath.Join(indexDir, "index_meta.json"), models.KeptDir}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
+}
+
+// lockFolder is claimFolder for a folder that is to be opened. One that has lost its catalog must not
+// start again empty, or it would pass for a sound archive, and its backup could replace a good one.
 func lockFolder(dir string) (*flock.Flock, error) {
+	lock, err := claimFolder(dir)
+	if err == nil && !hasCatalog(dir) && hasDerivedFiles(dir) {
+		return nil, errors.Join(lock.Close(), fmt.Errorf("%s is missing or empty, so this archive is lost: run `indexd restore` with a backup, or move %s away to start again",
+			filepath.Join(dir, catalog.FileName), dir))
+	}
+	return lock, err
+}
+
+// claimFolder makes the data folder private, and takes it for this process.
+func claimFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the data folder: %w", err)
 	}

@@ -23,7 +23,15 @@ func Write(path string, mode os.FileMode, fill func(io.Writer) error) error {
 	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	// The new name outlasts a power cut only once its folder is on the disk too. Windows and some
+	// network shares cannot flush a folder.
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+	return nil
 }
 
 // WriteBytes is Write for content that is in memory.

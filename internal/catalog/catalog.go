@@ -99,6 +99,8 @@ func open(ctx context.Context, path string) (_ *Catalog, version int, err error)
 func address(path string) string {
 	settings := url.Values{"_pragma": {
 		"busy_timeout(10000)", "foreign_keys(1)", "synchronous(FULL)",
+		// On macOS a plain fsync leaves the data in the drive's cache.
+		"fullfsync(1)",
 		// What is deleted is overwritten, because voiceprints are biometric data.
 		"secure_delete(1)",
 		"journal_size_limit(4194304)", "cache_size(-8192)",

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"time"
 )
 
 //go:embed migrations/*.sql
@@ -27,6 +28,9 @@ func (c *Catalog) migrate(ctx context.Context, version int) error {
 			script, err := migrationFiles.ReadFile(file)
 			if err == nil {
 				_, err = tx.conn.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", script, version))
+			}
+			if version == 1 {
+				Created.Set(tx, time.Now().UnixMilli())
 			}
 			return err
 		}); err != nil {

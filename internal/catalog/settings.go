@@ -7,6 +7,8 @@ type Setting[T string | int64 | bool] string
 const (
 	// IndexStamp tells whether the search index is in step.
 	IndexStamp Setting[string] = "index stamp"
+	// Created is when the catalog was made. It is 0 if an earlier version made it.
+	Created Setting[int64] = "created"
 	// Folders are the last daemon's, in JSON.
 	Folders Setting[string] = "folders"
 	// BaseModel is empty for the built-in one. NeuralModel is its neural tier, if that is in use.

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -81,7 +83,7 @@ func (c *Connection) RoundTrip(request *http.Request) (*http.Response, error) {
 				return response, nil
 			}
 		}
-		if err := c.host(ctx); err == nil {
+		if err := c.host(ctx, startsArchive(request)); err == nil {
 			break
 		} else if !errors.Is(err, refusal.ErrLocked) {
 			return nil, err
@@ -114,8 +116,15 @@ func send(conn net.Conn, request *http.Request) (*http.Response, error) {
 	return once.RoundTrip(request)
 }
 
+// startsArchive reports whether a request makes sense for an archive that is yet to be made. Any other
+// must not make one, or a mistyped data folder would pass for an archive with nothing in it.
+func startsArchive(request *http.Request) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/api/v1/"), "/")
+	return request.Method == http.MethodPost && slices.Contains([]string{"enroll", "library", "reindex", "pause"}, first)
+}
+
 // host opens the archive and serves it, so that searches are answered during a long command.
-func (c *Connection) host(ctx context.Context) error {
+func (c *Connection) host(ctx context.Context, create bool) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.release != nil {
@@ -123,6 +132,9 @@ func (c *Connection) host(ctx context.Context) error {
 	}
 	if daemonIsStarting(c.settings.Data) {
 		return refusal.ErrLocked
+	}
+	if !create && !archive.Exists(c.settings.Data) {
+		return fmt.Errorf("%s holds no archive; name the data folder with --data, or start one with `indexd serve`", c.settings.Data)
 	}
 	options, err := archiveOptions(c.settings)
 	if err != nil {

@@ -38,12 +38,13 @@ type sharedSample struct {
 
 // Export writes every speaker, with their samples, as a zip file.
 func (l *Library) Export(ctx context.Context, w io.Writer) error {
-	out := zip.NewWriter(w)
 	manifest := libraryFile{Version: libraryVersion}
 	var everyone []catalog.Speaker
-	if err := l.catalog.View(ctx, func(tx *catalog.Tx) { everyone = tx.Speakers() }); err != nil {
+	var created int64
+	if err := l.catalog.View(ctx, func(tx *catalog.Tx) { everyone, created = tx.Speakers(), catalog.Created.Get(tx) }); err != nil {
 		return err
 	}
+	out := zipfile.NewWriter(w, created)
 	for _, s := range everyone {
 		shared := sharedSpeaker{s.UID, s.Name, s.Aliases, s.Note, s.Group, nil}
 		var samples []catalog.Sample

@@ -164,14 +164,6 @@ func (s *Sampler) Check(ctx context.Context) (rebuilt int, problems []string, er
 	}
 	var samples []catalog.Sample
 	if err := s.catalog.Write(ctx, func(tx *catalog.Tx) (err error) {
-		inUse, _ := s.models.InUse(tx) // Complete has reported those that are missing.
-		for _, model := range inUse {
-			if tx.Counts().Models[model.ID()] > 0 {
-				if err := s.models.Keep(model); err != nil {
-					return err
-				}
-			}
-		}
 		for _, speaker := range tx.Speakers() {
 			samples = append(samples, tx.UsableSamples(speaker.ID)...)
 		}

@@ -3,6 +3,7 @@
 package models
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
@@ -44,6 +45,8 @@ type Store struct {
 	segmenter networkSource[network.Segmenter]
 	noNetwork bool
 	choice    atomic.Pointer[choice]
+	// checked holds, by ID, the stamp that a model's copy had when it was last found whole.
+	checked sync.Map
 
 	mu     sync.Mutex
 	loaded map[string]*speakers.Model
@@ -130,15 +133,46 @@ func (s *Store) InUse(tx *catalog.Tx) (list []*speakers.Model, err error) {
 	return list, err
 }
 
-// Keep writes a copy of a model, unless there is one. Call it in the write transaction that stores
+// Keep writes a copy of a model, unless there is a whole one. Call it in the write transaction that stores
 // the first voiceprint under the model, so that the copy is on the disk first.
 func (s *Store) Keep(model *speakers.Model) error {
-	path := s.path(model.ID())
-	if _, err := os.Stat(path); err == nil {
-		return nil
+	if checked, found := s.checked.Load(model.ID()); found {
+		if stamp, _ := catalog.StampOf(s.path(model.ID())); stamp == checked {
+			return nil
+		}
 	}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return err
+	_, err := s.repair(model)
+	return err
+}
+
+// repair compares every byte of a model's copy, and reports whether it had to write a new one.
+func (s *Store) repair(model *speakers.Model) (written bool, err error) {
+	path, content := s.path(model.ID()), model.Bytes()
+	if kept, _ := os.ReadFile(path); !bytes.Equal(kept, content) {
+		if err := os.MkdirAll(s.dir, 0o700); err != nil {
+			return false, err
+		}
+		if err := atomicfile.WriteBytes(path, 0o600, content); err != nil {
+			return false, err
+		}
+		written = true
 	}
-	return atomicfile.WriteBytes(path, 0o600, model.Bytes())
+	stamp, err := catalog.StampOf(path)
+	s.checked.Store(model.ID(), stamp)
+	return written, err
+}
+
+// Repair writes again the copies, of the models of stored recordings, that are missing or damaged. It
+// skips a model that cannot be loaded.
+func (s *Store) Repair(tx *catalog.Tx) (written int, err error) {
+	for id := range tx.Counts().Models {
+		if model, err := s.Get(id); err == nil {
+			if repaired, err := s.repair(model); err != nil {
+				return written, err
+			} else if repaired {
+				written++
+			}
+		}
+	}
+	return written, nil
 }

@@ -340,6 +340,14 @@ components:
       - older_model
       - turns
       type: object
+    Identity:
+      properties:
+        created:
+          description: When the archive was made, in Unix milliseconds, or 0 if that is not known.
+          format: int64
+          type: integer
+      required: [created]
+      type: object
     Imported:
       properties:
         samples: {type: integer}
@@ -888,6 +896,16 @@ paths:
           description: The result.
         default: {$ref: '#/components/responses/Error'}
       summary: Correct an airing's date or title
+  /api/v1/archive:
+    get:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Identity'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Tell this archive from others
   /api/v1/backup:
     get:
       responses:

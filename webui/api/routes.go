@@ -35,7 +35,7 @@ type route struct {
 	downloads []string
 }
 
-var routes = slices.Concat(searchRoutes, libraryRoutes, recordingRoutes, correctionRoutes, maintenanceRoutes)
+var routes = slices.Concat(searchRoutes, libraryRoutes, recordingRoutes, correctionRoutes, maintenanceRoutes, archiveRoutes)
 
 // New serves /api/, /healthz and /metrics. Put it behind Guard or AsOwner.
 func New(a *archive.Archive) http.Handler {
