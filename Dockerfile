@@ -23,7 +23,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     && mkdir /archive
 COPY --from=build /out/ /
 USER 10001:10001
-# Off loopback a login is required; `indexd password` prints the generated password.
+# `indexd password` prints the generated password for the login.
 ENV INDEXD_DATA=/data INDEXD_LISTEN=0.0.0.0:7433
 VOLUME /data
 EXPOSE 7433

@@ -4,7 +4,11 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,17 +42,54 @@ folders:
   - {path: radio, station: Radio One, time_zone: Europe/Oslo}
   - {path: others, station: Coast FM, time_zone: Europe/Oslo}
 `))
-	d.url = launch(t, "serve", "--config", d.config)
+	if strings.Contains(settings, "password:") {
+		// A test that chooses the password logs in by itself.
+		d.url = runServer(t, nil, "serve", "--config", d.config)
+	} else {
+		d.url = launch(t, "serve", "--config", d.config)
+	}
 	return d
 }
 
-// launch runs a command that serves pages until the test ends, and returns their address.
+// launch runs a command that serves pages until the test ends. It returns the address of a proxy that has logged in,
+// and adds its cookie to every request.
 func launch(t *testing.T, args ...string) string {
+	t.Helper()
+	const password = "the password of the tests"
+	target, err := url.Parse(runServer(t, []string{"INDEXD_PASSWORD=" + password}, args...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var session []*http.Cookie
+	front := httptest.NewServer(&httputil.ReverseProxy{
+		FlushInterval: -1,
+		ErrorLog:      slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			r.Out.Host = r.In.Host
+			for _, cookie := range session {
+				r.Out.AddCookie(cookie)
+			}
+		},
+	})
+	t.Cleanup(front.Close)
+	client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.PostForm(front.URL+"/login", url.Values{"password": {password}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	session = response.Cookies()
+	return front.URL
+}
+
+// runServer runs a command that serves pages until the test ends, and returns their address.
+func runServer(t *testing.T, env []string, args ...string) string {
 	t.Helper()
 	var log strings.Builder
 	command := exec.CommandContext(t.Context(), testkit.Binary(t), append(args, "--listen", "127.0.0.1:0")...)
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
-	command.Stderr = &log
+	command.Env, command.Stderr = append(os.Environ(), env...), &log
 	stdout, err := command.StdoutPipe()
 	if err != nil {
 		t.Fatal(err)
@@ -63,8 +104,8 @@ func launch(t *testing.T, args ...string) string {
 		}
 	})
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if url, ok := strings.CutPrefix(lines.Text(), "Open "); ok {
-			return url
+		if address, ok := strings.CutPrefix(lines.Text(), "Open "); ok {
+			return address
 		}
 	}
 	t.Fatal("the daemon ended without an address")

@@ -14,6 +14,7 @@ var (
 	loginProblems = map[string]string{
 		"wrong": "That is not the password.",
 		"wait":  "Too many wrong passwords. Wait a minute, then try again.",
+		"link":  "That link has been used already, or indexd has restarted since. Log in with the password.",
 	}
 )
 

@@ -32,6 +32,7 @@ func (c *demoCommand) Run(ctx context.Context, usual *config.Config) error {
 	programmes := filepath.Join(folder, demo.Programmes)
 	settings := config.Default()
 	settings.Listen, settings.Hosts, settings.PublicURL = usual.Listen, usual.Hosts, usual.PublicURL
+	settings.Password, settings.Token = usual.Password, usual.Token
 	settings.Data, settings.Settle = filepath.Join(folder, "data"), 200*time.Millisecond
 	settings.Folders = []config.Folder{{Path: programmes, Station: "Demo Radio"}}
 	settings.Log.Level = slog.LevelWarn
@@ -53,10 +54,7 @@ func (c *demoCommand) Run(ctx context.Context, usual *config.Config) error {
 		return err
 	}
 	return daemon.Serve(ctx, settings, nil, func(ready daemon.Ready) {
-		fmt.Println("Open", ready.URL)
-		if ready.Access.LoginRequired() {
-			fmt.Println("The password is", ready.Access.Password)
-		}
+		announce(ready, `indexd password --data "`+settings.Data+`"`)
 		fmt.Printf("Search for Ada Okafor, name the forecaster under Review, or copy a recording into\n%s\nCtrl-C stops the demo and removes that folder.\n", programmes)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,6 +21,24 @@ import (
 	"indexd/pipeline/audio"
 	"indexd/webui/api"
 )
+
+// siteToken is the token of every site's daemon.
+const siteToken = "the-token-of-the-tests"
+
+// anonymous sends requests as they are. The default transport, which the tests' clients use, adds siteToken.
+var anonymous = http.DefaultTransport
+
+func init() { http.DefaultTransport = withToken{} }
+
+type withToken struct{}
+
+func (withToken) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Header.Get("Authorization") == "" {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+siteToken)
+	}
+	return anonymous.RoundTrip(request)
+}
 
 // site is one installation, driven through the built binary: a data folder and a watched folder.
 type site struct {
@@ -47,7 +66,7 @@ func siteIn(t *testing.T, root string) *site {
 
 func (s *site) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(s.Context(), cmp.Or(s.binary, testkit.Binary(s)), args...)
-	command.Env = slices.Concat(os.Environ(), []string{"INDEXD_DATA=" + s.data, "INDEXD_CONFIG=" + s.config}, s.env)
+	command.Env = slices.Concat(os.Environ(), []string{"INDEXD_DATA=" + s.data, "INDEXD_CONFIG=" + s.config, "INDEXD_TOKEN=" + siteToken}, s.env)
 	return command
 }
 
@@ -126,7 +145,7 @@ var announcement = regexp.MustCompile(`Open (http\S+)\n`)
 func (p *process) answering() *process {
 	p.Helper()
 	p.await("the daemon answers", func() bool { return announcement.MatchString(p.output()) })
-	p.Client = api.Client{URL: announcement.FindStringSubmatch(p.output())[1], Transport: newConformance(p.T)}
+	p.Client = api.Client{URL: announcement.FindStringSubmatch(p.output())[1], Token: siteToken, Transport: newConformance(p.T)}
 	return p
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 type listenFlag struct {
-	Listen string `placeholder:"ADDR" help:"Address and port of the pages and the API (default ${listen}). If other machines can reach it, a login is required."`
+	Listen string `placeholder:"ADDR" help:"Address and port of the pages and the API (default ${listen})."`
 }
 
 func (f listenFlag) apply(settings *config.Config) error {
@@ -45,7 +45,7 @@ func (c *serveCommand) Run(ctx context.Context, settings *config.Config) error {
 	}
 	err = daemon.Serve(ctx, settings, workers, func(ready daemon.Ready) {
 		slog.Info("started", "version", buildVersion(), "url", ready.URL, "data", settings.Data)
-		announce(ready)
+		announce(ready, "indexd password")
 	})
 	if err == nil {
 		slog.Info("stopped")
@@ -53,16 +53,11 @@ func (c *serveCommand) Run(ctx context.Context, settings *config.Config) error {
 	return err
 }
 
-func announce(ready daemon.Ready) {
-	fmt.Println("Open", ready.URL)
-	switch {
-	case !ready.Access.LoginRequired():
-	case ready.Access.AlwaysLogin:
-		fmt.Println("Log in with the password that you have set.")
-	case term.IsTerminal(int(os.Stdout.Fd())):
-		fmt.Println("The password is", ready.Access.Password)
-	default:
-		// This may be a log, which others can read.
-		fmt.Println("A login is required: `indexd password` prints the password.")
+// announce shows the login link only on a terminal. Any other output may be a log, which others can read.
+func announce(ready daemon.Ready, passwordCommand string) {
+	if term.IsTerminal(int(os.Stdout.Fd())) {
+		fmt.Printf("Open %s\nThis link logs you in once. After that, `%s` prints the password.\n", ready.Access.LoginLink(ready.URL), passwordCommand)
+	} else {
+		fmt.Printf("Open %s\nLog in with the password that `%s` prints.\n", ready.URL, passwordCommand)
 	}
 }

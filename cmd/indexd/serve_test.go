@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -16,7 +14,6 @@ import (
 	"indexd/internal/rttm"
 	"indexd/internal/testkit"
 	"indexd/internal/timeline"
-	"indexd/webui/api"
 )
 
 func TestTheMainJob(t *testing.T) {
@@ -142,31 +139,5 @@ func TestCommandsRunAtOnceWhileADaemonStarts(t *testing.T) {
 	d.kill()
 	if got := printed[contract.Status](s, "status"); got.Speakers != people || got.Daemon {
 		t.Errorf("beside a dead daemon's socket, got %+v", got)
-	}
-}
-
-func TestBehindAProxyTheGeneratedSecretsAreRequired(t *testing.T) {
-	s := newSite(t)
-	s.env = []string{"INDEXD_HOSTS=voices.example"}
-	d := s.serve()
-	if refusal, ok := errors.AsType[*api.Error](d.Get(t.Context(), "/status", nil, nil)); !ok || refusal.Code != "login_required" {
-		t.Errorf("with no token, got %v", refusal)
-	}
-	password := strings.TrimSpace(s.run("password"))
-	d.Token = strings.TrimSpace(s.run("password", "--token"))
-	fetch[contract.Status](d, "/status")
-	d.expect("/speakers", `name="password"`)
-	if len(password) < 20 || strings.Contains(d.output(), password) || strings.Contains(d.output(), d.Token) {
-		t.Errorf("the password %q is short, or a secret is in the log", password)
-	}
-	d.stop()
-
-	d = s.serve()
-	unfollowed := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := unfollowed.PostForm(d.URL+"/login", url.Values{"password": {password}})
-	d.must(err)
-	defer response.Body.Close()
-	if len(response.Cookies()) != 1 {
-		t.Errorf("after a restart the password led to %s", response.Header.Get("Location"))
 	}
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,6 +22,9 @@ import (
 	"indexd/internal/folders"
 	"indexd/webui/api"
 )
+
+// token only has to keep the machine's other users out while a benchmark runs.
+var token = rand.Text()
 
 // settle is short only to save waiting. No figure includes it.
 const settle = time.Second
@@ -42,9 +46,11 @@ func (b *bench) serve(data string, folders []folders.Settings) *daemon {
 		watched = append(watched, map[string]string{"path": folder.Path, "station": folder.Station, "time_zone": folder.Zone})
 	}
 	// JSON is YAML too.
-	settings := map[string]any{"listen": "127.0.0.1:0", "settle": settle.String(), "reindex": map[string]string{"schedule": "off"}, "folders": watched}
+	settings := map[string]any{
+		"listen": "127.0.0.1:0", "token": token, "settle": settle.String(), "reindex": map[string]string{"schedule": "off"}, "folders": watched,
+	}
 	check(os.WriteFile(filepath.Join(data, "indexd.yaml"), must(json.Marshal(settings)), 0o600))
-	d := &daemon{bench: b, data: data, process: b.command(b.indexd(), "--data", data, "serve")}
+	d := &daemon{Client: api.Client{Token: token}, bench: b, data: data, process: b.command(b.indexd(), "--data", data, "serve")}
 	d.process.Stderr = &d.log
 	stdout := must(d.process.StdoutPipe())
 	// What the benchmark has just written must not slow the daemon's own writes.
@@ -109,6 +115,7 @@ func atRest(status contract.Status) bool {
 // fetch gives the seconds until the whole of a page or an answer has arrived.
 func (d *daemon) fetch(address string) float64 {
 	request := must(http.NewRequestWithContext(d.bench.ctx, http.MethodGet, d.URL+address, nil))
+	request.Header.Set("Authorization", "Bearer "+d.Token)
 	began := time.Now()
 	response, err := http.DefaultClient.Do(request)
 	check(err)

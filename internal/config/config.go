@@ -68,7 +68,7 @@ type Folder struct {
 }
 
 const (
-	// DefaultListen is on loopback, where no login is needed.
+	// DefaultListen is on loopback, so only this machine can reach it.
 	DefaultListen = "127.0.0.1:7433"
 	// defaultFile is read from the data folder, if it is there and no other is named.
 	defaultFile  = "indexd.yaml"

@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -83,16 +82,5 @@ func TestADaemonWaitsForACommandAndGoesBeforeTheNext(t *testing.T) {
 	}
 	if statusOf(t, next).Daemon {
 		t.Error("the command did not carry on alone")
-	}
-}
-
-func TestOnlyLoopbackGoesWithoutALogin(t *testing.T) {
-	settings := testSettings(t)
-	settings.Data = t.TempDir()
-	for address, want := range map[string]bool{"127.0.0.1": false, "::1": false, "0.0.0.0": true, "::": true, "192.0.2.7": true} {
-		access, err := accessOn(&net.TCPAddr{IP: net.ParseIP(address)}, settings)
-		if err != nil || access.LoginRequired() != want || access.Password == "" || access.Token == access.Password {
-			t.Errorf("%s: got %+v, %v", address, access, err)
-		}
 	}
 }

@@ -81,7 +81,7 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.Run(ctx) })
 	group.Go(func() error { return serveHTTP(ctx, network, api.Guard(access, handler), grace) })
-	group.Go(func() error { return serveHTTP(ctx, local, api.AsOwner(handler), grace) })
+	group.Go(func() error { return serveHTTP(ctx, local, withSecrets(access, api.AsOwner(handler)), grace) })
 	ready(Ready{URL: browseURL(settings, network.Addr().String()), Access: access})
 	return group.Wait()
 }

@@ -77,19 +77,18 @@ func handlerOf(a *archive.Archive, data string) (http.Handler, error) {
 }
 
 func accessOn(address *net.TCPAddr, settings *config.Config) (access api.Access, err error) {
-	access = api.Access{Exposed: !address.IP.IsLoopback(), AlwaysLogin: settings.Password != "", Hosts: settings.Hosts}
+	access = api.Access{Exposed: !address.IP.IsLoopback(), LinkCode: newSecret(), Hosts: settings.Hosts}
 	host, _, _ := net.SplitHostPort(settings.Listen)
-	if _, err := netip.ParseAddr(host); err != nil && host != "" && access.Exposed {
+	if _, err := netip.ParseAddr(host); err != nil && host != "" {
 		access.Hosts = append([]string{host}, access.Hosts...)
 	}
 	if access.PublicURL, err = settings.Proxy(); err != nil {
 		return access, err
 	}
-	// Both secrets are created on loopback too, because a reverse proxy may be added later.
-	if access.Password, err = ensureSecret(settings.Data, PasswordFile, settings.Password); err != nil {
+	if access.Password, err = ensureSecret(settings.Data, passwordFile, settings.Password); err != nil {
 		return access, err
 	}
-	access.Token, err = ensureSecret(settings.Data, TokenFile, settings.Token)
+	access.Token, err = ensureSecret(settings.Data, tokenFile, settings.Token)
 	return access, err
 }
 

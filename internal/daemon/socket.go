@@ -75,6 +75,10 @@ func listen(folder, name string) (net.Listener, error) {
 		return nil, fmt.Errorf("cannot make a socket in the data folder, which must be on a local disk: %w", err)
 	}
 	s.SetUnlinkOnClose(false)
+	// The socket asks for no login, and the data folder may be one that other users can enter.
+	if err := os.Chmod(s.path, 0o600); err != nil && runtime.GOOS != "windows" {
+		return nil, errors.Join(err, s.Close())
+	}
 	return s, nil
 }
 

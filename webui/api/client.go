@@ -20,7 +20,7 @@ import (
 type Client struct {
 	// URL is the daemon's address, such as http://127.0.0.1:7433.
 	URL string
-	// Token is needed wherever a login is.
+	// Token is needed over the network, but not on the data folder's socket.
 	Token string
 	// Transport defaults to http.DefaultTransport.
 	Transport http.RoundTripper

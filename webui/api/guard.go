@@ -13,21 +13,16 @@ import (
 
 // Access says who may reach the daemon over the network.
 type Access struct {
-	// Exposed is set when the daemon listens on more than loopback.
+	// Exposed is set when the daemon listens on more than loopback, so that it has more names and addresses.
 	Exposed bool
-	// AlwaysLogin asks for the password on loopback too.
-	AlwaysLogin bool
 	// Password is for people and Token for scripts. An empty one never matches.
 	Password, Token string
+	// LinkCode is the secret of LoginLink. An empty one never matches.
+	LinkCode string
 	// PublicURL is where a reverse proxy offers the daemon, or nil.
 	PublicURL *url.URL
 	// Hosts are further names under which the daemon is reached.
 	Hosts []string
-}
-
-// LoginRequired reports whether a browser on this machine must log in.
-func (a Access) LoginRequired() bool {
-	return a.Exposed || a.AlwaysLogin || a.PublicURL != nil || len(a.Hosts) > 0
 }
 
 var securityHeaders = map[string]string{
@@ -50,8 +45,8 @@ type guard struct {
 	logins  *logins
 }
 
-// Guard wraps the pages and the API. It refuses unknown Host headers and cross-site writes, asks for a login where one
-// is required, and serves POST /login and POST /logout.
+// Guard wraps the pages and the API. It refuses unknown Host headers and cross-site writes, and serves logging in and
+// out. It asks for a login on loopback too, because the machine's other users and a proxy's callers come from there.
 func Guard(access Access, next http.Handler) http.Handler {
 	g := &guard{Access: access, next: next, origins: http.NewCrossOriginProtection(), logins: newLogins()}
 	for _, host := range access.Hosts {
@@ -88,11 +83,13 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodPost && r.URL.Path == loginPath:
 		g.logIn(w, r)
+	case r.Method == http.MethodGet && r.URL.Path == loginPath && r.URL.Query().Has(codeParameter):
+		g.followLink(w, r)
 	case r.Method == http.MethodPost && r.URL.Path == "/logout":
 		g.logOut(w, r)
 	case g.hasSession(r):
 		g.next.ServeHTTP(w, withCaller(r, loggedIn))
-	case g.hasToken(r), isPublic(r), !g.LoginRequired() && !isProxied(r):
+	case g.hasToken(r), isPublic(r):
 		g.next.ServeHTTP(w, r)
 	default:
 		askForLogin(w, r)
@@ -115,17 +112,6 @@ func hostName(host string) string {
 	return strings.ToLower(strings.TrimSuffix(strings.Trim(host, "[]"), "."))
 }
 
-// isProxied detects a reverse proxy that the settings do not mention, so that its callers are not treated as local. By
-// default nginx adds no header, but it uses HTTP/1.0.
-func isProxied(r *http.Request) bool {
-	for name := range r.Header {
-		if strings.HasPrefix(name, "X-Forwarded-") || name == "Forwarded" || name == "X-Real-Ip" || name == "Via" {
-			return true
-		}
-	}
-	return !r.ProtoAtLeast(1, 1)
-}
-
 func isPublic(r *http.Request) bool {
 	path := r.URL.Path
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
@@ -138,11 +124,23 @@ func askForLogin(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, loginPath+"?"+url.Values{"next": {r.URL.RequestURI()}}.Encode(), http.StatusSeeOther)
 		return
 	}
-	scheme := "Bearer"
-	if r.URL.Query().Get("format") == "atom" {
-		scheme = "Basic"
-	}
-	w.Header().Set("WWW-Authenticate", scheme+` realm="indexd"`)
+	w.Header().Set("WWW-Authenticate", challenge(r)+` realm="indexd"`)
 	WriteError(w, r, problem(http.StatusUnauthorized, "login_required",
 		"log in, or send the token that `indexd password --token` prints as \"Authorization: Bearer TOKEN\""))
+}
+
+// challenge is Basic for a feed and for audio, because a feed reader sends its password only when it is asked for it.
+// The pages' own player is not asked so: the browser would open a dialog that does not take the pages' password.
+func challenge(r *http.Request) string {
+	if r.URL.Query().Get("format") == "atom" || strings.HasSuffix(r.URL.Path, "/audio") && !isFromOurPage(r) {
+		return "Basic"
+	}
+	return "Bearer"
+}
+
+// isFromOurPage goes by the cookie of an ended login where a browser sends no Sec-Fetch-Site, as over plain HTTP.
+func isFromOurPage(r *http.Request) bool {
+	_, noCookie := r.Cookie(cookieName(r))
+	site := r.Header.Get("Sec-Fetch-Site")
+	return site == "same-origin" || site == "" && noCookie == nil
 }

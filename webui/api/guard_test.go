@@ -46,18 +46,19 @@ func TestWhoGetsIn(t *testing.T) {
 		headers []string
 		want    int
 	}{
-		{"loopback", loopback, "GET http://127.0.0.1:1/", nil, 200},
-		{"loopback by name", loopback, "POST http://LOCALHOST:1/api/v1/x", nil, 200},
-		{"loopback, IPv6", loopback, "GET http://[::1]:1/", nil, 200},
+		{"loopback", loopback, "GET http://127.0.0.1:1/", nil, 303},
+		{"loopback API", loopback, "GET http://127.0.0.1:1/api/v1/library", nil, 401},
+		{"loopback metrics", loopback, "GET http://127.0.0.1:1/metrics", nil, 401},
+		{"loopback health", loopback, "GET http://127.0.0.1:1/healthz", nil, 200},
+		{"loopback by name", loopback, "POST http://LOCALHOST:1/api/v1/x", []string{bearer}, 200},
+		{"loopback, IPv6", loopback, "GET http://[::1]:1/", []string{bearer}, 200},
 		{"a rebound name", loopback, "GET http://other.example/", nil, 403},
 		{"a name that begins like ours", loopback, "GET http://localhost.other.example/", nil, 403},
 		{"loopback under another address", loopback, "GET http://192.0.2.7/", nil, 403},
-		{"a proxy that was not set up", loopback, "GET http://127.0.0.1/api/v1/x", []string{"X-Forwarded-For: 192.0.2.9"}, 401},
 		{"a cross-site write", loopback, "POST http://localhost/api/v1/x", []string{"Sec-Fetch-Site: cross-site"}, 403},
 		{"a write from another port", loopback, "POST http://localhost:1/api/v1/x", []string{"Origin: http://localhost:2"}, 403},
 		{"a cross-site login", exposed, "POST http://192.0.2.7/login", []string{"Origin: http://other.example"}, 403},
-		{"our own write", loopback, "POST http://localhost/api/v1/x", []string{"Sec-Fetch-Site: same-origin"}, 200},
-		{"a chosen password", Access{AlwaysLogin: true}, "GET http://localhost/", nil, 303},
+		{"our own write", loopback, "POST http://localhost/api/v1/x", []string{bearer, "Sec-Fetch-Site: same-origin"}, 200},
 		{"exposed page", exposed, "GET http://192.0.2.7/", nil, 303},
 		{"exposed API", exposed, "GET http://192.0.2.7/api/v1/x", nil, 401},
 		{"exposed metrics", exposed, "GET http://192.0.2.7/metrics", nil, 401},
@@ -96,6 +97,9 @@ func TestAnEmptySecretAdmitsNobody(t *testing.T) {
 	}
 	if cookie := ask(handler, "POST http://localhost/login", "password=").Header().Get("Set-Cookie"); cookie != "" {
 		t.Errorf("an empty password got %s", cookie)
+	}
+	if cookie := ask(handler, "GET http://localhost/login?code=", "").Header().Get("Set-Cookie"); cookie != "" {
+		t.Errorf("an empty code got %s", cookie)
 	}
 }
 
@@ -141,5 +145,54 @@ func TestGuessingIsSlowed(t *testing.T) {
 	}
 	if got := logIn(handler, testPassword, "/").Header().Get("Location"); !strings.Contains(got, "problem=wait") {
 		t.Errorf("one guess too many led to %s", got)
+	}
+}
+
+func TestTheLinkLogsInOnce(t *testing.T) {
+	access := Access{LinkCode: "the-code"}
+	handler, link := guarded(access), access.LoginLink("http://localhost")
+	for _, request := range []string{"GET " + link + "x", "HEAD " + link, "GET http://localhost/api/v1/x?code=the-code"} {
+		if cookie := ask(handler, request, "").Header().Get("Set-Cookie"); cookie != "" {
+			t.Errorf("%s got %s", request, cookie)
+		}
+	}
+	first := ask(handler, "GET "+link, "").Header()
+	session, _, _ := strings.Cut("Cookie: "+first.Get("Set-Cookie"), ";")
+	if got := ask(handler, "GET http://localhost/", "", session).Code; got != 200 || first.Get("Location") != "/" {
+		t.Fatalf("the link answered %v, and then the page had status %d", first, got)
+	}
+	if again := ask(handler, "GET "+link, "").Header(); again.Get("Set-Cookie") != "" || !strings.Contains(again.Get("Location"), "problem=link") {
+		t.Errorf("in a second browser the link answered %v", again)
+	}
+	if got := ask(handler, "GET "+link, "", session).Header().Get("Location"); got != "/" {
+		t.Errorf("in the first browser the used link led to %s", got)
+	}
+}
+
+func TestTheCookieIsSecureIfTheBrowserUsesTLS(t *testing.T) {
+	handler := guarded(Access{PublicURL: &url.URL{Scheme: "https", Host: "voices.example"}})
+	for origin, want := range map[string]bool{"https://voices.example": true, "http://localhost": false} {
+		response := ask(handler, "POST http://localhost/login", "password="+url.QueryEscape(testPassword), "Origin: "+origin)
+		if cookie, err := http.ParseSetCookie(response.Header().Get("Set-Cookie")); err != nil || cookie.Secure != want {
+			t.Errorf("from %s: got %v, %v", origin, cookie, err)
+		}
+	}
+}
+
+func TestFeedReadersAreAskedForBasicAndOurPagesAreNot(t *testing.T) {
+	const clip = "http://localhost/api/v1/recordings/1/audio?start=1&end=2"
+	for _, c := range []struct{ request, header, want string }{
+		{"GET http://localhost/api/v1/search?format=atom", "User-Agent: reader", "Basic"},
+		{"GET " + clip, "User-Agent: reader", "Basic"},
+		{"HEAD " + clip, "User-Agent: reader", "Basic"},
+		{"GET " + clip, "Authorization: Basic dTp3cm9uZw==", "Basic"},
+		{"GET " + clip, "Sec-Fetch-Site: none", "Basic"},
+		{"GET " + clip, "Sec-Fetch-Site: same-origin", "Bearer"},
+		{"GET " + clip, "Cookie: indexd=ended", "Bearer"},
+		{"GET http://localhost/api/v1/status", "User-Agent: script", "Bearer"},
+	} {
+		if got := ask(guarded(Access{}), c.request, "", c.header).Header().Get("WWW-Authenticate"); got != c.want+` realm="indexd"` {
+			t.Errorf("%s with %s: challenged with %q, want %s", c.request, c.header, got, c.want)
+		}
 	}
 }

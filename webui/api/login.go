@@ -11,15 +11,22 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const (
 	loginPath         = "/login"
+	codeParameter     = "code"
 	sessionLife       = 30 * 24 * time.Hour
 	attemptsPerMinute = 10
 	maxLoginBytes     = 16 << 10
 )
+
+// LoginLink returns a link that logs in once, for a daemon that browsers find at base.
+func (a Access) LoginLink(base string) string {
+	return base + loginPath + "?" + url.Values{codeParameter: {a.LinkCode}}.Encode()
+}
 
 // logins holds the sessions and the recent wrong passwords. A restart ends every session.
 type logins struct {
@@ -27,6 +34,7 @@ type logins struct {
 	expiry        map[string]time.Time
 	attempts      map[string]int
 	attemptsSince time.Time
+	linkUsed      atomic.Bool
 }
 
 func newLogins() *logins {
@@ -44,10 +52,16 @@ func (l *logins) allowAttempt(address string) bool {
 	return l.attempts[address] <= attemptsPerMinute
 }
 
-func (l *logins) start(address string) string {
+// refundAttempt takes back an attempt whose password was right.
+func (l *logins) refundAttempt(address string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.attempts[address]--
+}
+
+func (l *logins) start() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	maps.DeleteFunc(l.expiry, func(_ string, expiry time.Time) bool { return time.Now().After(expiry) })
 	session := rand.Text()
 	l.expiry[session] = time.Now().Add(sessionLife)
@@ -69,20 +83,39 @@ func (l *logins) valid(session string) bool {
 func (g *guard) logIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxLoginBytes)
 	next := localTarget(r.PostFormValue("next"))
-	again := func(why string) {
-		http.Redirect(w, r, loginPath+"?"+url.Values{"problem": {why}, "next": {next}}.Encode(), http.StatusSeeOther)
-	}
 	address := hostName(r.RemoteAddr)
 	switch {
 	case !g.logins.allowAttempt(address):
-		again("wait")
+		refuseLogin(w, r, "wait", next)
 	case !sameSecret(r.PostFormValue("password"), g.Password):
 		slog.Warn("wrong password", "from", address)
-		again("wrong")
+		refuseLogin(w, r, "wrong", next)
 	default:
-		g.setSession(w, r, g.logins.start(address), int(sessionLife.Seconds()))
-		http.Redirect(w, r, next, http.StatusSeeOther)
+		g.logins.refundAttempt(address)
+		g.admit(w, r, next)
 	}
+}
+
+// followLink serves LoginLink. The link works only once, because it stays in the terminal and the browser's history.
+func (g *guard) followLink(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case sameSecret(r.URL.Query().Get(codeParameter), g.LinkCode) && !g.logins.linkUsed.Swap(true):
+		g.admit(w, r, "/")
+	case g.hasSession(r):
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	default:
+		refuseLogin(w, r, "link", "/")
+	}
+}
+
+func (g *guard) admit(w http.ResponseWriter, r *http.Request, next string) {
+	g.setSession(w, r, g.logins.start(), int(sessionLife.Seconds()))
+	http.Redirect(w, r, next, http.StatusSeeOther)
+}
+
+// refuseLogin leads back to the login page, which has a text for each problem.
+func refuseLogin(w http.ResponseWriter, r *http.Request, problem, next string) {
+	http.Redirect(w, r, loginPath+"?"+url.Values{"problem": {problem}, "next": {next}}.Encode(), http.StatusSeeOther)
 }
 
 func (g *guard) logOut(w http.ResponseWriter, r *http.Request) {
@@ -96,9 +129,16 @@ func (g *guard) logOut(w http.ResponseWriter, r *http.Request) {
 func (g *guard) setSession(w http.ResponseWriter, r *http.Request, session string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName(r), Value: session, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: strings.HasPrefix(r.Header.Get("Origin"), "https://") || g.PublicURL != nil && g.PublicURL.Scheme == "https",
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: g.browserUsesTLS(r),
 	})
+}
+
+// browserUsesTLS goes by the form's origin. A link has none, and leads to PublicURL if that is set.
+func (g *guard) browserUsesTLS(r *http.Request) bool {
+	if origin, err := url.Parse(r.Header.Get("Origin")); err == nil && origin.Scheme != "" {
+		return origin.Scheme == "https"
+	}
+	return g.PublicURL != nil && g.PublicURL.Scheme == "https"
 }
 
 // cookieName keeps two daemons on one machine apart, since cookies ignore the port.
