@@ -125,11 +125,15 @@ func (c *Catalog) Close() (err error) {
 // does nothing, since it would keep every writer waiting. The end of the backup calls for it again.
 func (c *Catalog) Scrub(ctx context.Context) error {
 	owed, err := Query(ctx, c, func(tx *Tx) (int64, error) { return erasures.Get(tx), nil })
-	if owed == 0 || !c.copying.TryLock() {
+	if owed == 0 {
 		return err
 	}
-	defer c.copying.Unlock()
 	return c.withWriter(ctx, func(conn *connection) error {
+		// The writer comes first, so that only a backup can hold this lock, and not another Scrub.
+		if !c.copying.TryLock() {
+			return nil
+		}
+		defer c.copying.Unlock()
 		var busy, pages, moved int
 		if err := conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved); err != nil {
 			return err
