@@ -86,6 +86,9 @@ func (list texts) Value() (driver.Value, error) {
 func (list *texts) Scan(stored any) error {
 	data, _ := stored.([]byte)
 	parts := strings.Split(string(data), "\x00")
+	if parts[len(parts)-1] != "" {
+		return errGarbled
+	}
 	*list = parts[:len(parts)-1]
 	return nil
 }
