@@ -1,0 +1,24 @@
+-- A row in every table of the first schema.
+INSERT INTO meta VALUES ('base model', 'm');
+INSERT INTO recordings VALUES (1, 2, 'm', '{}', 'sum', 60000, 'cut short', x'00d00f000000', x'0102');
+INSERT INTO audio VALUES ('sum', 'opening', 'stem', 1);
+INSERT INTO voices VALUES (3, 1, 1000, x'00d00f000000', 1, 4, 0.5, 0.25, 1, 0, 3, x'0007');
+INSERT INTO voiceprints VALUES (3, x'aa');
+INSERT INTO files VALUES (5, '/r/a.wav', 'a', 6, 7, 'present', 1, 8, 'sum', 1, 2, '{}', 'Radio 1', 'UTC', '1984', 'name', 0, 'News', '1985', 'Harvest');
+INSERT INTO airings VALUES (8, 1, 'Radio 1', 'UTC', '1985', 'correction', 0, 'Harvest', 0, x'2f722f612e77617600', 9);
+INSERT INTO jobs VALUES (10, '/r/b.wav', 11, 12, 1, 'failed', 3, 0, 'not audio');
+INSERT INTO speakers VALUES (4, 'uid', 'Ada', x'412e00', 'a note', 'Greens', 13, 2, 0, 0);
+INSERT INTO name_keys VALUES ('ada', 4);
+INSERT INTO decisions VALUES (14, 1, 2, 'assign', 4, x'00d00f000000', 15);
+INSERT INTO samples VALUES (16, 4, 'a.wav', 'digest', 1000, 17, 1, x'00d00f000000', 14, 0);
+INSERT INTO sample_audio VALUES (16, x'bb');
+INSERT INTO runs VALUES (18, 'manual', 19, 20, 'done', '', 21, 22);
+INSERT INTO sample_prints VALUES (16, 'm', x'cc');
+INSERT INTO speaker_prints VALUES (4, 'm', x'dd');
+INSERT INTO candidates VALUES (3, 4, 9.5);
+INSERT INTO appearances VALUES (1, 4, 1000, x'00d00f080600');
+INSERT INTO recurring VALUES (3, 0, 2, 3, 1000);
+INSERT INTO stale_labels VALUES (99);
+INSERT INTO stale_chains VALUES (3);
+INSERT INTO stale_entries VALUES (23, 1);
+PRAGMA user_version = 1;
