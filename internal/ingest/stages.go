@@ -13,6 +13,7 @@ import (
 	"indexd/internal/parallel"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
+	"indexd/speakers"
 )
 
 // patience is how long reading may make no progress, besides a tenth of the recording's length,
@@ -62,11 +63,20 @@ func (q *Queue) supervise(ctx context.Context, active *activeJob) (*job.Result, 
 // decoded once. It keeps other copies of the audio waiting until ctx ends.
 func (q *Queue) runStages(ctx context.Context, active *activeJob) (*job.Result, error) {
 	f, _ := q.watch.folders.Of(active.Path)
-	model := q.models.CurrentID()
+	model, err := q.models.Current()
+	if err != nil {
+		return nil, err
+	}
 	runJob, done := q.workers.Open(ctx, &active.progress)
 	defer done()
 	run := func(stage job.Stage) (*job.Result, error) {
-		return runJob(job.Job{Path: active.Path, Track: f.Track, Channel: f.Channel, Settings: f.Analysis, Model: model, Stage: stage})
+		result, err := runJob(job.Job{Path: active.Path, Track: f.Track, Channel: f.Channel, Settings: f.Analysis, Model: model.ID(), Stage: stage})
+		if err == nil && stage == job.Analysis && result.Fault == nil {
+			if flaw := checkAnalysis(result.Analysis, model); flaw != nil {
+				result = &job.Result{Fault: &job.Fault{Reason: fmt.Sprintf("%s: the worker's result is malformed: %v", active.Path, flaw), Remedy: job.SetAside}}
+			}
+		}
+		return result, err
 	}
 	if active.Priority == catalog.Again {
 		return run(job.Analysis)
@@ -107,6 +117,21 @@ func (q *Queue) runStages(ctx context.Context, active *activeJob) (*job.Result, 
 		return result, err
 	}
 	return run(job.Analysis)
+}
+
+// checkAnalysis finds what could never be stored, so that the file is not read again and again.
+func checkAnalysis(analysis *pipeline.Analysis, model *speakers.Model) error {
+	if analysis == nil || analysis.Model != model.ID() {
+		return fmt.Errorf("it has no analysis by the model %s", model.ID())
+	}
+	for _, voice := range analysis.Voices {
+		if len(voice.Print) > 0 {
+			if _, err := model.Compare(voice.Print, voice.Print); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // merelyMoved recognises a file without decoding it, when folders are reorganised: a file of the
