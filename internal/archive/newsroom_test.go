@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"indexd/internal/catalog"
+	. "indexd/internal/catalog/catalogtest"
 	"indexd/internal/contract"
 	"indexd/internal/job"
 	"indexd/internal/lists"
@@ -29,17 +30,18 @@ func newsroom(t *testing.T) *rig { return watching(t, "newsroom") }
 
 func watching(t *testing.T, set string) *rig {
 	programmes := testkit.WAV(t, set, "programmes")
-	r := newRig(t, intercept(func(ctx context.Context, next job.Job) (*job.Result, bool) {
+	r := newRig(t)
+	r.Workers.Intercept = func(ctx context.Context, next job.Job) (*job.Result, bool) {
 		key := fmt.Sprint(filepath.Base(next.Path), next.Stage)
 		result, done := newsroomResults.Load(key)
 		if !done {
-			result = must(runJob(ctx, speakers.Default(), next))
+			result = Must(RunJob(ctx, speakers.Default(), next))
 			newsroomResults.Store(key, result)
 		}
 		return result.(*job.Result), true
-	}), func(o *Options) { o.Workers = 1 })
-	for _, path := range must(filepath.Glob(filepath.Join(programmes, "*.wav"))) {
-		check(os.Symlink(path, r.file(filepath.Base(path))))
+	}
+	for _, path := range Must(filepath.Glob(filepath.Join(programmes, "*.wav"))) {
+		Check(os.Symlink(path, r.File(filepath.Base(path))))
 	}
 	return r
 }
@@ -49,25 +51,26 @@ func TestInvariant4EnrollingAfterwardsAndOfflineEqualsEnrollingFirst(t *testing.
 	everything := func(r *rig) []string {
 		hits := r.search(contract.Query{Page: contract.Page{Limit: contract.MaxPageSize}}).Hits
 		return slices.Sorted(slices.Values(lists.Map(hits, func(hit contract.Hit) string {
-			return fmt.Sprint(filepath.Base(hit.Path), hit.Speaker, hit.Confidence, spell(hit.Turns))
+			return fmt.Sprint(filepath.Base(hit.Path), hit.Speaker, hit.Confidence, Spell(hit.Turns))
 		})))
 	}
 	first := newsroom(t)
-	equal(t, "speakers", len(must(first.Enroller.EnrollTree(first.ctx, enrol))), 37)
-	check(first.Settle(first.ctx))
+	Equal(t, "speakers", len(Must(first.Enroller.EnrollTree(first.Ctx, enrol))), 37)
+	Check(first.Settle(first.Ctx))
 	first.scan()
 
 	after := newsroom(t)
 	after.scan()
-	after.unplug()
-	after.restart(intercept(func(_ context.Context, next job.Job) (*job.Result, bool) {
+	after.Unplug()
+	after.restart()
+	after.Workers.Intercept = func(_ context.Context, next job.Job) (*job.Result, bool) {
 		t.Errorf("%s is read again", next.Path)
 		return nil, false
-	}))
-	must(after.Enroller.EnrollTree(after.ctx, enrol))
-	check(after.Settle(after.ctx))
-	equal(t, "there are hits", len(everything(first)) > 50, true)
-	equal(t, "hits", everything(after), everything(first))
+	}
+	Must(after.Enroller.EnrollTree(after.Ctx, enrol))
+	Check(after.Settle(after.Ctx))
+	Equal(t, "there are hits", len(everything(first)) > 50, true)
+	Equal(t, "hits", everything(after), everything(first))
 }
 
 func TestLinkedVoicesAreOnePersonAndMostPairsAreFound(t *testing.T) {
@@ -80,13 +83,13 @@ func checkLinks(t *testing.T, set string) {
 	r := watching(t, set)
 	r.scan()
 	type linked struct {
-		recording, chain int64
+		recording, group int64
 		person           string
 	}
 	var voices []linked
-	check(r.catalog.View(r.ctx, func(tx *catalog.Tx) {
+	Check(r.catalog.View(r.Ctx, func(tx *catalog.Tx) {
 		for _, file := range tx.FilesAfter(0, 100) {
-			reference := must(rttm.ReadRecordings(bytes.NewReader(must(os.ReadFile(testkit.Corpus(t, set, "programmes", strings.TrimSuffix(filepath.Base(file.Path), filepath.Ext(file.Path))+".rttm"))))))
+			reference := Must(rttm.ReadRecordings(bytes.NewReader(Must(os.ReadFile(testkit.Corpus(t, set, "programmes", strings.TrimSuffix(filepath.Base(file.Path), filepath.Ext(file.Path))+".rttm"))))))
 			for _, voice := range tx.Voices(file.Recording) {
 				voices = append(voices, linked{file.Recording, tx.VoiceGroupOf(voice.ID), mainPerson(voice, reference)})
 			}
@@ -95,7 +98,7 @@ func checkLinks(t *testing.T, set string) {
 	var pairs, truePairs, right float64
 	for i, a := range voices {
 		for _, b := range voices[:i] {
-			same, joined := a.person == b.person && a.person != "", a.chain == b.chain
+			same, joined := a.person == b.person && a.person != "", a.group == b.group
 			if a.recording == b.recording {
 				continue
 			}

@@ -5,34 +5,54 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"indexd/internal/catalog"
+	. "indexd/internal/catalog/catalogtest"
 	"indexd/internal/contract"
 	"indexd/internal/lists"
+	"indexd/internal/models"
 	"indexd/internal/roster"
 	"indexd/internal/span"
 	"indexd/internal/timeline"
 	"indexd/speakers"
 )
 
-// The property test is seeded and short, unless -rapid.seed or -rapid.checks says otherwise.
-func init() {
-	check(flag.Set("rapid.seed", "1"))
-	check(flag.Set("rapid.checks", "12"))
+// The property test is seeded and runs 300 cases, or 12 with -short, unless -rapid.seed or
+// -rapid.checks says otherwise.
+func TestMain(m *testing.M) {
+	Check(flag.Set("rapid.seed", "1"))
+	Check(flag.Set("rapid.checks", "300"))
+	if flag.Parse(); testing.Short() {
+		Check(flag.Set("rapid.checks", "12"))
+		flag.Parse()
+	}
+	m.Run()
 }
 
-// word is a standing decision, as the test remembers it.
-type word struct {
+// useRAMDisk puts the test's temporary folders in memory if it can, where a commit waits for no disk.
+func useRAMDisk(t *testing.T) {
+	dir, err := os.MkdirTemp("/dev/shm", "indexd-test") //nolint:usetesting // This chooses where t.TempDir is.
+	if err == nil {
+		t.Cleanup(func() { Check(os.RemoveAll(dir)) })
+		t.Setenv("TMPDIR", dir)
+	}
+}
+
+// remembered is a correction that has not been undone, as the test remembers it.
+type remembered struct {
 	id        int64
 	recording int
 	action    string
 	speaker   int64
 	spans     span.Set
-	// person is the scripted voice that it was said of, or anyone for bare spans.
+	// person is the scripted voice that it is about, or anyone for bare spans.
 	person int
 }
 
@@ -41,15 +61,21 @@ const anyone = -1
 // world is an archive, and what a person believes that they have told it.
 type world struct {
 	*rig
-	scripts  []script
-	paths    []string
-	words    []word
-	speakers []int64
-	renames  int
+	// turns are those of each scripted voice, by recording.
+	turns       [][]span.Set
+	scripts     []Script
+	paths       []string
+	corrections []remembered
+	speakers    []int64
+	renames     int
 }
 
-func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) {
-	scripts := []script{cast(t, "one", 2, ada, ben, cleo), cast(t, "two", 3, ben, ada, dev), cast(t, "three", 4, cleo, dev, ada)}
+func TestRandomWorkKeepsEveryCorrectionAndAnIndexEqualToARebuiltOne(t *testing.T) {
+	useRAMDisk(t)
+	// The heap is small and each start of an archive makes much garbage, so collect it less often.
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
+	turns := make([][]span.Set, 3)
+	scripts := []Script{Cast(t, "one", 2, Ada, Ben, Cleo), Cast(t, "two", 3, Ben, Ada, Dev), Cast(t, "three", 4, Cleo, Dev, Ada)}
 	for n, s := range scripts {
 		for i, voice := range s.Voices {
 			start := voice.Turns[0].Start
@@ -58,20 +84,31 @@ func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) 
 			if n > 0 && i > 0 {
 				times = append([]float64{start - 21, start - 18, start - 8}, times[1:]...)
 			}
-			s.Voices[i] = says(voice.Print, times...)
+			s.Voices[i] = Says(voice.Print, times...)
+			turns[n] = append(turns[n], span.SetOf(s.Voices[i].Turns))
 		}
 	}
-	clips := lists.Map([]int{ada, ben, cleo, dev}, func(person int) contract.Clip { return clipOf(t, take(t, person, 0)) })
+	clips := lists.Map([]int{Ada, Ben, Cleo, Dev}, func(person int) contract.Clip { return ClipOf(t, Take(t, person, 0)) })
+	// Enrolling a voice finds that a script holds no audio. Starting ffmpeg to learn that is slow.
+	t.Setenv("PATH", "")
+	// Every case starts from a copy of one archive, which has indexed the three recordings.
+	r := newRig(t)
+	for i, s := range scripts {
+		r.Put(ProgrammeFiles[i], s)
+	}
+	r.scan()
+	r.close()
+	start := filepath.Join(t.TempDir(), "start")
+	copyTree(r.Data, filepath.Join(start, "data"))
+	copyTree(r.Dir, filepath.Join(start, "folder"))
 	rapid.Check(t, func(rt *rapid.T) {
-		w := &world{rig: newRig(t), scripts: slices.Clone(scripts)}
-		defer w.close()
-		for i, s := range scripts {
-			w.paths = append(w.paths, fmt.Sprintf("%d 2019-03-0%d.wav", i, i+1))
-			w.put(w.paths[i], s)
-		}
-		w.scan()
+		copyTree(filepath.Join(start, "data"), r.Data)
+		copyTree(filepath.Join(start, "folder"), r.Dir)
+		r.restart(func(o *Options) { o.Folders[0].Analysis.Speakers = 0 })
+		defer r.close()
+		w := &world{rig: r, turns: turns, scripts: slices.Clone(scripts), paths: slices.Clone(ProgrammeFiles)}
 		rt.Repeat(map[string]func(*rapid.T){
-			"":              w.decisionsHold,
+			"":              w.correctionsHold,
 			"enrol a clip":  func(t *rapid.T) { w.enrolClip(t, rapid.SampledFrom(clips).Draw(t, "clip")) },
 			"enrol a voice": w.enrolVoice,
 			"correct":       w.correctSomething,
@@ -92,9 +129,27 @@ func TestRandomWorkKeepsEveryDecisionAndAnIndexEqualToARebuiltOne(t *testing.T) 
 	})
 }
 
-func (w *world) drawRecording(t *rapid.T) (int, *contract.Recording) {
-	i := rapid.IntRange(0, len(w.paths)-1).Draw(t, "recording")
-	return i, w.recording(w.paths[i])
+// copyTree replaces a folder with a copy of another, whose files keep their times.
+func copyTree(from, to string) {
+	Check(os.RemoveAll(to))
+	Check(os.MkdirAll(to, 0o700))
+	for _, entry := range Must(os.ReadDir(from)) {
+		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		switch {
+		case entry.IsDir():
+			copyTree(source, target)
+		case filepath.Base(from) == models.KeptDir:
+			// A model is large and never changes.
+			Check(os.Link(source, target))
+		default:
+			Check(os.WriteFile(target, Must(os.ReadFile(source)), 0o600))
+			Check(os.Chtimes(target, time.Time{}, Must(entry.Info()).ModTime()))
+		}
+	}
+}
+
+func (w *world) drawRecording(t *rapid.T) int {
+	return rapid.IntRange(0, len(w.paths)-1).Draw(t, "recording")
 }
 
 func (w *world) drawSpeaker(t *rapid.T) int64 {
@@ -108,7 +163,7 @@ func (w *world) drawWho(t *rapid.T) contract.Who {
 	if len(w.speakers) > 0 && rapid.Bool().Draw(t, "known") {
 		return contract.Who{SpeakerID: w.drawSpeaker(t)}
 	}
-	return contract.Who{Name: rapid.SampledFrom(peopleNames).Draw(t, "name"), New: true}
+	return contract.Who{Name: rapid.SampledFrom(Names).Draw(t, "name"), New: true}
 }
 
 func (w *world) meet(speaker int64) {
@@ -118,52 +173,52 @@ func (w *world) meet(speaker int64) {
 }
 
 func (w *world) enrolClip(t *rapid.T, clip contract.Clip) *contract.Enrolled {
-	enrolled, err := w.Enroller.Enroll(w.ctx, contract.Enrolment{Who: w.drawWho(t), Clips: []contract.Clip{clip}})
+	enrolled, err := w.Enroller.Enroll(w.Ctx, contract.Enrolment{Who: w.drawWho(t), Clips: []contract.Clip{clip}})
 	if err != nil && clip.VoiceID != 0 {
 		t.Skip("the voice is never alone, or part of it is someone else's and a script has no audio to cut")
 	}
-	w.meet(must(enrolled, err).Speaker.ID)
+	w.meet(Must(enrolled, err).Speaker.ID)
 	return enrolled
 }
 
-// drawVoice returns a voice, and a word on all of it.
-func (w *world) drawVoice(t *rapid.T, recording int) (int64, word) {
+// drawVoice returns a voice, and a correction of all of it.
+func (w *world) drawVoice(t *rapid.T, recording int) (int64, remembered) {
 	voices, people := w.voicesOf(recording)
 	voice := voices[rapid.IntRange(0, len(voices)-1).Draw(t, "voice")]
-	return voice.ID, word{recording: recording, spans: voice.Turns.Spans(), person: people[voice.ID]}
+	return voice.ID, remembered{recording: recording, spans: voice.Turns.Spans(), person: people[voice.ID]}
 }
 
 // voicesOf lists a recording's voices, and says which scripted voice each is.
 func (w *world) voicesOf(recording int) (voices []catalog.Voice, people map[int64]int) {
-	id, people := must(w.Recordings.Find(w.ctx, w.file(w.paths[recording]))), map[int64]int{}
-	check(w.catalog.View(w.ctx, func(tx *catalog.Tx) {
+	id, people := Must(w.Recordings.Find(w.Ctx, w.File(w.paths[recording]))), map[int64]int{}
+	Check(w.catalog.View(w.Ctx, func(tx *catalog.Tx) {
 		voices = tx.Voices(id)
 		for _, voice := range voices {
 			print := tx.Voiceprint(voice.ID)
-			people[voice.ID] = slices.IndexFunc(w.scripts[recording].Voices, func(v scriptedVoice) bool { return slices.Equal(v.Print, print) })
+			people[voice.ID] = slices.IndexFunc(w.scripts[recording].Voices, func(v Voice) bool { return slices.Equal(v.Print, print) })
 		}
 	}))
 	return voices, people
 }
 
 func (w *world) enrolVoice(t *rapid.T) {
-	i, _ := w.drawRecording(t)
-	voice, said := w.drawVoice(t, i)
+	i := w.drawRecording(t)
+	voice, made := w.drawVoice(t, i)
 	enrolled := w.enrolClip(t, contract.Clip{VoiceID: voice})
-	said.id, said.action, said.speaker = enrolled.Decisions[0], contract.Assign, enrolled.Speaker.ID
-	w.words = append(w.words, said)
+	made.id, made.action, made.speaker = enrolled.Decisions[0], contract.Assign, enrolled.Speaker.ID
+	w.corrections = append(w.corrections, made)
 }
 
 func (w *world) correctSomething(t *rapid.T) {
-	i, recording := w.drawRecording(t)
-	c := contract.Correction{Action: rapid.SampledFrom([]string{contract.Assign, contract.Confirm, contract.Reject, contract.Nobody, contract.Ignore}).Draw(t, "action"), RecordingID: recording.ID}
-	said := word{recording: i, person: anyone}
+	i := w.drawRecording(t)
+	c := contract.Correction{Action: rapid.SampledFrom([]string{contract.Assign, contract.Confirm, contract.Reject, contract.Nobody, contract.Ignore}).Draw(t, "action"), RecordingID: w.recording(w.paths[i]).ID}
+	made := remembered{recording: i, person: anyone}
 	if rapid.Bool().Draw(t, "whole voice") {
-		c.VoiceID, said = w.drawVoice(t, i)
+		c.VoiceID, made = w.drawVoice(t, i)
 	} else {
 		start := float64(rapid.IntRange(0, 60).Draw(t, "start"))
 		c.Spans = []timeline.Span{{Start: start, End: start + float64(rapid.IntRange(1, 15).Draw(t, "length"))}}
-		said.spans = span.SetOf(c.Spans)
+		made.spans = span.SetOf(c.Spans)
 	}
 	switch c.Action {
 	case contract.Assign:
@@ -171,24 +226,24 @@ func (w *world) correctSomething(t *rapid.T) {
 	case contract.Confirm, contract.Reject:
 		c.SpeakerID = w.drawSpeaker(t)
 	}
-	decision := must(w.Labels.Correct(w.ctx, c))
-	if decision.Speaker != nil {
-		c.SpeakerID = decision.Speaker.ID
+	stored := Must(w.Labels.Correct(w.Ctx, c))
+	if stored.Speaker != nil {
+		c.SpeakerID = stored.Speaker.ID
 		w.meet(c.SpeakerID)
 	}
-	said.id, said.action, said.speaker = decision.ID, c.Action, c.SpeakerID
-	w.words = append(w.words, said)
+	made.id, made.action, made.speaker = stored.ID, c.Action, c.SpeakerID
+	w.corrections = append(w.corrections, made)
 }
 
 func (w *world) undo(t *rapid.T) {
-	if len(w.words) == 0 {
+	if len(w.corrections) == 0 {
 		t.Skip("there is nothing to undo")
 	}
-	i := rapid.IntRange(0, len(w.words)-1).Draw(t, "decision")
-	must(w.Labels.Undo(w.ctx, w.words[i].id))
-	speaker := w.words[i].speaker
-	w.words = slices.Delete(w.words, i, i+1)
-	if _, err := w.Library.Speaker(w.ctx, speaker); err != nil {
+	i := rapid.IntRange(0, len(w.corrections)-1).Draw(t, "correction")
+	Must(w.Labels.Undo(w.Ctx, w.corrections[i].id))
+	speaker := w.corrections[i].speaker
+	w.corrections = slices.Delete(w.corrections, i, i+1)
+	if _, err := w.Library.Speaker(w.Ctx, speaker); err != nil {
 		w.forget(speaker)
 	}
 }
@@ -202,59 +257,62 @@ func (w *world) mergeTwo(t *rapid.T) {
 	if from == into {
 		t.Skip("that is one speaker")
 	}
-	must(w.Library.Merge(w.ctx, from, into))
+	Must(w.Library.Merge(w.Ctx, from, into))
 	w.forget(from)
-	for i := range w.words {
-		if w.words[i].speaker == from {
-			w.words[i].speaker = into
+	for i := range w.corrections {
+		if w.corrections[i].speaker == from {
+			w.corrections[i].speaker = into
 		}
 	}
 }
 
 func (w *world) deleteOne(t *rapid.T) {
 	speaker := w.drawSpeaker(t)
-	check(w.Library.Delete(w.ctx, speaker))
+	Check(w.Library.Delete(w.Ctx, speaker))
 	w.forget(speaker)
-	w.words = slices.DeleteFunc(w.words, func(d word) bool { return d.speaker == speaker && d.action == contract.Reject })
-	for i := range w.words {
-		if w.words[i].speaker == speaker {
-			w.words[i].action, w.words[i].speaker = catalog.Forgotten, 0
+	w.corrections = slices.DeleteFunc(w.corrections, func(c remembered) bool { return c.speaker == speaker && c.action == contract.Reject })
+	for i := range w.corrections {
+		if w.corrections[i].speaker == speaker {
+			w.corrections[i].action, w.corrections[i].speaker = catalog.Forgotten, 0
 		}
 	}
 }
 
 func (w *world) moveOne(t *rapid.T) {
-	i, _ := w.drawRecording(t)
+	i := w.drawRecording(t)
 	w.renames++
 	path := fmt.Sprintf("folder %d/%d %s.wav", w.renames, i, rapid.SampledFrom([]string{"1984", "2019-03-05_0700", "tape"}).Draw(t, "name"))
-	w.move(w.paths[i], path)
+	w.Move(w.paths[i], path)
 	w.paths[i] = path
 	w.scan()
 }
 
 func (w *world) retag(t *rapid.T) {
-	i, _ := w.drawRecording(t)
+	i := w.drawRecording(t)
 	w.scripts[i].Tags.Title += "x"
-	w.put(w.paths[i], w.scripts[i])
+	w.Put(w.paths[i], w.scripts[i])
 	w.scan()
 }
 
-// decisionsHold asks search who speaks at each half second, and holds that against the latest word on it.
-func (w *world) decisionsHold(t *rapid.T) {
+// correctionsHold asks search who speaks at each half second, and holds that against the latest correction of it.
+func (w *world) correctionsHold(t *rapid.T) {
 	// Half the time the next step comes while relabelling is still owed.
 	if rapid.Bool().Draw(t, "settle") {
-		check(w.Settle(w.ctx))
+		Check(w.Settle(w.Ctx))
 	}
 	hits := w.search(contract.Query{}).Hits
-	equal(t, "counts", w.status().Recordings, contract.Counts{Indexed: len(w.paths)})
+	Equal(t, "counts", w.status().Recordings, contract.Counts{Indexed: len(w.paths)})
 	for i, path := range w.paths {
 		_, people := w.voicesOf(i)
+		file, heard := w.File(path), map[int64]timeline.Turn{}
 		for moment := int64(100); moment < 75_000; moment += 500 {
-			heard := map[int64]timeline.Turn{}
+			clear(heard)
 			for _, hit := range hits {
 				for _, turn := range hit.Turns {
-					if hit.Path == w.file(path) && span.Millis(turn.Start) <= moment && moment < span.Millis(turn.End) {
-						equal(t, "an earlier turn of the speaker at this moment", heard[hit.SpeakerID], timeline.Turn{})
+					if hit.Path == file && span.Millis(turn.Start) <= moment && moment < span.Millis(turn.End) {
+						if earlier, twice := heard[hit.SpeakerID]; twice {
+							t.Fatalf("%s at %d ms has two turns of one speaker: %+v and %+v", path, moment, earlier, turn)
+						}
 						heard[hit.SpeakerID] = turn
 					}
 				}
@@ -266,12 +324,12 @@ func (w *world) decisionsHold(t *rapid.T) {
 	}
 }
 
-// complaint holds the speakers who are heard at a moment against the words on each person who talks then.
+// complaint holds the speakers who are heard at a moment against the corrections of each person who talks then.
 func (w *world) complaint(recording int, moment int64, heard map[int64]timeline.Turn, people map[int64]int) string {
-	words := slices.DeleteFunc(slices.Clone(w.words), func(d word) bool {
-		return d.recording != recording || d.action == contract.Ignore || len(d.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0
+	corrections := slices.DeleteFunc(slices.Clone(w.corrections), func(c remembered) bool {
+		return c.recording != recording || c.action == contract.Ignore || len(c.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0
 	})
-	talking, sure := w.scripts[recording].talkingAt(moment)
+	talking, sure := talkingAt(w.turns[recording], moment)
 	if recording > 0 && !sure {
 		return ""
 	}
@@ -280,16 +338,16 @@ func (w *world) complaint(recording int, moment int64, heard map[int64]timeline.
 			return "only one person talks"
 		}
 		for speaker, turn := range heard {
-			return objection(words, speaker, turn.Confirmed)
+			return objection(corrections, speaker, turn.Confirmed)
 		}
-		return objection(words, 0, false)
+		return objection(corrections, 0, false)
 	}
 	// Bare spans may mean either person.
-	if slices.ContainsFunc(words, func(d word) bool { return d.person == anyone }) {
+	if slices.ContainsFunc(corrections, func(c remembered) bool { return c.person == anyone }) {
 		return ""
 	}
 	for _, person := range talking {
-		own := slices.DeleteFunc(slices.Clone(words), func(d word) bool { return d.person != person })
+		own := slices.DeleteFunc(slices.Clone(corrections), func(c remembered) bool { return c.person != person })
 		complaint := objection(own, 0, false)
 		for speaker, turn := range heard {
 			if people[turn.VoiceID] == person {
@@ -309,10 +367,10 @@ func (w *world) complaint(recording int, moment int64, heard map[int64]timeline.
 }
 
 // talkingAt lists who talks at a moment. That is sure unless an analysis may move a boundary past it.
-func (s script) talkingAt(moment int64) (people []int, sure bool) {
+func talkingAt(voices []span.Set, moment int64) (people []int, sure bool) {
 	sure = true
-	for person, voice := range s.Voices {
-		switch span.SetOf(voice.Turns).Within(span.Span{Start: moment - 1000, End: moment + 1}).Length() {
+	for person, voice := range voices {
+		switch voice.Within(span.Span{Start: moment - 1000, End: moment + 1}).Length() {
 		case 0:
 		case 1001:
 			people = append(people, person)
@@ -323,23 +381,23 @@ func (s script) talkingAt(moment int64) (people []int, sure bool) {
 	return people, sure
 }
 
-// objection holds a speaker, or 0 for nobody, against the words on some speech.
-func objection(words []word, speaker int64, confirmed bool) string {
+// objection holds a speaker, or 0 for nobody, against the corrections of some speech.
+func objection(corrections []remembered, speaker int64, confirmed bool) string {
 	rejected := map[int64]bool{}
-	for _, d := range slices.Backward(words) {
+	for _, c := range slices.Backward(corrections) {
 		switch {
-		case d.action == contract.Reject && d.speaker == speaker:
+		case c.action == contract.Reject && c.speaker == speaker:
 			return "they were rejected"
-		case d.action == contract.Reject:
-			rejected[d.speaker] = true
+		case c.action == contract.Reject:
+			rejected[c.speaker] = true
 			continue
-		case d.action == catalog.Forgotten:
-		case d.action == contract.Nobody || rejected[d.speaker]:
+		case c.action == catalog.Forgotten:
+		case c.action == contract.Nobody || rejected[c.speaker]:
 			if speaker != 0 {
 				return "it was left to nobody"
 			}
-		case speaker != d.speaker || !confirmed:
-			return fmt.Sprint("it was given to ", d.speaker)
+		case speaker != c.speaker || !confirmed:
+			return fmt.Sprint("it was given to ", c.speaker)
 		default:
 			return ""
 		}
@@ -353,20 +411,20 @@ func objection(words []word, speaker int64, confirmed bool) string {
 
 // derivedDataIsRight compares what was kept up step by step with what is derived afresh.
 func (w *world) derivedDataIsRight(t *rapid.T) {
-	check(w.Settle(w.ctx))
+	Check(w.Settle(w.Ctx))
 	want := w.search(contract.Query{})
-	equal(t, "check", must(w.Check(w.ctx)), &contract.CheckReport{Repaired: []string{}, Problems: []string{}})
-	check(w.catalog.View(w.ctx, func(tx *catalog.Tx) {
+	Equal(t, "check", Must(w.Check(w.Ctx)), &contract.CheckReport{Repaired: []string{}, Problems: []string{}})
+	Check(w.catalog.View(w.Ctx, func(tx *catalog.Tx) {
 		for _, print := range tx.VoiceprintsAfter(0, 100) {
-			fresh := must(roster.New(w.models).Voiceprints(tx).Score(speakers.Default(), []speakers.Voiceprint{print.Print}))[0]
-			equal(t, "candidates", scoresOf(tx.Candidates(print.Owner)), scoresOf(fresh))
+			fresh := Must(roster.New(w.models).Voiceprints(tx).Score(speakers.Default(), []speakers.Voiceprint{print.Print}))[0]
+			Equal(t, "candidates", scoresOf(tx.Candidates(print.Owner)), scoresOf(fresh))
 		}
 	}))
 	dir := w.path(indexDir)
 	w.close()
-	check(os.RemoveAll(dir))
+	Check(os.RemoveAll(dir))
 	w.restart()
-	equal(t, "hits from a rebuilt index", w.search(contract.Query{}), want)
+	Equal(t, "hits from a rebuilt index", w.search(contract.Query{}), want)
 }
 
 func scoresOf(candidates []speakers.Candidate) map[int64]float64 {
