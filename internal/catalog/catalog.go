@@ -55,7 +55,7 @@ func Open(ctx context.Context, path string) (*Catalog, error) {
 }
 
 // Peek reads the catalog of a data folder that another process may be writing. It does not migrate,
-// so use it only for the settings, the speakers and the samples, which every version stores alike.
+// so use it only for the settings, the speakers and the samples, which read alike in every version.
 // If there is no catalog yet, read is not called.
 func Peek(ctx context.Context, dataDir string, read func(*Tx) error) error {
 	path := filepath.Join(dataDir, FileName)
@@ -67,7 +67,13 @@ func Peek(ctx context.Context, dataDir string, read func(*Tx) error) error {
 		return err
 	}
 	if version > 0 {
-		err = c.Read(ctx, read)
+		err = c.Read(ctx, func(tx *Tx) error {
+			if version < 4 {
+				tx.exec(`CREATE TEMP VIEW samples AS SELECT id, speaker, source, digest, talk, added, recording, spans, decision,
+					withdrawn, x'' AS left_out FROM main.samples`)
+			}
+			return read(tx)
+		})
 	}
 	return errors.Join(err, c.Close())
 }

@@ -40,7 +40,7 @@ type Whose struct {
 	// Voice is the one that is meant, in that analysis, and Own is all its turns.
 	Voice int64
 	Own   span.Set
-	// Others are the turns of other voices that overlap the speech that is meant.
+	// Others are the turns of other voices in the correction's spans.
 	Others span.Set
 }
 

@@ -45,7 +45,8 @@ func narrowerPart(old, c catalog.Correction) span.Set {
 		return nil
 	}
 	// It was made of another voice of an earlier analysis. Where only a boundary has moved, it gives way.
-	return slices.DeleteFunc(slices.Clone(c.Spans), func(turn span.Span) bool { return !span.Set{turn}.MostlyIn(old.Spans) })
+	turns := slices.DeleteFunc(slices.Clone(c.Spans), func(turn span.Span) bool { return !span.Set{turn}.MostlyIn(old.Spans) })
+	return turns.Intersect(old.Spans)
 }
 
 // contradict reports whether two corrections cannot both be true of the same speech.

@@ -62,13 +62,12 @@ func WhoseSpeech(tx *catalog.Tx, recording int64, spans span.Set, voice, speaker
 		})
 	}
 	whose := catalog.Whose{Voice: voice, Own: span.NewSet(turnsOf[voice]...)}
-	meant := spans.Intersect(whose.Own)
 	for _, other := range voices {
 		if other.ID != voice {
-			whose.Others = whose.Others.Union(other.Turns.Spans().Touching(meant))
+			whose.Others = whose.Others.Union(other.Turns.Spans().Touching(spans))
 		}
 	}
-	if len(whose.Others) == 0 {
+	if len(spans.Intersect(whose.Own).Intersect(whose.Others)) == 0 {
 		return catalog.Whose{}
 	}
 	return whose
@@ -109,8 +108,9 @@ func (s speech) divide(c catalog.Correction) map[int64]span.Set {
 		}
 	}
 	for turn, lost := range s.lostOverlaps(parts, c.Own.Union(c.Spans)) {
-		// A later analysis has found a second person here, so the rest of their turn is theirs too.
-		if whole := parts[turn.Voice].Within(turn.Span); c.Analysis != s.analysis && whole.MostlyIn(lost) {
+		// If only a later analysis has found a second person here, the rest of their turn is theirs too.
+		whole := parts[turn.Voice].Within(turn.Span)
+		if c.Analysis != s.analysis && whole.MostlyIn(lost) && !whole.MostlyIn(c.Others) {
 			lost = whole
 		}
 		parts[turn.Voice] = parts[turn.Voice].Subtract(lost)

@@ -123,6 +123,7 @@ func (l *Library) Delete(ctx context.Context, id int64) error {
 		if _, err := roster.WithID(tx, id); err != nil {
 			return nil, err
 		}
+		label.DropCancelled(tx, id)
 		tx.DeleteSpeaker(id)
 		return nil, nil
 	}); err != nil {

@@ -1,13 +1,14 @@
-package archive
+package api
 
 import (
 	"flag"
 	"fmt"
-	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,10 +19,8 @@ import (
 	"indexd/internal/contract"
 	"indexd/internal/lists"
 	"indexd/internal/models"
-	"indexd/internal/roster"
 	"indexd/internal/span"
 	"indexd/internal/timeline"
-	"indexd/speakers"
 )
 
 // The property test is seeded and runs 300 cases, or 12 with -short, unless -rapid.seed or
@@ -58,19 +57,21 @@ type remembered struct {
 
 const anyone = -1
 
-// world is an archive, and what a person believes that they have told it.
+// world is an archive that is used through the API, and what a person believes that they have told it.
 type world struct {
-	*rig
+	*site
 	// turns are those of each scripted voice, by recording.
 	turns       [][]span.Set
 	scripts     []Script
 	paths       []string
 	corrections []remembered
 	speakers    []int64
-	renames     int
+	// lastMerge undoes the latest merge, until the corrections change again.
+	lastMerge func(*rapid.T)
+	renames   int
 }
 
-func TestRandomWorkKeepsEveryCorrectionAndAnIndexEqualToARebuiltOne(t *testing.T) {
+func TestRandomWorkNeverLosesOrWidensACorrection(t *testing.T) {
 	useRAMDisk(t)
 	// The heap is small and each start of an archive makes much garbage, so collect it less often.
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
@@ -92,7 +93,7 @@ func TestRandomWorkKeepsEveryCorrectionAndAnIndexEqualToARebuiltOne(t *testing.T
 	// Enrolling a voice finds that a script holds no audio. Starting ffmpeg to learn that is slow.
 	t.Setenv("PATH", "")
 	// Every case starts from a copy of one archive, which has indexed the three recordings.
-	r := newRig(t)
+	r := newSite(t)
 	for i, s := range scripts {
 		r.Put(ProgrammeFiles[i], s)
 	}
@@ -104,24 +105,27 @@ func TestRandomWorkKeepsEveryCorrectionAndAnIndexEqualToARebuiltOne(t *testing.T
 	rapid.Check(t, func(rt *rapid.T) {
 		copyTree(filepath.Join(start, "data"), r.Data)
 		copyTree(filepath.Join(start, "folder"), r.Dir)
-		r.restart(func(o *Options) { o.Folders[0].Analysis.Speakers = 0 })
+		r.Settings[0].Analysis.Speakers = 0
+		r.restart()
 		defer r.close()
-		w := &world{rig: r, turns: turns, scripts: slices.Clone(scripts), paths: slices.Clone(ProgrammeFiles)}
+		w := &world{site: r, turns: turns, scripts: slices.Clone(scripts), paths: slices.Clone(ProgrammeFiles)}
 		rt.Repeat(map[string]func(*rapid.T){
 			"":              w.correctionsHold,
-			"enrol a clip":  func(t *rapid.T) { w.enrolClip(t, rapid.SampledFrom(clips).Draw(t, "clip")) },
+			"enrol a clip":  func(t *rapid.T) { w.enrolFile(t, rapid.SampledFrom(clips).Draw(t, "clip").Path) },
 			"enrol a voice": w.enrolVoice,
 			"correct":       w.correctSomething,
 			"correct more":  w.correctSomething,
 			"undo":          w.undo,
 			"merge":         w.mergeTwo,
+			"undo a merge":  w.undoMerge,
 			"delete":        w.deleteOne,
 			"move":          w.moveOne,
 			"retag":         w.retag,
 			"restart":       func(*rapid.T) { w.restart() },
 			"re-index":      func(*rapid.T) { w.scan() },
 			"analyse again": func(t *rapid.T) {
-				w.restart(func(o *Options) { o.Folders[0].Analysis.Speakers = rapid.IntRange(0, 4).Draw(t, "boundaries") })
+				w.Settings[0].Analysis.Speakers = rapid.IntRange(0, 4).Draw(t, "boundaries")
+				w.restart()
 				w.scan()
 			},
 		})
@@ -172,13 +176,10 @@ func (w *world) meet(speaker int64) {
 	}
 }
 
-func (w *world) enrolClip(t *rapid.T, clip contract.Clip) *contract.Enrolled {
-	enrolled, err := w.Enroller.Enroll(w.Ctx, contract.Enrolment{Who: w.drawWho(t), Clips: []contract.Clip{clip}})
-	if err != nil && clip.VoiceID != 0 {
-		t.Skip("the voice is never alone, or part of it is someone else's and a script has no audio to cut")
-	}
-	w.meet(Must(enrolled, err).Speaker.ID)
-	return enrolled
+func (w *world) enrolFile(t *rapid.T, path string) {
+	var enrolled contract.Enrolled
+	Check(w.client.Upload(w.Ctx, "/enroll/files", Values(FileEnrolment{Who: w.drawWho(t)}), []string{path}, &enrolled))
+	w.meet(enrolled.Speaker.ID)
 }
 
 // drawVoice returns a voice, and a correction of all of it.
@@ -190,28 +191,32 @@ func (w *world) drawVoice(t *rapid.T, recording int) (int64, remembered) {
 
 // voicesOf lists a recording's voices, and says which scripted voice each is.
 func (w *world) voicesOf(recording int) (voices []catalog.Voice, people map[int64]int) {
-	id, people := Must(w.Recordings.Find(w.Ctx, w.File(w.paths[recording]))), map[int64]int{}
-	Check(w.catalog.View(w.Ctx, func(tx *catalog.Tx) {
+	id, people := w.RecordingID(w.paths[recording]), map[int64]int{}
+	w.View(func(tx *catalog.Tx) {
 		voices = tx.Voices(id)
 		for _, voice := range voices {
 			print := tx.Voiceprint(voice.ID)
 			people[voice.ID] = slices.IndexFunc(w.scripts[recording].Voices, func(v Voice) bool { return slices.Equal(v.Print, print) })
 		}
-	}))
+	})
 	return voices, people
 }
 
 func (w *world) enrolVoice(t *rapid.T) {
 	i := w.drawRecording(t)
 	voice, made := w.drawVoice(t, i)
-	enrolled := w.enrolClip(t, contract.Clip{VoiceID: voice})
-	made.id, made.action, made.speaker = enrolled.Decisions[0], contract.Assign, enrolled.Speaker.ID
-	w.corrections = append(w.corrections, made)
+	enrolled, err := send[contract.Enrolled](w.site, "POST /enroll", contract.Enrolment{Who: w.drawWho(t), Clips: []contract.Clip{{VoiceID: voice}}})
+	if err != nil {
+		t.Skip("the voice is never alone, or part of it is someone else's and a script has no audio to cut")
+	}
+	w.meet(enrolled.Speaker.ID)
+	made.action, made.speaker = contract.Assign, enrolled.Speaker.ID
+	w.remember(t, made, w.stored()[enrolled.Decisions[0]])
 }
 
 func (w *world) correctSomething(t *rapid.T) {
 	i := w.drawRecording(t)
-	c := contract.Correction{Action: rapid.SampledFrom([]string{contract.Assign, contract.Confirm, contract.Reject, contract.Nobody, contract.Ignore}).Draw(t, "action"), RecordingID: w.recording(w.paths[i]).ID}
+	c := contract.Correction{Action: rapid.SampledFrom([]string{contract.Assign, contract.Confirm, contract.Reject, contract.Nobody, contract.Ignore}).Draw(t, "action"), RecordingID: w.RecordingID(w.paths[i])}
 	made := remembered{recording: i, person: anyone}
 	if rapid.Bool().Draw(t, "whole voice") {
 		c.VoiceID, made = w.drawVoice(t, i)
@@ -226,13 +231,76 @@ func (w *world) correctSomething(t *rapid.T) {
 	case contract.Confirm, contract.Reject:
 		c.SpeakerID = w.drawSpeaker(t)
 	}
-	stored := Must(w.Labels.Correct(w.Ctx, c))
-	if stored.Speaker != nil {
+	stored, err := send[contract.Decision](w.site, "POST /decisions", c)
+	if err != nil && c.VoiceID != 0 && strings.Contains(err.Error(), "has been corrected by itself") {
+		t.Skip("narrower corrections cover the whole voice")
+	}
+	if Check(err); stored.Speaker != nil {
 		c.SpeakerID = stored.Speaker.ID
 		w.meet(c.SpeakerID)
 	}
-	made.id, made.action, made.speaker = stored.ID, c.Action, c.SpeakerID
-	w.corrections = append(w.corrections, made)
+	made.action, made.speaker = c.Action, c.SpeakerID
+	w.remember(t, made, stored)
+}
+
+// remember checks a new correction as it was stored. Bare spans are stored as they are. A correction
+// of a voice may lack only what earlier corrections cover, and must lack the narrower ones that it contradicts.
+func (w *world) remember(t *rapid.T, made remembered, stored contract.Decision) {
+	spans := span.SetOf(stored.Spans)
+	Equal(t, "time that was not asked for", spans.Subtract(made.spans), nil)
+	missing := made.spans.Subtract(spans)
+	for i, old := range w.corrections {
+		if old.recording != made.recording || made.person == anyone {
+			continue
+		}
+		missing = missing.Subtract(old.spans)
+		// In the first recording nobody talks at once, so bare spans mean the voice that is there.
+		if old.person != anyone || old.recording != 0 || !contradicts(old, made) || len(made.spans.Subtract(old.spans)) == 0 {
+			continue
+		}
+		held := old.spans
+		for _, later := range w.corrections[i+1:] {
+			if later.recording == 0 && later.action != contract.Ignore {
+				held = held.Subtract(later.spans)
+			}
+		}
+		Equal(t, "time of a narrower correction that was overridden", spans.Intersect(held), nil)
+	}
+	Equal(t, "time that was dropped for no reason", missing, nil)
+	made.id, made.spans = stored.ID, spans
+	w.corrections, w.lastMerge = append(w.corrections, made), nil
+}
+
+func (c remembered) givesName() bool {
+	return c.action == contract.Assign || c.action == contract.Confirm
+}
+
+func contradicts(a, b remembered) bool {
+	if b.givesName() {
+		a, b = b, a
+	}
+	return a.givesName() && (b.action == contract.Nobody || b.givesName() && a.speaker != b.speaker || b.action == contract.Reject && a.speaker == b.speaker)
+}
+
+// stored lists the archive's corrections by their IDs.
+func (w *world) stored() map[int64]contract.Decision {
+	byID := map[int64]contract.Decision{}
+	for _, c := range get[Decisions](w.site, "/decisions?limit=1000").Decisions {
+		byID[c.ID] = c
+	}
+	return byID
+}
+
+// acceptCuts takes over the spans of the corrections that a merge or a deletion may cut, but not widen.
+func (w *world) acceptCuts(t *rapid.T, mayLose func(remembered) span.Set) {
+	stored, before := w.stored(), slices.Clone(w.corrections)
+	for i, c := range before {
+		spans := span.SetOf(stored[c.id].Spans)
+		Equal(t, "time that a correction gained", spans.Subtract(c.spans), nil)
+		Equal(t, "time that a correction lost", c.spans.Subtract(spans).Subtract(mayLose(c)), nil)
+		before[i].spans = spans
+	}
+	w.corrections = slices.DeleteFunc(before, func(c remembered) bool { return len(c.spans) == 0 })
 }
 
 func (w *world) undo(t *rapid.T) {
@@ -240,10 +308,10 @@ func (w *world) undo(t *rapid.T) {
 		t.Skip("there is nothing to undo")
 	}
 	i := rapid.IntRange(0, len(w.corrections)-1).Draw(t, "correction")
-	Must(w.Labels.Undo(w.Ctx, w.corrections[i].id))
+	Must(send[contract.Decision](w.site, fmt.Sprint("DELETE /decisions/", w.corrections[i].id), nil))
 	speaker := w.corrections[i].speaker
-	w.corrections = slices.Delete(w.corrections, i, i+1)
-	if _, err := w.Library.Speaker(w.Ctx, speaker); err != nil {
+	w.corrections, w.lastMerge = slices.Delete(w.corrections, i, i+1), nil
+	if _, err := send[any](w.site, fmt.Sprint("GET /speakers/", speaker), nil); err != nil {
 		w.forget(speaker)
 	}
 }
@@ -257,25 +325,63 @@ func (w *world) mergeTwo(t *rapid.T) {
 	if from == into {
 		t.Skip("that is one speaker")
 	}
-	Must(w.Library.Merge(w.Ctx, from, into))
+	before, path := slices.Clone(w.corrections), fmt.Sprint("/speakers/", from, "/merge")
+	theirs := map[[2]int64]span.Set{}
+	for _, hit := range get[contract.Results](w.site, "/search").Hits {
+		theirs[[2]int64{int64(slices.Index(lists.Map(w.paths, w.File), hit.Path)), hit.SpeakerID}] = catalog.TurnsOf(hit.Turns).Spans()
+	}
+	for _, c := range before {
+		if key := [2]int64{int64(c.recording), c.speaker}; c.givesName() {
+			theirs[key] = theirs[key].Union(c.spans)
+		}
+	}
+	Must(send[contract.Speaker](w.site, "POST "+path, Merge{Into: into}))
+	// Rejecting one of the two loses the time that was the other's.
+	w.acceptCuts(t, func(c remembered) span.Set {
+		if c.action != contract.Reject || c.speaker != from && c.speaker != into {
+			return nil
+		}
+		return theirs[[2]int64{int64(c.recording), from + into - c.speaker}]
+	})
 	w.forget(from)
 	for i := range w.corrections {
 		if w.corrections[i].speaker == from {
 			w.corrections[i].speaker = into
 		}
 	}
+	w.lastMerge = func(*rapid.T) {
+		Must(send[contract.Speaker](w.site, "DELETE "+path, nil))
+		w.meet(from)
+		w.corrections, w.lastMerge = before, nil
+	}
+}
+
+func (w *world) undoMerge(t *rapid.T) {
+	if w.lastMerge == nil {
+		t.Skip("there is no merge to undo")
+	}
+	w.lastMerge(t)
 }
 
 func (w *world) deleteOne(t *rapid.T) {
 	speaker := w.drawSpeaker(t)
-	Check(w.Library.Delete(w.Ctx, speaker))
+	Check(w.client.Send(w.Ctx, http.MethodDelete, fmt.Sprint("/speakers/", speaker), nil, nil))
 	w.forget(speaker)
-	w.corrections = slices.DeleteFunc(w.corrections, func(c remembered) bool { return c.speaker == speaker && c.action == contract.Reject })
+	// Their rejections go, and with them the assignments that those had cancelled.
+	w.acceptCuts(t, func(c remembered) (rejected span.Set) {
+		for _, r := range w.corrections {
+			if c.speaker == speaker && r.speaker == speaker && r.recording == c.recording && r.action == contract.Reject && r.id >= c.id {
+				rejected = rejected.Union(r.spans)
+			}
+		}
+		return rejected
+	})
 	for i := range w.corrections {
 		if w.corrections[i].speaker == speaker {
 			w.corrections[i].action, w.corrections[i].speaker = catalog.Forgotten, 0
 		}
 	}
+	w.lastMerge = nil
 }
 
 func (w *world) moveOne(t *rapid.T) {
@@ -292,145 +398,4 @@ func (w *world) retag(t *rapid.T) {
 	w.scripts[i].Tags.Title += "x"
 	w.Put(w.paths[i], w.scripts[i])
 	w.scan()
-}
-
-// correctionsHold asks search who speaks at each half second, and holds that against the latest correction of it.
-func (w *world) correctionsHold(t *rapid.T) {
-	// Half the time the next step comes while relabelling is still owed.
-	if rapid.Bool().Draw(t, "settle") {
-		Check(w.Settle(w.Ctx))
-	}
-	hits := w.search(contract.Query{}).Hits
-	Equal(t, "counts", w.status().Recordings, contract.Counts{Indexed: len(w.paths)})
-	for i, path := range w.paths {
-		_, people := w.voicesOf(i)
-		file, heard := w.File(path), map[int64]timeline.Turn{}
-		for moment := int64(100); moment < 75_000; moment += 500 {
-			clear(heard)
-			for _, hit := range hits {
-				for _, turn := range hit.Turns {
-					if hit.Path == file && span.Millis(turn.Start) <= moment && moment < span.Millis(turn.End) {
-						if earlier, twice := heard[hit.SpeakerID]; twice {
-							t.Fatalf("%s at %d ms has two turns of one speaker: %+v and %+v", path, moment, earlier, turn)
-						}
-						heard[hit.SpeakerID] = turn
-					}
-				}
-			}
-			if complaint := w.complaint(i, moment, heard, people); complaint != "" {
-				t.Fatalf("%s at %d ms has %+v, but %s", path, moment, heard, complaint)
-			}
-		}
-	}
-}
-
-// complaint holds the speakers who are heard at a moment against the corrections of each person who talks then.
-func (w *world) complaint(recording int, moment int64, heard map[int64]timeline.Turn, people map[int64]int) string {
-	corrections := slices.DeleteFunc(slices.Clone(w.corrections), func(c remembered) bool {
-		return c.recording != recording || c.action == contract.Ignore || len(c.spans.Within(span.Span{Start: moment, End: moment + 1})) == 0
-	})
-	talking, sure := talkingAt(w.turns[recording], moment)
-	if recording > 0 && !sure {
-		return ""
-	}
-	if len(talking) < 2 {
-		if len(heard) > 1 {
-			return "only one person talks"
-		}
-		for speaker, turn := range heard {
-			return objection(corrections, speaker, turn.Confirmed)
-		}
-		return objection(corrections, 0, false)
-	}
-	// Bare spans may mean either person.
-	if slices.ContainsFunc(corrections, func(c remembered) bool { return c.person == anyone }) {
-		return ""
-	}
-	for _, person := range talking {
-		own := slices.DeleteFunc(slices.Clone(corrections), func(c remembered) bool { return c.person != person })
-		complaint := objection(own, 0, false)
-		for speaker, turn := range heard {
-			if people[turn.VoiceID] == person {
-				complaint = objection(own, speaker, turn.Confirmed)
-				break
-			}
-			// Where both were given one name, only one of them has the turn.
-			if turn.Confirmed && objection(own, speaker, true) == "" {
-				complaint = ""
-			}
-		}
-		if complaint != "" {
-			return fmt.Sprint("for person ", person, " ", complaint)
-		}
-	}
-	return ""
-}
-
-// talkingAt lists who talks at a moment. That is sure unless an analysis may move a boundary past it.
-func talkingAt(voices []span.Set, moment int64) (people []int, sure bool) {
-	sure = true
-	for person, voice := range voices {
-		switch voice.Within(span.Span{Start: moment - 1000, End: moment + 1}).Length() {
-		case 0:
-		case 1001:
-			people = append(people, person)
-		default:
-			sure = false
-		}
-	}
-	return people, sure
-}
-
-// objection holds a speaker, or 0 for nobody, against the corrections of some speech.
-func objection(corrections []remembered, speaker int64, confirmed bool) string {
-	rejected := map[int64]bool{}
-	for _, c := range slices.Backward(corrections) {
-		switch {
-		case c.action == contract.Reject && c.speaker == speaker:
-			return "they were rejected"
-		case c.action == contract.Reject:
-			rejected[c.speaker] = true
-			continue
-		case c.action == catalog.Forgotten:
-		case c.action == contract.Nobody || rejected[c.speaker]:
-			if speaker != 0 {
-				return "it was left to nobody"
-			}
-		case speaker != c.speaker || !confirmed:
-			return fmt.Sprint("it was given to ", c.speaker)
-		default:
-			return ""
-		}
-		break
-	}
-	if confirmed {
-		return "nobody confirmed that"
-	}
-	return ""
-}
-
-// derivedDataIsRight compares what was kept up step by step with what is derived afresh.
-func (w *world) derivedDataIsRight(t *rapid.T) {
-	Check(w.Settle(w.Ctx))
-	want := w.search(contract.Query{})
-	Equal(t, "check", Must(w.Check(w.Ctx)), &contract.CheckReport{Repaired: []string{}, Problems: []string{}})
-	Check(w.catalog.View(w.Ctx, func(tx *catalog.Tx) {
-		for _, print := range tx.VoiceprintsAfter(0, 100) {
-			fresh := Must(roster.New(w.models).Voiceprints(tx).Score(speakers.Default(), []speakers.Voiceprint{print.Print}))[0]
-			Equal(t, "candidates", scoresOf(tx.Candidates(print.Owner)), scoresOf(fresh))
-		}
-	}))
-	dir := w.path(indexDir)
-	w.close()
-	Check(os.RemoveAll(dir))
-	w.restart()
-	Equal(t, "hits from a rebuilt index", w.search(contract.Query{}), want)
-}
-
-func scoresOf(candidates []speakers.Candidate) map[int64]float64 {
-	return maps.Collect(func(yield func(int64, float64) bool) {
-		for _, c := range candidates {
-			yield(c.Speaker, c.Score)
-		}
-	})
 }
