@@ -38,6 +38,16 @@ func (d Date) String() string {
 	return d.Start.Format([...]string{"", "2006", "2006-01", time.DateOnly, time.RFC3339}[d.Precision])
 }
 
+// OnClock puts a moment in a station's zone, so that later moments follow its changes of clock. One that a person
+// wrote with another offset keeps that offset.
+func OnClock(moment time.Time, zone *time.Location) time.Time {
+	_, written := moment.Zone()
+	if _, offset := moment.In(zone).Zone(); offset != written {
+		zone = time.FixedZone("", written)
+	}
+	return moment.In(zone)
+}
+
 // startOfDay returns the first moment of a day, also in zones where the clocks go forward at midnight.
 func startOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
 	start := time.Date(year, month, day, 0, 0, 0, 0, zone)

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"fmt"
+	"hash/crc32"
 	"time"
 
 	"indexd/internal/contract"
@@ -28,12 +30,17 @@ func (a Airing) Show(duration int64) contract.Airing {
 	airing := contract.Airing{
 		AiringID: a.ID, RecordingID: a.Recording, Path: a.Paths[0], Copies: a.Paths[1:], Title: a.Title, Station: a.Station,
 		AiredSource: a.Source, AiredGuessed: a.Guessed, Duration: span.Seconds(duration), AudioGone: a.Gone,
-		Added: time.UnixMilli(a.Added).UTC().Format(time.RFC3339),
+		Added: time.UnixMilli(a.Added).UTC().Format(time.RFC3339), TimeZone: a.Zone, Version: a.Version(),
 	}
 	if a.Aired != "" {
 		airing.Aired = &a.Aired
 	}
 	return airing
+}
+
+// Version changes with all that a person can edit.
+func (a Airing) Version() string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, a.Aired, "\x00", a.Guessed, "\x00", a.Title)))
 }
 
 // Airing finds one by its ID.

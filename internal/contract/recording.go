@@ -49,6 +49,7 @@ type Lane struct {
 type RecordingList struct {
 	Total   int      `json:"total"`
 	Airings []Airing `json:"airings"`
+	Caveats
 }
 
 // Media says how to decode a recording.
@@ -95,11 +96,49 @@ type Decision struct {
 type AiringEdit struct {
 	Aired *string `json:"aired,omitempty"`
 	Title *string `json:"title,omitempty"`
+	// Version, if it is given, must be the airing's.
+	Version string `json:"version,omitempty"`
 }
 
-// DatesImported says what a CSV of dates and titles changed.
+// DatesImported says what a CSV of dates and titles changed, or would change.
 type DatesImported struct {
-	Corrected int `json:"corrected"`
+	// ID undoes the import. It is 0 for a dry run, and if nothing changed.
+	ID int64 `json:"id"`
+	// Corrected counts the rows that were applied. Changes has those of them that made a difference.
+	Corrected int          `json:"corrected"`
+	Changes   []DateChange `json:"changes"`
 	// Refused holds a message, with its line, for each row that was not applied.
 	Refused []string `json:"refused"`
+	// DateColumn and TitleColumn are the headings that were read, and UnusedColumns those that were not.
+	DateColumn    string   `json:"date_column"`
+	TitleColumn   string   `json:"title_column"`
+	UnusedColumns []string `json:"unused_columns"`
+}
+
+// DateChange is what one row does to an airing.
+type DateChange struct {
+	Line     int    `json:"line"`
+	Path     string `json:"path"`
+	OldAired string `json:"old_aired"`
+	Aired    string `json:"aired"`
+	OldTitle string `json:"old_title"`
+	Title    string `json:"title"`
+	// Overrides is set if the row replaces a date or a title that a person entered before.
+	Overrides bool `json:"overrides"`
+}
+
+// DateImport is an import that can be undone.
+type DateImport struct {
+	ID   int64     `json:"id"`
+	Made time.Time `json:"made"`
+	// Files counts those that it changed.
+	Files int `json:"files"`
+}
+
+// DatesUndone says what undoing an import did.
+type DatesUndone struct {
+	// Restored counts files.
+	Restored int `json:"restored"`
+	// Kept lists the files whose date or title was corrected again after the import, and stays so.
+	Kept []string `json:"kept"`
 }

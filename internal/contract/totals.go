@@ -19,6 +19,11 @@ type Totals struct {
 	// of its UndatedAirings is a guess, unknown or too coarse.
 	UndatedSeconds float64 `json:"undated_seconds"`
 	UndatedAirings int     `json:"undated_airings"`
+	Caveats
+	// OverlapSeconds is talk time that two files of one station both hold. It is counted only once.
+	OverlapSeconds float64 `json:"overlap_seconds"`
+	// Speakers are those whom the query's name was taken to mean.
+	Speakers []SpeakerRef `json:"speakers"`
 	// IndexedSeconds is the audio that the filters cover, whoever speaks, and UnidentifiedSeconds
 	// the speech in it that has no name.
 	IndexedSeconds      float64 `json:"indexed_seconds"`

@@ -11,7 +11,9 @@ import (
 	"strconv"
 	"time"
 
+	"indexd/internal/airdate"
 	"indexd/internal/contract"
+	"indexd/internal/folders"
 )
 
 // Hits yields every hit of a search, so that an export can stream them.
@@ -55,14 +57,17 @@ func SearchCSV(w io.Writer, hits Hits) error {
 	return sheet.Error()
 }
 
-// OnAir returns when a moment of a recording was broadcast, in the station's time zone. It is known only if the airing
-// has a time of day that is not a guess.
+// OnAir returns when a moment of a recording was broadcast, on the station's clock, which may change during the
+// recording. It is known only if the airing has a time of day that is not a guess.
 func OnAir(airing contract.Airing, seconds float64) (moment time.Time, known bool) {
 	if airing.Aired == nil || airing.AiredGuessed {
 		return time.Time{}, false
 	}
 	start, err := time.Parse(time.RFC3339, *airing.Aired)
-	return start.Add(time.Duration(seconds * float64(time.Second))), err == nil
+	if err != nil {
+		return time.Time{}, false
+	}
+	return airdate.OnClock(start, folders.Zone(airing.TimeZone)).Add(time.Duration(seconds * float64(time.Second))), true
 }
 
 // SearchJSON writes results, but streams hits instead of results.Hits. After an error the JSON is left unclosed, so

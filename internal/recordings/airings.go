@@ -138,3 +138,6 @@ func saveGroup(tx *catalog.Tx, group []airedFile, airing int64) {
 		tx.PutFile(best.File)
 	}
 }
+
+// RegroupFile is Regroup after one file was added, stored again or marked as gone.
+func RegroupFile(tx *catalog.Tx, file catalog.File) { Regroup(tx, file.Recording) }

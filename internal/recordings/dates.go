@@ -25,6 +25,9 @@ func (r *Recordings) EditAiring(ctx context.Context, airingID int64, edit contra
 		if !found {
 			return nil, refusal.NoSuch("airing", airingID)
 		}
+		if edit.Version != "" && edit.Version != row.Version() {
+			return nil, refusal.Conflict("someone else has changed this airing meanwhile: its date is now %q and its title %q; load it again", row.Aired, row.Title)
+		}
 		for _, file := range tx.Files(row.Recording) {
 			if file.Airing == airingID {
 				if err := correctFile(tx, file, edit); err != nil {

@@ -28,11 +28,12 @@ func (p Paging) page() contract.Page { return contract.Page{Offset: p.Offset, Li
 
 // AiringFilters pick airings, whoever speaks in them.
 type AiringFilters struct {
-	From    string `json:"from,omitempty" placeholder:"DATE" help:"Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone."`
+	From    string `json:"from,omitempty" placeholder:"DATE" help:"Aired in or after 1970s, 1984, June 1984, 1984-06-02 or 1984-06-02T07:30, in the station's time zone."`
 	To      string `json:"to,omitempty" placeholder:"DATE" help:"Aired in or before this."`
+	Guessed string `json:"guessed,omitempty" placeholder:"RULE" help:"Whether filters and reports by date include or exclude dates that are guesses. Searches include them by default, and reports do not."`
 	Station string `json:"station,omitempty" placeholder:"NAME" help:"Only this station."`
 	Folder  string `json:"folder,omitempty" type:"path" placeholder:"DIR" help:"Only files in or below this folder."`
-	Text    string `json:"text,omitempty" placeholder:"WORDS" help:"Words of the file's name or the title."`
+	Text    string `json:"text,omitempty" placeholder:"WORDS" help:"Words of the file's name or the title, or a file's whole name."`
 }
 
 // Filters narrow a search or a report.
@@ -57,7 +58,7 @@ type Search struct {
 func (s Search) query() contract.Query {
 	return contract.Query{
 		Speaker: s.Speaker, SpeakerID: s.SpeakerID, Group: s.Group,
-		From: s.From, To: s.To, TimeFrom: s.TimeFrom, TimeTo: s.TimeTo,
+		From: s.From, To: s.To, Guessed: s.Guessed, TimeFrom: s.TimeFrom, TimeTo: s.TimeTo,
 		Station: s.Station, Folder: s.Folder, Text: s.Text,
 		MinSeconds: s.MinSeconds, ConfirmedOnly: s.Confirmed, Sort: s.Sort, Page: s.page(),
 	}
@@ -75,7 +76,7 @@ func EncodeQuery(q contract.Query) url.Values {
 	return Values(Search{
 		Filters: Filters{
 			Speaker: q.Speaker, SpeakerID: q.SpeakerID, Group: q.Group,
-			AiringFilters: AiringFilters{From: q.From, To: q.To, Station: q.Station, Folder: q.Folder, Text: q.Text},
+			AiringFilters: AiringFilters{From: q.From, To: q.To, Guessed: q.Guessed, Station: q.Station, Folder: q.Folder, Text: q.Text},
 			TimeFrom:      q.TimeFrom, TimeTo: q.TimeTo,
 			MinSeconds: q.MinSeconds, Confirmed: q.ConfirmedOnly,
 		},
@@ -122,7 +123,8 @@ func decodeQuery(query string, target any) error {
 
 func decodeValues(decoder *schema.Decoder, values url.Values, target any) error {
 	for name, given := range values {
-		if len(given) > 1 && decoder == strictDecoder {
+		// The decoder would keep only the last. A page's form may send one value twice.
+		if len(given) > 1 && (decoder == strictDecoder || slices.Min(given) != slices.Max(given)) {
 			return BadRequest("the parameter %q is given more than once", name)
 		}
 	}
