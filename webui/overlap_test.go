@@ -62,7 +62,7 @@ func TestPeopleWhoTalkAtOnceAreShownCorrectedAndExportedApart(t *testing.T) {
 		b.see("#lanes", name)
 	}
 	name("#lanes", "Name unknown-1", "Ada")
-	name("#lanes", "Name unknown-1", "Ben")
+	name("#lanes", "Name unknown-2", "Ben")
 	name("#turn-2-50", "Correct the turn", "Cleo")
 
 	b.open("/recordings/1?t=8.5")

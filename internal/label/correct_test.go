@@ -24,10 +24,10 @@ func TestInvariant6ACorrectionCoversItsSpanOnlyAndTheLatestWins(t *testing.T) {
 		name, want string
 	}{
 		{contract.Reject, 0, 35, "", "unknown-1 0-10 30-35, unknown-2 12-28, Ada 35-40"},
-		{contract.Assign, 5, 15, "Cleo", "unknown-1 0-5 30-35, Cleo 5-12, Cleo 12-15, unknown-2 15-28, Ada 35-40"},
+		{contract.Assign, 5, 15, "Cleo", "unknown-1 0-5 30-35, Cleo 5-12 12-15, unknown-2 15-28, Ada 35-40"},
 		{contract.Nobody, 8, 38, "", "unknown-1 0-5 8-10 30-38, Cleo 5-8, unknown-2 12-28, Ada 38-40"},
 		{contract.Assign, 50, 99, "Dev", "unknown-1 0-5 8-10 30-38, Cleo 5-8, unknown-2 12-28, Ada 38-40, Dev 50-60"},
-		{contract.Confirm, 0, 10, "Ada", "Ada 0-10 38-40, unknown-1 12-28, unknown-2 30-38, Dev 50-60"},
+		{contract.Confirm, 0, 10, "Ada", "Ada 0-10 38-40, unknown-2 12-28, unknown-1 30-38, Dev 50-60"},
 	} {
 		before = append(before, r.LaneTexts("a.wav"))
 		undo = append(undo, r.Correct(step.action, "a.wav", step.start, step.end, step.name).ID)

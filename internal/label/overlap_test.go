@@ -32,9 +32,9 @@ func TestInvariant6ACorrectionLeavesTheOtherPersonAlone(t *testing.T) {
 	}{
 		{contract.Confirm, 0, "", "Ada 0-20 42-50, Ben 4-5 19-40", "Ada 0-20 42-50, Ben 4.2-5.3 19.2-40"},
 		{contract.Assign, 0, "Cleo", "Cleo 0-20 42-50, Ben 4-5 19-40", "Cleo 0-20 42-50, Ben 4.2-5.3 19.2-40"},
-		{contract.Assign, 1, "Cleo", "Ada 0-20 42-50, Cleo 4-5 19-40", "Ada 0-19.7 42-50, Cleo 4-5 19-40, unknown-1 5-5.3"},
+		{contract.Assign, 1, "Cleo", "Ada 0-20 42-50, Cleo 4-5 19-40", "Ada 0-19.7 42-50, Cleo 4-5 19-40, unknown-2 5-5.3"},
 		{contract.Reject, 0, "Ben", "Ada 0-20 42-50, Ben 4-5 19-40", "Ada 0-19.7 42-50, Ben 4.2-5.3 19.2-40"},
-		{contract.Reject, 1, "", "Ada 0-20 42-50, unknown-1 4-5 19-40", "Ada 0-19.7 42-50, unknown-1 4.2-5.3 19.2-40"},
+		{contract.Reject, 1, "", "Ada 0-20 42-50, unknown-2 4-5 19-40", "Ada 0-19.7 42-50, unknown-2 4.2-5.3 19.2-40"},
 		{contract.Nobody, 0, "", "unknown-1 0-20 42-50, Ben 4-5 19-40", "unknown-1 0-19.7 42-50, Ben 4.2-5.3 19.2-40"},
 	} {
 		r := talkingAtOnce(t)
@@ -52,10 +52,10 @@ func TestACorrectionOfOneTurnMeansItsVoice(t *testing.T) {
 	r.ScoreVoices("a.wav", "Ada", "Ben")
 	correction := Must(r.Labeller.Correct(r.Ctx, contract.Correction{Action: contract.Reject, VoiceID: r.Voices("a.wav")[1].ID, Spans: []timeline.Span{{Start: 30, End: 31}}}))
 	Equal(t, "who was rejected", correction.Speaker.Name, "Ben")
-	Equal(t, "lanes", r.AllLanes("a.wav"), "Ada 0-10 30-31, Ben 12-28, unknown-1 30-31")
+	Equal(t, "lanes", r.AllLanes("a.wav"), "Ada 0-10 30-31, Ben 12-28, unknown-2 30-31")
 	analyseAgain(r, Says(nil, 0, 10, 30, 31), Says(nil, 12, 28, 30, 31))
 	r.ScoreVoices("a.wav", "Ada", "Ben")
-	Equal(t, "lanes after a new analysis", r.AllLanes("a.wav"), "Ada 0-10 30-31, Ben 12-28, unknown-1 30-31")
+	Equal(t, "lanes after a new analysis", r.AllLanes("a.wav"), "Ada 0-10 30-31, Ben 12-28, unknown-2 30-31")
 }
 
 func TestIgnoringAVoiceLeavesTheInterjectionsInIt(t *testing.T) {
@@ -73,8 +73,8 @@ func TestBareSpansMeanOneOfTwoPeople(t *testing.T) {
 	}{
 		{contract.Assign, 4, 5, "Cleo", "Ada 0-20 42-50, Cleo 4-5, Ben 19-40"},
 		{contract.Assign, 0, 20, "Cleo", "Cleo 0-20, Ben 4-5 19-40, Ada 42-50"},
-		{contract.Nobody, 19, 40, "", "Ada 0-20 42-50, Ben 4-5, unknown-1 19-40"},
-		{contract.Reject, 4, 5, "", "Ada 0-20 42-50, unknown-1 4-5, Ben 19-40"},
+		{contract.Nobody, 19, 40, "", "Ada 0-20 42-50, Ben 4-5, unknown-2 19-40"},
+		{contract.Reject, 4, 5, "", "Ada 0-20 42-50, unknown-2 4-5, Ben 19-40"},
 		{contract.Reject, 4, 5, "Ada", "Ada 0-4 5-20 42-50, unknown-1 4-5, Ben 4-5 19-40"},
 	} {
 		r := talkingAtOnce(t)
