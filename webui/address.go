@@ -56,6 +56,16 @@ func (a address) page(size int) (contract.Page, error) {
 	return contract.Page{Offset: int(offset), Limit: size}, err
 }
 
+// airingOf picks the airing that the URL names. A link outlives a purged airing, and then gives the first.
+func (a address) airingOf(recording *contract.Recording) contract.Airing {
+	for _, airing := range recording.Airings {
+		if strconv.FormatInt(airing.AiringID, 10) == a.Get("airing") {
+			return airing
+		}
+	}
+	return recording.Airings[0]
+}
+
 // pager holds the links to the previous and the next page of a list.
 type pager struct {
 	First, Last, Total int
@@ -72,6 +82,9 @@ func (a address) pager(page contract.Page, total int) pager {
 	}
 	return p
 }
+
+// PastEnd reports that the list has entries, but none as late as this page.
+func (p pager) PastEnd() bool { return p.Total > 0 && p.First > p.Total }
 
 // option is a value of a parameter, and what a page calls it.
 type option struct{ Value, Label string }

@@ -149,6 +149,7 @@ func tidyLibrary(_ *testing.T, _ *daemon, b *browser) {
 	b.click("#speakers", "Visitor")
 	b.click("main", "Merge")
 	b.press("Guest" + kb.Enter)
+	b.click("#choose", "Merge")
 	b.see(".toast", "Merged into Guest")
 	b.see("h1", "Guest")
 

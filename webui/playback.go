@@ -20,7 +20,7 @@ func (s *site) playRecording(w http.ResponseWriter, r *http.Request) error {
 	}
 	at := addressOf(r)
 	for name := range at.Values {
-		if !slices.Contains([]string{"start", "end", "download"}, name) {
+		if !slices.Contains([]string{"start", "end", "download", "airing"}, name) {
 			return api.BadRequest("there is no parameter %q here", name)
 		}
 	}
@@ -36,12 +36,20 @@ func (s *site) playRecording(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	named := media.Path
+	if at.Has("airing") {
+		recording, err := s.archive.Recordings.Show(r.Context(), id)
+		if err != nil {
+			return err
+		}
+		named = at.airingOf(recording).Path
+	}
 	clip, err := export.OpenClip(r.Context(), media, start, end)
 	if err != nil {
 		return err
 	}
 	defer clip.Close()
-	serveWAV(w, r, fmt.Sprintf("%s at %s.wav", api.Stem(media.Path), time.Duration(start)*time.Second), clip)
+	serveWAV(w, r, fmt.Sprintf("%s at %s.wav", api.Stem(named), time.Duration(start)*time.Second), clip)
 	return nil
 }
 

@@ -61,15 +61,10 @@ func newRecordingPage(recording *contract.Recording, at address) (recordingPage,
 		return recordingPage{}, err
 	}
 	page := recordingPage{
-		Recording: recording, At: at, Window: window, Airing: recording.Airings[0],
+		Recording: recording, At: at, Window: window, Airing: at.airingOf(recording),
 		OverviewPath: loudnessPath(recording.Loudness, timeline.Span{End: recording.Duration}),
 		LoudnessPath: loudnessPath(recording.Loudness, window.Span),
 		MusicPath:    blocksPath(recording.Music, window.Span),
-	}
-	for _, airing := range recording.Airings {
-		if strconv.FormatInt(airing.AiringID, 10) == at.Get("airing") {
-			page.Airing = airing
-		}
 	}
 	for _, decision := range recording.Decisions {
 		if !window.Partial() || slices.ContainsFunc(decision.Spans, window.shows) {
@@ -110,6 +105,32 @@ func (p *recordingPage) listTurns() error {
 
 // OnAir is the time of day of a moment, if that is known.
 func (p recordingPage) OnAir(seconds float64) string { return timeOnAir(p.Airing, seconds, "15:04") }
+
+// clockRun is a stretch of a recording in which the station's clock runs evenly.
+type clockRun struct {
+	timeline.Span
+	// Clock is the time of day at its start, in seconds.
+	Clock float64 `json:"clock"`
+}
+
+// StationClock lets the page's script read times of day. A change to or from summer time starts a
+// new run. There are none if the time of the airing is not known.
+func (p recordingPage) StationClock() (runs []clockRun) {
+	for start := 0.0; start < p.Duration; start = runs[len(runs)-1].End {
+		moment, known := export.OnAir(p.Airing, start)
+		if !known {
+			return nil
+		}
+		moment = moment.Round(time.Millisecond)
+		hour, minute, second := moment.Clock()
+		run := clockRun{timeline.Span{Start: start, End: p.Duration}, float64(3600*hour+60*minute+second) + float64(moment.Nanosecond())/1e9}
+		if _, change := moment.ZoneBounds(); change.After(moment) {
+			run.End = min(run.End, start+change.Sub(moment).Seconds())
+		}
+		runs = append(runs, run)
+	}
+	return runs
+}
 
 // Hours links to each hour of a long recording, labelled with its broadcast time if that is known.
 func (p recordingPage) Hours() []link {

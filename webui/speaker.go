@@ -1,6 +1,7 @@
 package webui
 
 import (
+	"fmt"
 	"net/http"
 
 	"indexd/internal/contract"
@@ -23,6 +24,11 @@ func (s *site) showSpeaker(w http.ResponseWriter, r *http.Request) error {
 	speaker, err := s.archive.Library.Speaker(r.Context(), id)
 	if err != nil {
 		return err
+	}
+	if speaker.ID != id {
+		// The redirect is not permanent, because a merge can be undone.
+		http.Redirect(w, r, fmt.Sprint("/speakers/", speaker.ID), http.StatusFound)
+		return nil
 	}
 	form, err := s.filters(r)
 	if err != nil {

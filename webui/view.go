@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"indexd/internal/advice"
 	"indexd/internal/airdate"
 	"indexd/internal/export"
 	"indexd/internal/timeline"
@@ -15,6 +16,7 @@ import (
 )
 
 var functions = template.FuncMap{
+	"advice":    advice.ForProblem,
 	"base":      filepath.Base,
 	"clock":     clock,
 	"count":     count,
@@ -25,6 +27,7 @@ var functions = template.FuncMap{
 	"megabytes": megabytes,
 	"number":    number,
 	"percent":   percent,
+	"remedy":    advice.ForFailure,
 	"seconds":   seconds,
 	"sentence":  sentence,
 	"share":     share,

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"net/http"
 	"strconv"
+	"sync"
 
 	"indexd/internal/archive"
 	"indexd/internal/refusal"
@@ -17,17 +18,19 @@ var files embed.FS
 
 type site struct {
 	archive *archive.Archive
+	// examples holds an example for each clip that was searched for lately, by the key in its URL.
+	examples sync.Map
 }
 
 // New returns the handler of every route. It checks no access: put api.Guard before it.
 func New(a *archive.Archive) http.Handler {
-	s := &site{a}
+	s := &site{archive: a}
 	mux := http.NewServeMux()
 	for pattern, show := range map[string]action{
 		"GET /{$}":             s.showSearch,
 		"GET /totals":          s.showTotals,
 		"GET /similar":         s.showSimilar,
-		"POST /similar":        s.showSimilar,
+		"POST /similar":        s.receiveExample,
 		"GET /recordings":      s.showRecordings,
 		"GET /recordings/{id}": s.showRecording,
 		"GET /speakers":        s.showSpeakers,

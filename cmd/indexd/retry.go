@@ -3,7 +3,7 @@ package main
 import "indexd/webui/api"
 
 type retryCommand struct {
-	ID int64 `arg:"" optional:"" help:"One file's id, as \"indexd failures\" lists it. The default is all."`
+	ID *int64 `arg:"" optional:"" help:"One file's id, as \"indexd failures\" lists it. The default is all."`
 }
 
 func (c *retryCommand) Run(s *session) error {

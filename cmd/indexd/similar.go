@@ -37,6 +37,9 @@ func (c *similarCommand) Run(s *session) error {
 			}
 			return []any{fmt.Sprintf("%.1f", m.Score), same, m.VoiceID, nameOf(m.Speaker), aired(m.Airing), spanOf(m.Listen), fileOf(m.Airing)}
 		})
+		if c.Limit > 0 && len(result.Matches) == c.Limit {
+			s.note("The list stops at %s. A higher --limit shows any others.", count(c.Limit, "voice"))
+		}
 	})
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"indexd/internal/advice"
 	"indexd/internal/config"
 	"indexd/internal/contract"
 )
@@ -33,14 +34,23 @@ func (c *statusCommand) Run(s *session, settings *config.Config) error {
 		for _, task := range status.Tasks {
 			line("Busy", "%s", describeProgress(task.What, task.Done, task.Total))
 		}
+		explain := func(label, problem string) {
+			line(label, "%s", problem)
+			if step := advice.ForProblem(problem); step != "" {
+				line("", "%s", step)
+			}
+		}
 		for _, folder := range status.Folders {
 			line("Folder", "%s (%s)", folder.Path, map[bool]string{true: "online", false: "offline"}[folder.Online])
 			for _, problem := range folder.Problems {
-				line("", "%s", problem)
+				explain("", problem)
 			}
 		}
 		for _, problem := range status.Problems {
-			line("Problem", "%s", problem)
+			explain("Problem", problem)
+		}
+		if files.Failed > 0 {
+			s.note("`indexd failures` lists the failed files, with the next step for each.")
 		}
 	})
 }

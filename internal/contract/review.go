@@ -1,6 +1,10 @@
 package contract
 
-import "indexd/internal/timeline"
+import (
+	"context"
+
+	"indexd/internal/timeline"
+)
 
 // Example is what a search by example looks for: a clip, or else an indexed voice.
 type Example struct {
@@ -8,6 +12,9 @@ type Example struct {
 	VoiceID int64
 	Limit   int
 }
+
+// Ranker lists the voices most like one example. It holds the example's voiceprint, and no audio.
+type Ranker func(ctx context.Context, limit int) ([]Match, error)
 
 // Match is a voice that resembles an example.
 type Match struct {

@@ -154,7 +154,7 @@ type Failure struct {
 	Reason   string `json:"reason"`
 	Attempts int    `json:"attempts"`
 	// State is failed (set aside), waiting (for ffmpeg, or a later try), retrying, or damaged
-	// (indexed as far as it goes; FileID is then 0).
+	// (indexed as far as it goes; FileID is then 0, and there is nothing to retry).
 	State   string     `json:"state"`
 	NextTry *time.Time `json:"next_try"`
 }

@@ -19,13 +19,28 @@ const (
 
 // Similar ranks the archive's voices by their likeness to an example.
 func (r *Review) Similar(ctx context.Context, example contract.Example) ([]contract.Match, error) {
-	page := contract.Page{Limit: example.Limit}
-	if err := input.CheckPage(&page); err != nil {
+	example.Clip.VoiceID = cmp.Or(example.Clip.VoiceID, example.VoiceID)
+	rank, err := r.Ranker(ctx, example.Clip)
+	if err != nil {
 		return nil, err
 	}
-	example.Clip.VoiceID = cmp.Or(example.Clip.VoiceID, example.VoiceID)
-	prints, err := r.examplePrints(ctx, example.Clip)
+	return rank(ctx, example.Limit)
+}
+
+// Ranker reads a clip once, for any number of searches.
+func (r *Review) Ranker(ctx context.Context, clip contract.Clip) (contract.Ranker, error) {
+	prints, err := r.examplePrints(ctx, clip)
 	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, limit int) ([]contract.Match, error) {
+		return r.nearest(ctx, prints, clip.VoiceID, limit)
+	}, nil
+}
+
+func (r *Review) nearest(ctx context.Context, prints map[string]speakers.Voiceprint, except int64, limit int) ([]contract.Match, error) {
+	page := contract.Page{Limit: limit}
+	if err := input.CheckPage(&page); err != nil {
 		return nil, err
 	}
 	// Some room is left for voices that turn out to be excluded.
@@ -33,7 +48,7 @@ func (r *Review) Similar(ctx context.Context, example contract.Example) ([]contr
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.id, b.id))
 	}}
 	if err := r.compareAll(ctx, prints, func(voice scoredVoice) {
-		if voice.id != example.Clip.VoiceID {
+		if voice.id != except {
 			best.Add(voice)
 		}
 	}); err != nil {

@@ -54,7 +54,7 @@ func listFailures(c *call, in Paging) (*contract.FailureList, error) {
 
 // Retry picks the failed files to queue again.
 type Retry struct {
-	FileID int64 `json:"file_id,omitempty" help:"One file of the list of failures. With none, all are queued."`
+	FileID *int64 `json:"file_id,omitempty" help:"One file of the list of failures. With none, all are queued."`
 }
 
 // Retried counts the files that were queued again.
@@ -63,7 +63,13 @@ type Retried struct {
 }
 
 func retry(c *call, in Retry) (Retried, error) {
-	queued, err := c.archive.Queue.Retry(c.ctx, in.FileID)
+	var id int64
+	if in.FileID != nil {
+		if id = *in.FileID; id == 0 {
+			return Retried{}, BadRequest("no failed file has the id 0; a damaged file is read again when it changes, and leaving out the id queues all the others")
+		}
+	}
+	queued, err := c.archive.Queue.Retry(c.ctx, id)
 	return Retried{queued}, err
 }
 

@@ -1,55 +1,38 @@
 // Calls to the JSON API, and what is said of their results.
 
+import { Refusal, choose } from "./ask.js";
 import { redraw } from "./redraw.js";
 import { say } from "./toast.js";
 
-/** @typedef {{id: number, name: string, group: string}} Speaker */
-/** @typedef {{message: string, stay?: boolean, decisions?: number[], then?: string}} Outcome */
-
-/** A refusal whose message is for the user. */
-export class Refusal extends Error {
-  /** @type {Speaker[]} */
-  offered = [];
-}
+/**
+ * @typedef {object} Outcome
+ * @property {string} message
+ * @property {boolean} [stay] The message does not fade.
+ * @property {string[]} [undo] The routes that take the action back.
+ * @property {() => Promise<void>} [restore] Puts the page back as it was, after an undo.
+ * @property {string} [then] The page to go to.
+ */
 
 /**
  * @param {string} route A method and a path, such as "POST /decisions".
  * @param {object | FormData} [body]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export async function call(route, body) {
+export async function call(route, body, signal) {
   const [method, path] = route.split(" ");
   const request = body === undefined || body instanceof FormData
     ? { method, body }
     : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const response = await fetch(`/api/v1${path}`, request).catch(() => {
+  const response = await fetch(`/api/v1${path}`, { ...request, signal }).catch(() => {
+    signal?.throwIfAborted();
     throw new Refusal("indexd does not answer. Is it still running?");
   });
-  const result = await response.json().catch(() => null);
+  const result = await response.json().catch(() => signal?.throwIfAborted());
   if (response.ok) return result;
   if (response.status === 401) throw new Refusal("Your login has expired. Reload the page to log in.");
   const refusal = new Refusal(result?.error?.message ?? `The server answered ${response.status}.`);
-  refusal.offered = result?.error?.offered ?? [];
-  throw refusal;
-}
-
-/**
- * Asks which speaker a name means.
- * @param {string} name @param {Speaker[]} offered
- * @returns {Promise<object | undefined>} The fields to send instead of the name, unless cancelled.
- */
-function choose(name, offered) {
-  const dialog = document.querySelector("#choose");
-  const choices = [
-    ...offered.map(({ id, name, group }) => [`${name} (${group ? `${group}, ` : ""}no. ${id})`, { speaker_id: id }]),
-    [`No, a new speaker called ${name}`, { name, new: true }],
-  ];
-  dialog.querySelector(".choices").replaceChildren(
-    ...choices.map(([textContent], value) => Object.assign(document.createElement("button"), { textContent, value })),
-  );
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(choices[dialog.returnValue]?.[1])));
+  throw Object.assign(refusal, { status: response.status, offered: result?.error?.offered ?? [] });
 }
 
 /**
@@ -64,17 +47,21 @@ export async function about(form, send) {
     return await send(fields.has("new") ? { name, new: true } : id ? { speaker_id: id } : { name });
   } catch (error) {
     if (!error.offered?.length) throw error;
-    const who = await choose(name, error.offered);
-    if (!who) throw new Refusal("Nothing was changed.");
-    return send(who);
+    return send(await choose("Is it someone you have already?", [], [
+      ...error.offered.map(({ id, name, group }) => [`${name} (${group ? `${group}, ` : ""}no. ${id})`, { speaker_id: id }]),
+      [`No, a new speaker called ${name}`, { name, new: true }],
+    ]));
   }
 }
 
 /** @param {number} n @param {string} noun @returns {string} */
-const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 /** @param {string} summary @param {string[]} notes @returns {Outcome} */
 const withNotes = (summary, notes) => ({ message: [summary, ...notes].join("\n"), stay: notes.length > 0 });
+
+/** @param {number[]} decisions @returns {string[]} */
+export const undoing = (decisions) => decisions.toReversed().map((id) => `DELETE /decisions/${id}`);
 
 /** @type {Record<string, (result: any) => Outcome>} By the names that data-done uses. */
 export const outcomes = {
@@ -86,11 +73,11 @@ export const outcomes = {
       nobody: "This speech is now marked as nobody: it is none of the speakers.",
       ignore: "This voice is now ignored.",
     };
-    return { message: messages[action], decisions: [id] };
+    return { message: messages[action], undo: undoing([id]) };
   },
   enrolment: ({ speaker, samples, warnings, refused, decisions }) => ({
     ...withNotes(`Enrolled ${count(samples.length, "sample")} of ${speaker.name}.`, [...refused, ...warnings]),
-    decisions,
+    undo: undoing(decisions),
   }),
   enrolments: ({ enrolled }) => withNotes(
     `Enrolled ${count(enrolled.filter((one) => one.samples.length).length, "speaker")}.`,
@@ -100,10 +87,26 @@ export const outcomes = {
   dates: ({ corrected, refused }) => withNotes(`Corrected ${count(corrected, "row")}.`, refused),
 };
 
-/** @param {number[]} decisions @returns {Promise<Outcome>} */
-export async function undo(decisions) {
-  for (const id of decisions.toReversed()) await call(`DELETE /decisions/${id}`);
+/** @param {string[]} routes @returns {Promise<Outcome>} */
+export async function takeBack(routes) {
+  try {
+    for (const route of routes) await call(route);
+  } catch (error) {
+    // Some of it may be undone, by this call or by a colleague.
+    await redraw();
+    throw new Refusal(`This cannot be undone: ${error.message}`);
+  }
   return { message: "Undone." };
+}
+
+/** @param {Outcome} outcome */
+function tell({ message, stay, undo, restore }) {
+  const undoAndRestore = async () => {
+    const outcome = await takeBack(undo);
+    await restore?.();
+    return outcome;
+  };
+  say(message, { stay, undo: undo?.length ? (button) => perform(button, undoAndRestore) : undefined });
 }
 
 /** A dialog hides the toast, so a refusal is shown in it. @param {Element} origin @param {string} message */
@@ -123,15 +126,15 @@ export async function perform(origin, work) {
   origin.ariaBusy = "true";
   origin.querySelector("[role=alert]")?.remove();
   try {
-    const { message, stay, decisions, then } = await work();
-    if (then) {
-      sessionStorage.setItem("said", message);
-      return location.replace(then);
+    const outcome = await work();
+    if (outcome.then) {
+      sessionStorage.setItem("outcome", JSON.stringify(outcome));
+      return location.replace(outcome.then);
     }
     origin.closest("dialog")?.close();
     await redraw();
     if (origin instanceof HTMLFormElement) origin.reset();
-    say(message, { stay, undo: decisions?.length ? (button) => perform(button, () => undo(decisions)) : undefined });
+    tell(outcome);
   } catch (error) {
     complain(origin, error.message);
     if (!(error instanceof Refusal)) throw error;
@@ -139,3 +142,7 @@ export async function perform(origin, work) {
     origin.ariaBusy = null;
   }
 }
+
+// An action that leads to another page leaves its message there.
+tell(JSON.parse(sessionStorage.getItem("outcome")) ?? { message: "" });
+sessionStorage.removeItem("outcome");

@@ -34,7 +34,7 @@ document.addEventListener("click", (event) => {
   }
   const opener = target.closest("[data-open]");
   if (opener) openDialog(opener.dataset.open);
-  target.closest("[data-close]")?.closest("dialog").close();
+  target.closest("[data-close]")?.closest("dialog")?.close();
   const overview = target.closest("[data-overview]");
   if (overview) moveWindow(overview, event);
   const link = target.closest("a[data-swap]");
@@ -66,3 +66,8 @@ document.addEventListener("formdata", ({ target: form, formData }) => {
   if (form.role !== "search") return;
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 }, true);
+
+// Back can restore a page with what was typed for the next search, above the results of this one.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted && document.querySelector("[role=search]")) location.reload();
+});

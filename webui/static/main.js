@@ -3,6 +3,8 @@
 import "./actions.js";
 import "./complete.js";
 import "./controls.js";
+import "./copy.js";
+import "./merge.js";
 import "./naming.js";
 import "./player.js";
 import "./review.js";

@@ -1,7 +1,7 @@
 // The player. It asks the server for exactly the span that it is to play, so it never relies on
 // the browser's seeking in a compressed file.
 //
-// An element with data-audio (a URL), data-title and data-link stands for a recording. Within it,
+// An element with data-audio (a URL), data-title and data-link (its page, with the airing) stands for a recording. Within it,
 // a data-play="1.5-9,20-31" button plays those spans in a row, and a data-timeline="0-600" drawing
 // plays from where it is clicked and shows the playhead.
 
@@ -99,8 +99,10 @@ function draw() {
   const loading = !audio.paused && audio.readyState < audio.HAVE_FUTURE_DATA ? " · loading" : "";
   part("clock").textContent = timecode(at) + count + loading;
   part("moment").hidden = !now.link;
-  part("moment").setAttribute("href", `${now.link}?t=${at.toFixed(1)}`);
-  part("clip").setAttribute("href", `${audio.getAttribute("src")}${span ? "&" : "?"}download=1`);
+  part("moment").setAttribute("href", `${now.link}&t=${at.toFixed(1)}`);
+  // The link's query names the airing, after which the clip is named.
+  const query = new URLSearchParams({ ...span, ...Object.fromEntries(new URL(now.link, location.origin).searchParams), download: 1 });
+  part("clip").setAttribute("href", `${now.audio}?${query}`);
   part("toggle").classList.toggle("playing", !audio.paused);
 
   for (const button of document.querySelectorAll("[data-play]")) {

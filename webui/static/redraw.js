@@ -12,6 +12,9 @@ let pause = LIVE_MS;
 let timer = 0;
 let away = false;
 
+/** @param {HTMLFormElement} form @returns {HTMLInputElement[]} */
+export const editedFields = (form) => [...form.elements].filter((field) => field.name && field.value !== field.defaultValue);
+
 /**
  * Makes one node like another. Children are matched by id, or else in order.
  * @param {Node} node @param {Node} model
@@ -22,6 +25,8 @@ function morph(node, model) {
     return;
   }
   if (node.matches("dialog[open], .combo") || node.isEqualNode(model)) return;
+  // A form keeps the values and the version that an edit started from, until the edit is sent.
+  if (node.matches("[data-changes]:not([aria-busy])") && editedFields(node).length > 0) return;
   for (const name of new Set([...node.getAttributeNames(), ...model.getAttributeNames()])) {
     const value = model.getAttribute(name);
     if (name === "open" || name === "aria-busy" || value === node.getAttribute(name)) continue;
@@ -69,8 +74,11 @@ export async function redraw() {
     if (away) say("");
     away = false;
     pause = html === shown ? Math.min(2 * pause, SLOWEST_MS) : LIVE_MS;
-    if (html !== shown) show(html);
+    show(html);
     shown = html;
+    // The list has shrunk, and no longer reaches this page.
+    const lastPage = document.querySelector("[data-past-end] [rel=prev]");
+    if (lastPage) return replace(lastPage.href);
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
     if (!away) say("indexd does not answer, so this page may be out of date.", { bad: true });
@@ -85,6 +93,12 @@ export function swap(address) {
   return redraw();
 }
 
+/** Like swap, but Back does not return. @param {string} address */
+export function replace(address) {
+  history.replaceState(null, "", address);
+  return redraw();
+}
+
 function keepLive() {
   clearTimeout(timer);
   const live = document.querySelector("[data-live]");
@@ -92,6 +106,5 @@ function keepLive() {
 }
 
 document.addEventListener("visibilitychange", keepLive);
-// A search by clip cannot be asked for again, and swaps nothing.
-addEventListener("popstate", () => document.querySelector("[data-swap]") && redraw());
+addEventListener("popstate", redraw);
 keepLive();

@@ -1,7 +1,10 @@
 // The Review page: naming a recurring voice, and working through the close calls.
 
-import { Refusal, about, call, outcomes, perform } from "./api.js";
+import { about, call, outcomes, perform } from "./api.js";
+import { Refusal } from "./ask.js";
 import { listening, pause } from "./player.js";
+import { replace } from "./redraw.js";
+import { say } from "./toast.js";
 
 // A clip is ticked when it first sounds, so that only what was heard is enrolled.
 const heard = new WeakSet();
@@ -47,12 +50,16 @@ function goTo(id) {
 
 /** @param {HTMLElement} button */
 function answer(button) {
-  const item = button.closest(".call");
+  // An undo is about to select another call.
+  if (document.querySelector(".toast [aria-busy]")) return;
+  const [item, page] = [button.closest(".call"), location.href];
   const next = (item.nextElementSibling ?? item.previousElementSibling)?.id ?? "";
   perform(item, async () => {
+    // Until this answer is stored, Undo would take back the one before.
+    say("");
     const decision = await call("POST /decisions", JSON.parse(button.dataset.answer));
     goTo(next);
-    return outcomes.decision(decision);
+    return { ...outcomes.decision(decision), restore: () => replace(page).then(() => goTo(item.id)) };
   });
 }
 

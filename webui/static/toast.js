@@ -20,7 +20,3 @@ export function say(message, { bad = false, stay = false, undo } = {}) {
 }
 
 toast.querySelector("[data-dismiss]").addEventListener("click", () => say(""));
-
-// An action that leads to another page leaves its message there.
-say(sessionStorage.getItem("said") ?? "");
-sessionStorage.removeItem("said");
