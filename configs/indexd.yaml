@@ -6,19 +6,19 @@
 # The catalog, the index and the samples. It must be on a local disk, outside the watched folders.
 #data: ~/.local/share/indexd
 
-# The address of the pages and the API. If other machines can reach it, a login is required.
+# The address of the pages and the API. They ask for a login on any address.
 #listen: 127.0.0.1:7433
 
 # Names that browsers use for this machine, besides its own. Any other name is refused.
 #hosts: [nas.example.org]
 
-# indexd's address at a reverse proxy. The login is then required.
+# indexd's address at a reverse proxy.
 #public_url: https://voices.example.org
 
 # Both are generated if they are not set; `indexd password` prints them. If you set one here,
-# keep this file private.
-#password: at least 8 characters
-#token: at-least-16-characters
+# keep the quotes, and keep this file private.
+#password: 'at least 8 characters'
+#token: 'at-least-16-characters'
 
 # A model that `indexd train` made, to use instead of the built-in one.
 #model: /var/lib/indexd/ours.model
@@ -53,8 +53,8 @@
 #  queue: indexd                 # one name for each daemon that shares the broker
 #  timeout: 15s                  # a worker that is silent for this long counts as dead
 #  user: indexd                  # log in with a user and a password,
-#  password: keep this file private
-#  token: or-with-a-token
+#  password: 'keep this file private'
+#  token: 'or-with-a-token'
 #  credentials: indexd.creds     # or with a file of a JWT and its key
 #  tls_ca: ca.pem                # the default is the system's authorities
 #  tls_certificate: client.pem   # if the broker asks for one

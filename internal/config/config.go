@@ -162,6 +162,7 @@ func (c *Config) parse(d *decoder, content []byte, folder string) error {
 		return err
 	}
 	for _, document := range documents {
+		d.noteAliases(document.Content...)
 		if err := d.decode(document.Content[0], reflect.ValueOf(c).Elem(), ""); err != nil {
 			return err
 		}

@@ -18,6 +18,8 @@ import (
 type decoder struct {
 	// lines holds the line of each setting that the file gives, such as "folders[1].station".
 	lines map[string]int
+	// aliased holds the nodes that an alias refers to.
+	aliased []*yaml.Node
 }
 
 // settingError is an error in one setting.
@@ -35,6 +37,9 @@ func badSetting(setting, format string, args ...any) error {
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, setting string) error {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
+	}
+	if err := d.checkStart(node); err != nil {
+		return &settingError{setting, err}
 	}
 	_, isText := target.Addr().Interface().(encoding.TextUnmarshaler)
 	switch {
@@ -89,6 +94,10 @@ func (d *decoder) decodeSection(node *yaml.Node, target reflect.Value, section s
 			return badSetting(setting, "already set on line %d", earlier)
 		case field < 0:
 			return badSetting(setting, "no such setting; here there are %s", strings.Join(keys, ", "))
+		case key.Value == "password" || key.Value == "token":
+			if err := checkSecret(key, value); err != nil {
+				return &settingError{setting, err}
+			}
 		}
 		if err := d.decode(value, target.Field(field), setting); err != nil {
 			return err
@@ -126,12 +135,17 @@ func decodeValue(node *yaml.Node, target reflect.Value, setting string) error {
 	return nil
 }
 
-const syntaxHint = "on this line or the one before, look for a tab, a no-break space, or a value with % * or : that lacks quotes"
+const syntaxHint = "on this line or the one before, look for a tab, a no-break space, or a value with a sign such as % * @ or : that lacks single quotes"
 
 // locate adds the file name and the line number to an error.
 func (d *decoder) locate(file string, err error) error {
 	if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return fmt.Errorf("%s:%d: not valid YAML: %s\n%s", file, max(1, syntax.Mark.Line), syntax.Message, syntaxHint)
+		message := syntax.Message
+		if strings.HasPrefix(message, "unknown anchor") {
+			// The library's message repeats the value, which may be a password.
+			message = "a value starts with *"
+		}
+		return fmt.Errorf("%s:%d: not valid YAML: %s\n%s", file, max(1, syntax.Mark.Line), message, syntaxHint)
 	}
 	invalid, ok := errors.AsType[*settingError](err)
 	if !ok {
