@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"net"
 	"path/filepath"
 	"strings"
@@ -59,9 +60,11 @@ func (b *broker) stream(name string) server.StreamState {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for _, stream := range info.AccountDetails[0].Streams {
-		if stream.Name == name {
-			return stream.State
+	for _, account := range info.AccountDetails {
+		for _, stream := range account.Streams {
+			if stream.Name == name {
+				return stream.State
+			}
 		}
 	}
 	b.Fatalf("there is no stream %s", name)
@@ -163,4 +166,39 @@ func TestTheDaemonSaysWhatIsWrongWithTheBrokerAndWaitsForIt(t *testing.T) {
 	newSite(t).serve("--nats", c.url).awaitProblem("another daemon uses the queue indexd")
 	writeTone(t, filepath.Join(c.watched, "longer.wav"), 2)
 	d.awaitFiles(contract.Counts{Indexed: 2})
+}
+
+func TestTheQueueFitsTheBrokersLimits(t *testing.T) {
+	t.Parallel()
+	for name, limits := range map[string]struct{ server, account string }{
+		"a size is required":   {"", "max_bytes_required: true"},
+		"the account is small": {"", "max_bytes_required: true, max_file: 20MB"},
+		"each stream is small": {"", "max_bytes_required: true, disk_max_stream_bytes: 3MB"},
+		"the server is small":  {"max_file_store: 10MB", "max_streams: 2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var options server.Options
+			if err := options.ProcessConfigString(fmt.Sprintf(`
+				max_payload: 2048
+				jetstream: {%s}
+				no_auth_user: indexd
+				accounts: {archive: {users: [{user: indexd, password: unused}], jetstream: {%s}}}
+			`, limits.server, limits.account)); err != nil {
+				t.Fatal(err)
+			}
+			c := newCluster(t, options)
+			cut(t, "programmes/news-01", 8, 28, filepath.Join(c.watched, tuesday))
+			d := c.daemon()
+			c.worker(1, c.watched)
+			d.awaitFiles(contract.Counts{Indexed: 1})
+			if c.broker.stream("OBJ_indexd").LastSeq == 0 {
+				t.Error("the result did not go through the object store")
+			}
+
+			// Another timeout makes the daemon set the queue up again, now that its streams have reserved the room.
+			d.stop()
+			testkit.Write(t, c.config, []byte("listen: 127.0.0.1:0\nnats: {timeout: 4s}\n"))
+			c.daemon().awaitLog("workers can join", 1)
+		})
+	}
 }

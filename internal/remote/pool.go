@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"indexd/internal/config"
 	"indexd/internal/contract"
@@ -96,18 +95,7 @@ func (p *Pool) prepare(ctx context.Context) error {
 	if consumer, err := p.js.Consumer(ctx, p.queue, consumerName); err == nil && consumer.CachedInfo().Config.AckWait == p.timeout {
 		return nil
 	}
-	// An existing store or stream is not changed, so an operator may give it replicas.
-	_, err := p.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: p.queue, TTL: time.Hour})
-	if err == nil || errors.Is(err, jetstream.ErrBucketExists) {
-		_, err = p.js.CreateStream(ctx, jetstream.StreamConfig{Name: p.queue, Subjects: []string{p.subject("jobs.*")}, Retention: jetstream.WorkQueuePolicy})
-	}
-	if err == nil || errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-		const unlimited, mostIdleSlots = -1, 1 << 20
-		_, err = p.js.CreateOrUpdateConsumer(ctx, p.queue, jetstream.ConsumerConfig{
-			Durable: consumerName, AckWait: p.timeout, MaxAckPending: unlimited, MaxWaiting: mostIdleSlots,
-		})
-	}
-	if err != nil {
+	if err := p.createQueue(ctx, p.timeout); err != nil {
 		return fmt.Errorf("making the queue at %s, which needs JetStream (nats-server --jetstream): %w", p.servers, err)
 	}
 	return nil
