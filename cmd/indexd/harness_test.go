@@ -47,6 +47,8 @@ type site struct {
 	env                   []string
 	// binary is the program to run, if it is not the one built from this source.
 	binary string
+	// attributes say which user runs it, if that is not the test's.
+	attributes *syscall.SysProcAttr
 }
 
 func newSite(t *testing.T) *site {
@@ -67,6 +69,7 @@ func siteIn(t *testing.T, root string) *site {
 func (s *site) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(s.Context(), cmp.Or(s.binary, testkit.Binary(s)), args...)
 	command.Env = slices.Concat(os.Environ(), []string{"INDEXD_DATA=" + s.data, "INDEXD_CONFIG=" + s.config, "INDEXD_TOKEN=" + siteToken}, s.env)
+	command.SysProcAttr = s.attributes
 	return command
 }
 

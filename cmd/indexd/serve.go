@@ -44,7 +44,7 @@ func (c *serveCommand) Run(ctx context.Context, settings *config.Config) error {
 		return err
 	}
 	err = daemon.Serve(ctx, settings, workers, func(ready daemon.Ready) {
-		slog.Info("started", "version", buildVersion(), "url", ready.URL, "data", settings.Data)
+		slog.Info("started", "version", buildVersion(), "url", ready.URL, "listen", ready.Address, "data", settings.Data)
 		announce(ready, "indexd password")
 	})
 	if err == nil {

@@ -37,8 +37,9 @@ const (
 
 // Ready describes a daemon that has started to serve requests.
 type Ready struct {
-	URL    string
-	Access api.Access
+	// URL is for browsers. It is the proxy's if there is one, and Address is where the daemon itself listens.
+	URL, Address string
+	Access       api.Access
 }
 
 // Serve runs the daemon until ctx ends. If remote is nil, the daemon does the analysis itself.
@@ -82,7 +83,7 @@ func serve(ctx context.Context, a *archive.Archive, settings *config.Config, rea
 	group.Go(func() error { return a.Run(ctx) })
 	group.Go(func() error { return serveHTTP(ctx, network, api.Guard(access, handler), grace) })
 	group.Go(func() error { return serveHTTP(ctx, local, withSecrets(access, api.AsOwner(handler)), grace) })
-	ready(Ready{URL: browseURL(settings, network.Addr().String()), Access: access})
+	ready(Ready{URL: browseURL(settings, network.Addr().String()), Address: network.Addr().String(), Access: access})
 	return group.Wait()
 }
 
