@@ -40,6 +40,7 @@ func generatedHour(hour int) []Document {
 		}
 		start := random.Int64N(3_200_000)
 		entry.Stretch = span.Span{Start: start, End: start + 340_000 + random.Int64N(25_000)}
+		entry.Named = aired.UnixMilli()
 		entry.Talk, entry.Confidence = 12_000+random.Int32N(100_000), int16(8000+random.IntN(2000))
 		documents = append(documents, Document{entry, place})
 	}

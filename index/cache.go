@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// maxCachedEntries take 40 MB.
+// maxCachedEntries take 56 MB.
 const maxCachedEntries = 500_000
 
 // cache holds all entries of some speakers. Unnamed is the one that matters most, since every

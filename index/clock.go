@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"indexd/internal/airdate"
 	"indexd/internal/span"
 )
 
@@ -17,38 +18,38 @@ type Clock struct {
 	Dated, Guessed bool
 	// Start is the wall time at which the recording starts.
 	Start int64
-	// Days is 0 if the time of day is known. If only a year, month or day is known, it is the length of that.
+	// Days is 0 if the time of day is known. If only a decade, year, month or day is known, it is the length of that.
 	Days int16
 	// The wall clock jumps by ShiftMinutes at ShiftAt in the recording, for daylight saving.
 	ShiftMinutes int16
 	ShiftAt      int32
 }
 
-// NewClock reads a date as the catalog keeps it: empty, 1984, 1984-06, 1984-06-02 or RFC 3339.
+// NewClock reads a date as the catalog keeps it.
 func NewClock(aired string, guessed bool, zone *time.Location, duration int64) Clock {
-	if start, err := time.Parse(time.RFC3339, aired); err == nil {
-		_, offset := start.Zone()
-		clock := Clock{Dated: true, Guessed: guessed, Start: start.UnixMilli() + int64(offset)*1000}
-		local := start.In(zone)
-		_, localOffset := local.Zone()
-		_, change := local.ZoneBounds()
-		if at := change.Sub(start).Milliseconds(); localOffset == offset && at > 0 && at < duration {
-			_, next := change.Zone()
-			clock.ShiftAt, clock.ShiftMinutes = int32(at), int16((next-offset)/60)
-		}
-		return clock
-	}
-	period, err := parsePeriod(aired)
-	if err != nil {
+	date := airdate.Stored(aired)
+	if date.Precision == airdate.Unknown {
 		return Clock{}
 	}
-	return Clock{Dated: true, Guessed: guessed, Start: period.Start, Days: int16(period.Length() / day)}
+	if date.Precision < airdate.Time {
+		period := periodOf(date)
+		return Clock{Dated: true, Guessed: guessed, Start: period.Start, Days: int16(period.Length() / day)}
+	}
+	start := airdate.OnClock(date.Start, zone)
+	_, offset := start.Zone()
+	clock := Clock{Dated: true, Guessed: guessed, Start: start.UnixMilli() + int64(offset)*1000}
+	_, change := start.ZoneBounds()
+	if at := change.Sub(start).Milliseconds(); at > 0 && at < duration {
+		_, next := change.Zone()
+		clock.ShiftAt, clock.ShiftMinutes = int32(at), int16((next-offset)/60)
+	}
+	return clock
 }
 
 // Vague reports that the clock cannot place a turn in time for certain.
 func (c Clock) Vague() bool { return !c.Dated || c.Guessed || c.Days > 0 }
 
-// Period is the year, month or day in which a recording with no time of day aired.
+// Period is the decade, year, month or day in which a recording with no time of day aired.
 func (c Clock) Period() span.Span { return span.Span{Start: c.Start, End: c.Start + int64(c.Days)*day} }
 
 // Wall is the wall time of a moment of the recording.
@@ -72,21 +73,14 @@ func Month(wall int64) span.Span {
 // MonthName formats the month of a wall time as 2019-03.
 func MonthName(wall int64) string { return time.UnixMilli(wall).UTC().Format("2006-01") }
 
-// parsePeriod gives the wall times of a year, month or day. A time of day is an instant.
+// periodOf gives the wall times of a date in UTC. A time of day is an instant.
+func periodOf(date airdate.Date) span.Span {
+	return span.Span{Start: date.Start.UnixMilli(), End: date.End().UnixMilli()}
+}
+
 func parsePeriod(text string) (span.Span, error) {
-	normalized := strings.NewReplacer("/", "-", ".", "-", " ", "T", "t", "T").Replace(strings.TrimSpace(text))
-	for _, form := range []struct {
-		layout              string
-		years, months, days int
-	}{
-		{"2006", 1, 0, 0}, {"2006-1", 0, 1, 0}, {"2006-1-2", 0, 0, 1}, {"20060102", 0, 0, 1},
-		{"2006-1-2T15:04", 0, 0, 0}, {"2006-1-2T15:04:05", 0, 0, 0},
-	} {
-		if start, err := time.Parse(form.layout, normalized); err == nil {
-			return span.Span{Start: start.UnixMilli(), End: start.AddDate(form.years, form.months, form.days).UnixMilli()}, nil
-		}
-	}
-	return span.Span{}, fmt.Errorf("%.40q is not a date such as 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30", text)
+	date, err := airdate.ParseWall(text)
+	return periodOf(date), err
 }
 
 func parseTimeOfDay(text string) (int64, error) {

@@ -22,7 +22,20 @@ type Entry struct {
 	Talk, Confirmed int32
 	// Confidence is in ten-thousandths.
 	Confidence int16
+	// Named is when a speaker's entry came to be, in Unix milliseconds. It is 0 for Unnamed.
+	Named   int64
+	Overlap Overlap
 }
+
+// Overlap is the part of an entry that earlier airings of its station hold too.
+type Overlap struct {
+	// With is the earlier airing, or Several. It is 0 if there is no overlap.
+	With                   int64
+	Audio, Talk, Confirmed int32
+}
+
+// Several stands for more than one airing.
+const Several = -1
 
 // Place holds the station, title and files of an airing, by which a Filter finds it.
 type Place struct {
@@ -57,10 +70,11 @@ func (d Document) id() string {
 	if d.Clock.Guessed {
 		flags |= flagGuessed
 	}
-	id := make([]byte, 0, 48)
+	id := make([]byte, 0, 64)
 	for _, value := range [numbersPerID]int64{
 		d.Airing, d.Recording, flags, d.Clock.Start, int64(d.Clock.Days), int64(d.Clock.ShiftMinutes), int64(d.Clock.ShiftAt),
 		d.Speaker, d.Stretch.Start, d.Stretch.End, int64(d.Talk), int64(d.Confirmed), int64(d.Confidence),
+		d.Named, d.Overlap.With, int64(d.Overlap.Audio), int64(d.Overlap.Talk), int64(d.Overlap.Confirmed),
 	} {
 		id = binary.AppendVarint(id, value)
 	}
@@ -69,7 +83,7 @@ func (d Document) id() string {
 }
 
 const (
-	numbersPerID = 13
+	numbersPerID = 18
 	flagDated    = 1
 	flagGuessed  = 2
 )
@@ -98,6 +112,7 @@ func (e *Entry) parseID(id string) error {
 		},
 		Speaker: v[7], Stretch: span.Span{Start: v[8], End: v[9]},
 		Talk: int32(v[10]), Confirmed: int32(v[11]), Confidence: int16(v[12]),
+		Named: v[13], Overlap: Overlap{With: v[14], Audio: int32(v[15]), Talk: int32(v[16]), Confirmed: int32(v[17])},
 	}
 	return nil
 }

@@ -143,14 +143,14 @@ func verifySegment(path string) error {
 	return nil
 }
 
-// Replace makes these the only documents of their recordings, atomically. A stamp names a state of
+// Replace makes these the only documents of their airings, atomically. A stamp names a state of
 // the index: the catalog holds the old one, and stores the new one afterwards. Open accepts both,
 // so a crash in between needs no rebuild.
-func (x *Index) Replace(ctx context.Context, recordings map[int64][]Document, oldStamp, newStamp string) error {
+func (x *Index) Replace(ctx context.Context, airings map[int64][]Document, oldStamp, newStamp string) error {
 	batch := x.bleve.NewBatch()
 	var added, removed []Entry
-	for recording, documents := range recordings {
-		missing, obsolete, err := x.compare(ctx, recording, documents)
+	for airing, documents := range airings {
+		missing, obsolete, err := x.compare(ctx, airing, documents)
 		if err != nil {
 			return err
 		}
@@ -183,10 +183,10 @@ func (x *Index) Replace(ctx context.Context, recordings map[int64][]Document, ol
 	return nil
 }
 
-// Differing counts the recordings whose documents are not these.
-func (x *Index) Differing(ctx context.Context, recordings map[int64][]Document) (differing int, err error) {
-	for recording, documents := range recordings {
-		missing, obsolete, err := x.compare(ctx, recording, documents)
+// Differing counts the airings whose documents are not these.
+func (x *Index) Differing(ctx context.Context, airings map[int64][]Document) (differing int, err error) {
+	for airing, documents := range airings {
+		missing, obsolete, err := x.compare(ctx, airing, documents)
 		if err != nil {
 			return 0, err
 		}
@@ -197,13 +197,13 @@ func (x *Index) Differing(ctx context.Context, recordings map[int64][]Document) 
 	return differing, nil
 }
 
-// compare gives, by ID, the documents of a recording that the index lacks, and the entries that it should no longer have.
-func (x *Index) compare(ctx context.Context, recording int64, documents []Document) (missing map[string]Document, obsolete map[string]Entry, err error) {
+// compare gives, by ID, the documents of an airing that the index lacks, and the entries that it should no longer have.
+func (x *Index) compare(ctx context.Context, airing int64, documents []Document) (missing map[string]Document, obsolete map[string]Entry, err error) {
 	missing, obsolete = make(map[string]Document, len(documents)), map[string]Entry{}
 	for _, doc := range documents {
 		missing[doc.id()] = doc
 	}
-	err = x.eachID(ctx, termQuery(fieldRecording, idTerm(recording)), func(id string) error {
+	err = x.eachID(ctx, termQuery(fieldAiring, idTerm(airing)), func(id string) error {
 		if _, wanted := missing[id]; wanted {
 			delete(missing, id)
 			return nil

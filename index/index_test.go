@@ -54,7 +54,8 @@ func TestFiltersSelectByEveryField(t *testing.T) {
 		{Entry{Recording: 3, Speaker: 7}, tape},
 		{Entry{Recording: 4, Speaker: Unnamed}, tape},
 	} {
-		recordings[doc.Recording] = []Document{doc}
+		doc.Airing = doc.Recording
+		recordings[doc.Airing] = []Document{doc}
 	}
 	check(t, x.Replace(t.Context(), recordings, "", ""))
 	year, err := ParseWindow("2020", "2020", "", "")
@@ -91,7 +92,7 @@ func TestFiltersSelectByEveryField(t *testing.T) {
 
 	recordings[1][0].Place, recordings[2] = tape, nil
 	if differing, err := x.Differing(t.Context(), recordings); err != nil || differing != 2 {
-		t.Errorf("after a move and a deletion %d recordings differ, %v", differing, err)
+		t.Errorf("after a move and a deletion %d airings differ, %v", differing, err)
 	}
 }
 
@@ -117,7 +118,8 @@ func TestEachGivesTheCurrentEntriesWhileRecordingsAreReplaced(t *testing.T) {
 		for range []int{300, 1, 1, 20, 1}[round%5] {
 			id := 1 + random.Int64N(3000)
 			current[id] = Entry{
-				Airing: random.Int64(), Recording: id, Speaker: 1 + random.Int64N(2), Stretch: span.Span{Start: random.Int64(), End: random.Int64()},
+				Airing: id, Recording: id, Named: random.Int64(), Overlap: Overlap{Several, random.Int32(), random.Int32(), random.Int32()},
+				Speaker: 1 + random.Int64N(2), Stretch: span.Span{Start: random.Int64(), End: random.Int64()},
 				Talk: random.Int32(), Confirmed: random.Int32(), Confidence: int16(random.IntN(10_000)),
 				Clock: Clock{
 					Dated: id%2 == 0, Guessed: id%3 == 0, Start: -random.Int64N(1e12),

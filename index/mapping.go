@@ -12,16 +12,16 @@ import (
 )
 
 // mappingVersion changes with the fields or the form of the ID. An index of another version is rebuilt.
-const mappingVersion = "2"
+const mappingVersion = "3"
 
 // The fields that a document is found by.
 const (
-	fieldRecording = "recording"
-	fieldSpeaker   = "speaker"
-	fieldMonth     = "month"
-	fieldStation   = "station"
-	fieldFolder    = "folder"
-	fieldWord      = "word"
+	fieldAiring  = "airing"
+	fieldSpeaker = "speaker"
+	fieldMonth   = "month"
+	fieldStation = "station"
+	fieldFolder  = "folder"
+	fieldWord    = "word"
 
 	fieldNamed     = "named"
 	fieldConfirmed = "confirmed"
@@ -40,7 +40,7 @@ func newMapping() mapping.IndexMapping {
 		field.SkipFreqNorm = true
 		document.AddFieldMappingsAt(name, field)
 	}
-	for _, name := range []string{fieldRecording, fieldSpeaker, fieldMonth, fieldStation, fieldFolder, fieldWord} {
+	for _, name := range []string{fieldAiring, fieldSpeaker, fieldMonth, fieldStation, fieldFolder, fieldWord} {
 		add(name, bleve.NewKeywordFieldMapping())
 	}
 	for _, name := range []string{fieldNamed, fieldConfirmed, fieldVague, fieldGone} {
@@ -72,7 +72,7 @@ func placeFields(p *Place) map[string]any {
 
 // setEntryFields sets the fields that come from the entry.
 func setEntryFields(fields map[string]any, e Entry) {
-	fields[fieldRecording] = idTerm(e.Recording)
+	fields[fieldAiring] = idTerm(e.Airing)
 	fields[fieldSpeaker] = idTerm(e.Speaker)
 	fields[fieldMonth] = noMonth
 	if e.Clock.Dated {

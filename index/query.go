@@ -4,6 +4,7 @@ import (
 	"github.com/blevesearch/bleve/v2"
 	"github.com/blevesearch/bleve/v2/search/query"
 
+	"indexd/internal/lists"
 	"indexd/internal/names"
 )
 
@@ -12,7 +13,7 @@ const longestRecording = 25 * day
 
 // Filter selects entries. Its zero value selects those of every named speaker.
 type Filter struct {
-	Speakers              []int64
+	Speakers, Airings     []int64
 	Station, Folder, Text string
 	// ConfirmedOnly selects the entries of which a person has confirmed some part.
 	GoneOnly, ConfirmedOnly bool
@@ -34,16 +35,20 @@ func trueQuery(field string) query.Query {
 	return q
 }
 
+func anyOf(field string, ids []int64) query.Query {
+	if len(ids) == 1 {
+		return termQuery(field, idTerm(ids[0]))
+	}
+	return query.NewDisjunctionQuery(lists.Map(ids, func(id int64) query.Query { return termQuery(field, idTerm(id)) }))
+}
+
 func (f Filter) query() query.Query {
 	all := []query.Query{trueQuery(fieldNamed)}
-	if len(f.Speakers) == 1 {
-		all[0] = termQuery(fieldSpeaker, idTerm(f.Speakers[0]))
-	} else if len(f.Speakers) > 1 {
-		anyone := bleve.NewDisjunctionQuery()
-		for _, speaker := range f.Speakers {
-			anyone.AddQuery(termQuery(fieldSpeaker, idTerm(speaker)))
-		}
-		all[0] = anyone
+	if len(f.Speakers) > 0 {
+		all[0] = anyOf(fieldSpeaker, f.Speakers)
+	}
+	if len(f.Airings) > 0 {
+		all = append(all, anyOf(fieldAiring, f.Airings))
 	}
 	if f.Station != "" {
 		all = append(all, termQuery(fieldStation, stationTerm(f.Station)))

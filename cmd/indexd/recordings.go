@@ -30,6 +30,7 @@ func (c *recordingsList) Run(s *session) error {
 	return list(s, c.jsonFlag, "/recordings", c.RecordingListing, func(page contract.RecordingList) {
 		airingTable(s, page.Airings...)
 		s.noteNextPage(c.Paging, len(page.Airings), page.Total)
+		sayCaveats(s.note, page.Caveats)
 	})
 }
 

@@ -6,8 +6,6 @@ import (
 	"indexd/webui/api"
 )
 
-const unknownSpeaker = "Nobody has that name; `indexd speakers` lists who is known."
-
 type searchCommand struct {
 	api.Search `embed:""`
 	JSON       bool `help:"Print JSON, with all results unless there is a --limit."`
@@ -15,21 +13,43 @@ type searchCommand struct {
 
 func (c *searchCommand) Run(s *session) error {
 	if c.JSON {
-		return s.download("", "/search", api.SearchRequest{Search: c.Search, Format: "json"})
+		return s.exportSearch("", c.Search, "json")
 	}
 	return list(s, jsonFlag{}, "/search", c.Search, func(results contract.Results) {
-		none := "No appearances."
-		if c.Speaker != "" && len(results.Speakers) == 0 {
-			none = unknownSpeaker
-		}
-		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, none, func(hit contract.Hit) []any {
+		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, "No appearances.", func(hit contract.Hit) []any {
 			return []any{
 				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), describeConfidence(hit.Confidence, hit.Confirmed, hit.OlderModel),
 				hit.RecordingID, firstSpans(hit.Turns, spanOf), fileOf(hit.Airing),
 			}
 		})
 		s.noteNextPage(c.Paging, len(results.Hits), results.Total)
+		sayCaveats(s.note, results.Caveats)
 	})
+}
+
+// exportSearch also says what the search left out, for which a CSV file has no place.
+func (s *session) exportSearch(file string, search api.Search, format string) error {
+	if err := s.download(file, "/search", api.SearchRequest{Search: search, Format: format}); err != nil {
+		return err
+	}
+	var results contract.Results
+	err := s.get("/search", api.Search{Filters: search.Filters, Paging: api.Paging{Limit: 1}}, &results)
+	sayCaveats(s.note, results.Caveats)
+	return err
+}
+
+func sayCaveats(say func(format string, args ...any), caveats contract.Caveats) {
+	if caveats.Unknown != "" {
+		say("indexd: %s", caveats.Unknown)
+	}
+	if note := export.GuessedNote(caveats); note != "" && caveats.GuessedIncluded {
+		say("%s To leave that out, use --guessed exclude.", note)
+	} else if note != "" {
+		say("%s To count that, use --guessed include.", note)
+	}
+	if note := export.ImpreciseNote(caveats); note != "" {
+		say("%s", note)
+	}
 }
 
 func describeConfidence(confidence float64, confirmed, olderModel bool) string {

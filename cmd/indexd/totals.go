@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"indexd/internal/contract"
+	"indexd/internal/lists"
 	"indexd/webui/api"
 )
 
@@ -20,20 +21,21 @@ type totalsCommand struct {
 func (c *totalsCommand) Run(s *session) error {
 	return list(s, c.jsonFlag, "/totals", api.TotalsRequest{Filters: c.Filters, By: c.By}, func(totals contract.Totals) {
 		header := strings.ToUpper(c.By) + " APPEARANCES TALK CONFIRMED AUTOMATIC"
-		none := "No talk time."
-		var named contract.Results
-		if len(totals.Rows) == 0 && s.get("/search", api.Search{Filters: c.Filters}, &named) == nil && c.Speaker != "" && len(named.Speakers) == 0 {
-			none = unknownSpeaker
-		}
-		table(s, header, totals.Rows, none, func(row contract.TotalsRow) []any {
+		table(s, header, totals.Rows, "No talk time.", func(row contract.TotalsRow) []any {
 			return []any{row.Label, row.Appearances, clock(row.Seconds), clock(row.ConfirmedSeconds), clock(row.AutomaticSeconds)}
 		})
 		s.say("")
 		s.say("Of %s of audio in %s, %s is speech with no name.",
 			clock(totals.IndexedSeconds), count(totals.IndexedAirings, "airing"), clock(totals.UnidentifiedSeconds))
-		if totals.UndatedAirings > 0 {
-			s.say("Left out: %s of talk in %s whose date is a guess, unknown or not precise enough.",
-				clock(totals.UndatedSeconds), count(totals.UndatedAirings, "airing"))
+		if len(totals.Speakers) > 0 && c.By != contract.BySpeaker {
+			s.say("Counted: %s.", strings.Join(lists.Map(totals.Speakers, func(s contract.SpeakerRef) string { return s.Name }), ", "))
+		}
+		sayCaveats(s.say, totals.Caveats)
+		if others := totals.UndatedAirings - totals.Imprecise.Airings - totals.Guessed.Airings; others > 0 && !totals.GuessedIncluded {
+			s.say("Left out: %s whose date is a guess outside the period.", count(others, "airing"))
+		}
+		if totals.OverlapSeconds > 0 {
+			s.say("Counted once: %s of talk that two files of one station both hold.", clock(totals.OverlapSeconds))
 		}
 		s.say("Files not counted: %d pending, %d failed.", totals.Recordings.Pending, totals.Recordings.Failed)
 	})

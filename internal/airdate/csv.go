@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -40,30 +38,18 @@ func (r Row) Date(zone *time.Location) (Date, error) {
 	return date, nil
 }
 
-// headerRows is how many rows are searched for the header, since a title and notes may come first.
-const headerRows = 20
-
-var (
-	pathHeading  = regexp.MustCompile(`^(?:file|path|file[ _-]?(?:path|name))$`)
-	dateHeading  = regexp.MustCompile(`^(?:(?:broadcast|air)[ _-]?)?(?:date|aired)(?: ?\(.*\))?$`)
-	titleHeading = regexp.MustCompile(`^title$`)
-	// In a heading such as "date (dd/mm/yyyy)", the first letter gives the order.
-	orderInHeading = regexp.MustCompile(`\((?:(d)d?\W?m|mm?\W?d)`)
-)
-
-// columns has the index of each column, or -1 if it is absent.
-type columns struct {
-	comma             rune
-	path, date, title int
-	count             int
-	// line is the header's line number, or 0 if there is no header.
-	line  int
-	order order
+// Sheet is a CSV file of corrections.
+type Sheet struct {
+	Rows []Row
+	// DateColumn and TitleColumn are the headings that were read, and Unused the others. A file with
+	// no header has none.
+	DateColumn, TitleColumn string
+	Unused                  []string
 }
 
 // ReadCSV reads corrections as a spreadsheet saves them: columns headed path, date and title in any
 // order, or those three without a header. A row that cannot be used is returned with its Err.
-func ReadCSV(input io.Reader) ([]Row, error) {
+func ReadCSV(input io.Reader) (*Sheet, error) {
 	data, err := io.ReadAll(transform.NewReader(input, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
 		return nil, err
@@ -72,15 +58,19 @@ func ReadCSV(input io.Reader) ([]Row, error) {
 	if bad := strings.IndexAny(text, "\x00"+string(utf8.RuneError)); bad >= 0 {
 		return nil, fmt.Errorf(`line %d is not UTF-8 text; save the sheet as "CSV UTF-8"`, 1+strings.Count(text[:bad], "\n"))
 	}
-	layout, found := findColumns(text)
-	if !found {
-		return nil, errors.New("there is no header row with the columns path and date or title")
+	layout, err := findColumns(text)
+	if err != nil {
+		return nil, err
 	}
 	var rows []Row
 	for record := range records(text, layout.comma) {
-		if record.line > layout.line {
-			rows = append(rows, layout.row(record))
+		if record.line <= layout.header.line {
+			continue
 		}
+		if err := layout.checkUnused(record); err != nil {
+			return nil, err
+		}
+		rows = append(rows, layout.row(record))
 	}
 	shared := cmp.Or(layout.order, sharedOrder(rows))
 	for i := range rows {
@@ -93,7 +83,7 @@ func ReadCSV(input io.Reader) ([]Row, error) {
 			}
 		}
 	}
-	return rows, nil
+	return &Sheet{Rows: rows, DateColumn: layout.header.cell(layout.date), TitleColumn: layout.header.cell(layout.title), Unused: layout.unused()}, nil
 }
 
 type record struct {
@@ -127,40 +117,6 @@ func records(text string, comma rune) iter.Seq[record] {
 	}
 }
 
-func findColumns(text string) (columns, bool) {
-	var bare columns
-	for _, comma := range ",;\t|" {
-		seen := 0
-		for r := range records(text, comma) {
-			find := func(heading *regexp.Regexp) int {
-				return slices.IndexFunc(r.cells, func(cell string) bool { return heading.MatchString(normalize(cell)) })
-			}
-			c := columns{comma: comma, path: find(pathHeading), date: find(dateHeading), title: find(titleHeading), count: len(r.cells), line: r.line}
-			if c.path >= 0 && max(c.date, c.title) >= 0 {
-				c.order = headingOrder(r.cell(c.date))
-				return c, true
-			}
-			if _, err := parse(r.cell(1), time.UTC, eitherOrder); bare.comma == 0 && (err == nil || errors.Is(err, ErrAmbiguous)) {
-				bare = columns{comma: comma, path: 0, date: 1, title: 2, count: 3}
-			}
-			if seen++; seen == headerRows {
-				break
-			}
-		}
-	}
-	return bare, bare.comma != 0
-}
-
-func headingOrder(heading string) order {
-	switch match := orderInHeading.FindStringSubmatch(normalize(heading)); {
-	case match == nil:
-		return eitherOrder
-	case match[1] != "":
-		return dayFirst
-	}
-	return monthFirst
-}
-
 func (r record) cell(i int) string {
 	if i < 0 || i >= len(r.cells) {
 		return ""
@@ -170,6 +126,9 @@ func (r record) cell(i int) string {
 
 func (c columns) row(r record) Row {
 	row := Row{Line: r.line, Path: r.cell(c.path), Title: strings.Join(strings.Fields(r.cell(c.title)), " "), date: r.cell(c.date), Err: r.err}
+	if timed := row.date + " " + r.cell(c.time); c.time >= 0 && isDate(timed) {
+		row.date = strings.TrimSpace(timed)
+	}
 	switch {
 	case r.err != nil:
 	case strings.Join(r.cells[min(c.count, len(r.cells)):], "") != "":

@@ -11,12 +11,12 @@ import (
 
 func summary(t *testing.T, text string) string {
 	t.Helper()
-	rows, err := ReadCSV(strings.NewReader(text))
+	sheet, err := ReadCSV(strings.NewReader(text))
 	if err != nil {
 		return err.Error()
 	}
 	var lines []string
-	for _, row := range rows {
+	for _, row := range sheet.Rows {
 		if date, _ := row.Date(time.UTC); row.Err == nil {
 			lines = append(lines, fmt.Sprintf("%s|%s|%s", row.Path, date, row.Title))
 		} else {
@@ -70,8 +70,11 @@ func FuzzReadCSV(f *testing.F) {
 	f.Add("sep=;\npath;date (dd/mm/yyyy);title\na;02/06/1984 7:00;\"b\nc\"\n")
 	f.Add("a,1984\n\"")
 	f.Fuzz(func(t *testing.T, text string) {
-		rows, _ := ReadCSV(strings.NewReader(text))
-		for _, row := range rows {
+		sheet, err := ReadCSV(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		for _, row := range sheet.Rows {
 			if _, err := row.Date(time.UTC); row.Line < 1 || row.Err == nil && (row.Path == "" || err != nil) {
 				t.Errorf("%+v was accepted", row)
 			}

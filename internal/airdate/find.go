@@ -84,7 +84,7 @@ func (r Rules) Find(file Evidence) Finding {
 	}
 	// A modification time of 0 means that it was never set.
 	if file.ModTime.Unix() > 0 {
-		findings = append(findings, Finding{Date{file.ModTime.Truncate(time.Second).In(zone), Time}, FromFileTime, true})
+		findings = append(findings, Finding{Date{Start: file.ModTime.Truncate(time.Second).In(zone), Precision: Time}, FromFileTime, true})
 	}
 	var best Finding
 	for _, next := range findings {
@@ -102,8 +102,30 @@ func fromTag(text string, zone *time.Location) Date {
 	if date.Precision == Unknown {
 		date, _ = fromNames(text, zone)
 	}
+	if date.Precision == Unknown {
+		date = yearIn(text, zone)
+	}
 	if date.Precision == Unknown || inFuture(date) {
 		return Date{}
 	}
+	// The tag is still better evidence than the guesses that come after it.
+	date.Circa = false
 	return inZone(date, zone)
+}
+
+// yearInTag finds the year of a date whose other parts are wrong, at its start or at its end.
+var yearInTag = []dateFormat{
+	newFormat(`^\W*` + yearPart + `(?:\d\d){0,5}(?:\D|$)`),
+	newFormat(`^\S{1,3}[-./ ]\S{1,3}[-./ ]` + yearPart + `(?:\D|$)`),
+}
+
+func yearIn(tag string, zone *time.Location) Date {
+	for _, format := range yearInTag {
+		var f fields
+		if _, ok := format.read(normalize(tag), &f); ok {
+			date, _ := f.date(zone) // An impossible year gives no date.
+			return date
+		}
+	}
+	return Date{}
 }

@@ -22,7 +22,9 @@ var (
 	numberLabel = regexp.MustCompile(`(?:(?:^|[^a-z])(?:tape|reel|cassette|disc|disk|cd|box|no|nr|ep|episode|track|take|part|file|clip|item|id|ref|rec|cart)|#)[-_. ]*$`)
 	// yearRangeEnd matches the rest of a range of years, such as the "-85" of 1984-85.
 	yearRangeEnd = regexp.MustCompile(`^ ?- ?\d\d(?:\d\d)?(?:\D|$)`)
-	extension    = regexp.MustCompile(`\.\d?[a-z][a-z0-9]{0,3}$`)
+	// zoneBefore matches a zone that stands before the date, as in Zoom's GMT20190305-070000.
+	zoneBefore = regexp.MustCompile(`(?:^|[^a-z])(?:utc|gmt)[-_ ]?$`)
+	extension  = regexp.MustCompile(`\.\d?[a-z][a-z0-9]{0,3}$`)
 )
 
 // maxPathLength bounds the search, whose time grows with the square of the length.
@@ -98,6 +100,9 @@ func dateAt(text string, i int, zone *time.Location) (pathDate, bool) {
 				continue
 			}
 		}
+		if f.offset == nil && zoneBefore.MatchString(text[:i]) {
+			f.offset = time.UTC
+		}
 		if s == yearLast {
 			f, _ = f.ordered(eitherOrder) // An ambiguous date still gives the year.
 		}
@@ -155,6 +160,7 @@ func withClock(f fields, rest string, compact bool) (fields, string, bool) {
 
 var (
 	serialNumber = regexp.MustCompile(`^00\d\d$`)
+	withMillis   = regexp.MustCompile(`^\d{9}(?:\D|$)`)
 	restOfDay    = regexp.MustCompile(`^[-_.]\d\d[-_.]\d\d(?:\D|$)`)
 )
 
@@ -164,7 +170,7 @@ func isClock(f fields, match, after string) bool {
 		return false
 	}
 	var second fields
-	if _, ok := yearFirst[0].read(match, &second); ok && len(match) != len("070000000") {
+	if _, ok := yearFirst[0].read(match, &second); ok && !withMillis.MatchString(match) {
 		return false
 	}
 	return f.hour < 24 && f.minute < 60 && f.second < 60

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -26,12 +27,14 @@ var (
 	monthThenYear = newFormat(`^(?P<month>\d\d?)[-./]` + yearPart)
 	yearThenMonth = newFormat(`^` + yearPart + `[-./](?P<month>\d)`)
 	shortYear     = regexp.MustCompile(`^(?:\d\d?[-./ ])?(?:\d\d?|[a-z]{3,9})[-./ ]\d\d(?: |$)`)
+	circaWord     = regexp.MustCompile(`^(?:circa|ca?|about|around|approx|~)\.? ?`)
+	decade        = regexp.MustCompile(`^(?:the )?(?:(?:early|mid|late)[- ])?(\d{3})(?:0['’]?s|[-x?u])\.?$`)
 	dayNumber     = regexp.MustCompile(`^\d{5}(?:[.,]\d+)?$`)
 	typedFormats  = slices.Concat(yearFirst, withMonthName, []dateFormat{yearLast}, monthsOnly, []dateFormat{monthThenYear, yearThenMonth, yearOnly})
 )
 
-// Parse reads a date as a person types it, or as Date.String wrote it: a year, a month, a day, or a
-// day and a time. A time without an offset is in the given zone; nil means the machine's.
+// Parse reads a date as a person types it, or as Date.String wrote it: a decade, a year, a month, a
+// day, or a day and a time. A time without an offset is in the given zone; nil means the machine's.
 // It refuses what reads two ways, such as 02/06/1984.
 func Parse(text string, zone *time.Location) (Date, error) {
 	date, err := parse(text, cmp.Or(zone, time.Local), eitherOrder)
@@ -41,21 +44,50 @@ func Parse(text string, zone *time.Location) (Date, error) {
 	return date, nil
 }
 
+// ParseWall is Parse for an end of a period that is searched. That may be in any year, and is on the
+// clock of whichever station is searched, so it is returned as if in UTC.
+func ParseWall(text string) (Date, error) {
+	f, err := readTyped(text, eitherOrder)
+	if f.offset != nil {
+		err = errors.New("has a time zone; leave that out, and give the time on the station's clock")
+	}
+	date, dateErr := f.inAnyYear(time.UTC)
+	return date, naming(text, cmp.Or(err, dateErr))
+}
+
+// naming makes a sentence of what is wrong with a date. Nil stays nil.
+func naming(text string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("the date %.*q %w", maxDateLength, strings.TrimSpace(text), err)
+}
+
 // parse returns, along with an error, as much of the date as is certain.
 func parse(text string, zone *time.Location, given order) (Date, error) {
 	f, err := readTyped(text, given)
 	date, dateErr := f.date(zone)
-	if err = cmp.Or(err, dateErr); err != nil {
-		return date, fmt.Errorf("the date %.*q %w", maxDateLength, strings.TrimSpace(text), err)
-	}
-	return date, nil
+	return date, naming(text, cmp.Or(err, dateErr))
 }
 
 func readTyped(text string, given order) (fields, error) {
 	if len(text) > maxDateLength {
 		return fields{}, errors.New("is too long")
 	}
-	text = weekday.ReplaceAllString(strings.TrimPrefix(normalize(text), "'"), "")
+	// Catalogues put a date that they inferred in brackets, and a question mark after one that they doubt.
+	text = strings.Trim(strings.TrimPrefix(normalize(text), "'"), "[] ")
+	bare := circaWord.ReplaceAllString(text, "")
+	if match := decade.FindStringSubmatch(bare); match != nil {
+		tens, _ := strconv.Atoi(match[1]) // The pattern has checked it.
+		return fields{year: 10 * tens, precision: Decade}, nil
+	}
+	bare = strings.TrimRight(bare, " (?)")
+	f, err := readExact(weekday.ReplaceAllString(bare, ""), given)
+	f.circa = bare != text
+	return f, err
+}
+
+func readExact(text string, given order) (fields, error) {
 	for _, s := range typedFormats {
 		var f fields
 		rest, ok := s.read(text, &f)
@@ -81,7 +113,7 @@ func readTyped(text string, given order) (fields, error) {
 	case dayNumber.MatchString(text):
 		return fields{}, errors.New("looks like a spreadsheet's day number; format the column as yyyy-mm-dd")
 	}
-	return fields{}, errors.New("is not understood; write it like 1984, 1984-06, 1984-06-02 or 1984-06-02 07:00")
+	return fields{}, errors.New("is not understood; write it like 1970s, c. 1975, 1984, 1984-06, 1984-06-02 or 1984-06-02 07:00")
 }
 
 // ordered swaps the day and the month if the month came first. The fields were read as day first.

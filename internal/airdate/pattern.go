@@ -79,7 +79,7 @@ func (p pattern) read(match []string, zone *time.Location) Date {
 		switch name {
 		case "":
 		case "unix":
-			return Date{time.Unix(int64(value), 0).In(zone), Time}
+			return Date{Start: time.Unix(int64(value), 0).In(zone), Precision: Time}
 		case "shortYear":
 			// Choose the century that gives the latest year up to next year.
 			latest := time.Now().Year() + 1

@@ -48,7 +48,7 @@ var (
 
 	clocks = []dateFormat{
 		newFormat(`^(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?`),
-		newFormat(`^(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)(?:\.?\d{3})?`),
+		newFormat(`^(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)(?:\.\d{3,9}|\d{3})?`),
 		newFormat(`^(?P<hour>\d\d)(?P<minute>\d\d)h?`),
 		newFormat(`^(?P<hour>\d\d?)h(?:(?P<minute>\d\d)(?:m(?:(?P<second>\d\d)s?)?)?)?`),
 		newFormat(`^(?P<hour>\d\d?)\.(?P<minute>\d\d)(?:\.(?P<second>\d\d))?`),
@@ -59,7 +59,11 @@ var (
 	bareHour    = newFormat(`^(?P<hour>\d\d?)`)
 	beforeClock = regexp.MustCompile(`^(?:\.?[ _]at[ _]|[-_.,t ]{0,3})`)
 	halfOfDay   = regexp.MustCompile(`^[ _]?([ap])\.?m\.?`)
-	offsetPart  = regexp.MustCompile(`^(?:[ _]?(?:z|utc|gmt))?(?: ?([-+])([01]\d)(:?[0-5]\d)?)?`)
+	// fraction is a part of a second. In file names it may follow a dash, but four digits there would be an offset.
+	fraction = regexp.MustCompile(`^(?:[.,]\d+|[-_ ](?:\d{5,9}|\d{3}))(\D|$)`)
+	// zoneName and zoneOffset may each follow a time, or both.
+	zoneName   = regexp.MustCompile(`^(?:[ _]?z|[-_ (]{0,2}(?:utc|gmt))`)
+	zoneOffset = regexp.MustCompile(`^[-_ ]?([-+])([01]?\d)(?:[-_.](00|30|45)|:?([0-5]\d))?`)
 )
 
 // read sets the fields from the start of the text, and returns the rest.
@@ -116,9 +120,7 @@ func readClock(text string, f fields, signed bool) (_ fields, rest string, ok bo
 		} else if clock == bareHour {
 			continue
 		}
-		if m := offsetPart.FindStringSubmatch(rest); m[0] != "" && (signed || m[1] != "-") && endsWord(rest[len(m[0]):]) {
-			rest, timed.offset = rest[len(m[0]):], offsetOf(m[1], m[2], m[3])
-		}
+		timed.offset, rest = readZone(rest, signed)
 		if endsWord(rest) {
 			return timed, rest, true
 		}
@@ -126,12 +128,25 @@ func readClock(text string, f fields, signed bool) (_ fields, rest string, ok bo
 	return f, text, false
 }
 
-func offsetOf(sign, hours, minutes string) *time.Location {
-	if sign == "" {
-		return time.UTC
+// readZone reads the zone that follows a time, if there is one, and returns the rest.
+func readZone(text string, signed bool) (zone *time.Location, rest string) {
+	// Digits are skipped as a fraction only if a zone follows. Otherwise they may be the time at which the file ends.
+	rest, text = text, fraction.ReplaceAllString(text, "$1")
+	name := zoneName.FindString(text)
+	if text = text[len(name):]; name != "" && endsWord(text) {
+		zone, rest = time.UTC, text
 	}
-	offset, _ := time.ParseDuration(sign + hours + "h0" + strings.TrimPrefix(minutes, ":") + "m") // The pattern has checked it.
-	return time.FixedZone("", int(offset.Seconds()))
+	m := zoneOffset.FindStringSubmatch(text)
+	if m == nil || !endsWord(text[len(m[0]):]) {
+		return zone, rest
+	}
+	// After UTC or GMT, a number is surely an offset. After Z it is not: it may be the end of a time slot.
+	named := name != "" && !strings.HasSuffix(name, "z")
+	if named || name == "" && len(m[2]) == 2 && (signed || m[1] == "+") {
+		offset, _ := time.ParseDuration(m[1] + m[2] + "h0" + m[3] + m[4] + "m") // The pattern has checked it.
+		return time.FixedZone("", int(offset.Seconds())), text[len(m[0]):]
+	}
+	return zone, rest
 }
 
 func isDigit(b byte) bool  { return b >= '0' && b <= '9' }

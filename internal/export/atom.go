@@ -76,12 +76,12 @@ func Atom(w io.Writer, self *url.URL, hits Hits) error {
 func entryOf(hit contract.Hit, daemon string) atomEntry {
 	// The ID leaves out the name, the path and the daemon's address, so that a change to them does not make the entry
 	// look new.
-	identity := fmt.Appendf(nil, "%d %d %s", hit.SpeakerID, hit.AiringID, hit.Added)
+	identity := fmt.Appendf(nil, "%d %d %s", hit.SpeakerID, hit.AiringID, hit.Named)
 	entry := atomEntry{
 		ID:      uuid.NewHash(sha256.New(), uuid.Nil, identity, 8).URN(),
 		Title:   hit.Speaker + " in " + Title(hit.Airing),
-		Updated: hit.Added,
-		Summary: "Speaks for " + (time.Duration(hit.Seconds+0.5) * time.Second).String(),
+		Updated: hit.Named,
+		Summary: "Speaks for " + talkTime(hit.Seconds).String(),
 	}
 	if hit.Station != "" {
 		entry.Summary += " on " + hit.Station
@@ -101,9 +101,9 @@ func entryOf(hit contract.Hit, daemon string) atomEntry {
 	if len(hit.Turns) > 0 {
 		first = hit.Turns[0]
 	}
-	entry.Links = []atomLink{{"alternate", "text/html", fmt.Sprintf("%s/recordings/%d?t=%.2f", daemon, hit.RecordingID, first.Start)}}
+	entry.Links = []atomLink{{"alternate", "text/html", fmt.Sprintf("%s/recordings/%d?t=%.2f&airing=%d", daemon, hit.RecordingID, first.Start, hit.AiringID)}}
 	if !hit.AudioGone {
-		clip := fmt.Sprintf("%s/api/v1/recordings/%d/audio?start=%.2f&end=%.2f", daemon, hit.RecordingID, first.Start, first.End)
+		clip := fmt.Sprintf("%s/api/v1/recordings/%d/audio?start=%.2f&end=%.2f&airing=%d", daemon, hit.RecordingID, first.Start, first.End, hit.AiringID)
 		entry.Links = append(entry.Links, atomLink{"enclosure", "audio/wav", clip})
 	}
 	return entry

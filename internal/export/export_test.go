@@ -23,7 +23,7 @@ import (
 
 func hitOf(speaker string) contract.Hit {
 	return contract.Hit{
-		Speaker: speaker, SpeakerID: 3, Confidence: 0.9312, Seconds: 31.5,
+		Speaker: speaker, SpeakerID: 3, Confidence: 0.9312, Seconds: 31.5, Named: "2020-01-02T03:04:05Z",
 		Airing: contract.Airing{
 			AiringID: 8, RecordingID: 7, Path: "/radio/late, \"live\".mp2", Station: "北京",
 			Aired: new("2019-03-05T23:59:50+01:00"), Added: "2020-01-02T03:04:05Z",
@@ -81,7 +81,7 @@ func TestNoCellBecomesAFormula(t *testing.T) {
 		hit.Group, hit.Station, hit.Title, hit.Path = text, text, text, text
 		search := cells(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(hit)) })[1]
 		totals := cells(t, func(w io.Writer) error {
-			return export.TotalsCSV(w, &contract.Totals{By: contract.ByGroup, Rows: []contract.TotalsRow{{Label: text}}})
+			return export.TotalsCSV(w, &contract.Totals{By: contract.ByGroup, Rows: []contract.TotalsRow{{Label: text}}}, nil)
 		})[1]
 		for _, got := range []string{search[0], search[1], search[2], search[5], search[6], totals[0]} {
 			if got != want {
@@ -106,8 +106,8 @@ func TestTotalsCSVSaysWhatItLeavesOut(t *testing.T) {
 		Rows:                []contract.TotalsRow{{Label: "One", Appearances: 2, Seconds: 30, ConfirmedSeconds: 10, AutomaticSeconds: 20}},
 		UnidentifiedSeconds: 5, UndatedSeconds: 6, IndexedSeconds: 70, Recordings: contract.Counts{Pending: 8, Failed: 9},
 	}
-	got := cells(t, func(w io.Writer) error { return export.TotalsCSV(w, totals) })[1]
-	if want := []string{"One", "2", "10.00", "20.00", "30.00", "5.00", "6.00", "70.00", "8", "9"}; !slices.Equal(got, want) {
+	got := cells(t, func(w io.Writer) error { return export.TotalsCSV(w, totals, nil) })[1]
+	if want := []string{"One", "2", "10.00", "20.00", "30.00", "5.00", "6.00", "70.00", "8", "9", "", "", "", "excluded", "0.00", "0.00"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -175,8 +175,8 @@ func TestAtomEntriesSayWhoIsOnTheAir(t *testing.T) {
 		{entry.Title, `<b>Ada</b> in late, "live".mp2`},
 		{entry.Updated, "2020-01-02T03:04:05Z"},
 		{entry.Summary, "Speaks for 32s on 北京, aired 2019-03-05T23:59:50+01:00. Recognised automatically, 93% sure."},
-		{entry.Links[0].Href, "https://archive.example/recordings/7?t=8.34"},
-		{entry.Links[1].Href, "https://archive.example/api/v1/recordings/7/audio?start=8.34&end=29.84"},
+		{entry.Links[0].Href, "https://archive.example/recordings/7?t=8.34&airing=8"},
+		{entry.Links[1].Href, "https://archive.example/api/v1/recordings/7/audio?start=8.34&end=29.84&airing=8"},
 	} {
 		if pair[0] != pair[1] {
 			t.Errorf("got %q, want %q", pair[0], pair[1])

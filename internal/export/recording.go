@@ -16,7 +16,7 @@ import (
 
 // RTTM writes a recording's turns under a name, which is usually its file's stem.
 func RTTM(w io.Writer, recording string, lanes []contract.Lane) error {
-	return rttm.Write(w, recording, turnsInOrder(lanes))
+	return rttm.Write(w, validText(recording), turnsInOrder(lanes))
 }
 
 var cueEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")

@@ -77,9 +77,13 @@ func SearchJSON(w io.Writer, results *contract.Results, hits Hits) error {
 	if err != nil {
 		return err
 	}
+	caveats, err := json.Marshal(results.Caveats)
+	if err != nil {
+		return err
+	}
 	// A bufio.Writer keeps its first error for the next Write, and for Flush.
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, `{"total":%d,"speakers":%s,"hits":[`, results.Total, speakers)
+	fmt.Fprintf(out, `{"total":%d,"speakers":%s,%s,"hits":[`, results.Total, speakers, caveats[1:len(caveats)-1])
 	encoder := json.NewEncoder(out)
 	separator := ""
 	for hit, err := range hits {

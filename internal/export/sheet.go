@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // byteOrderMark is what makes Excel read a CSV file as UTF-8.
@@ -24,7 +25,13 @@ func newSheet(w io.Writer, header ...string) (*csv.Writer, error) {
 	return sheet, sheet.Write(header)
 }
 
-func textCell(text string) string { return formulaStart.ReplaceAllString(text, "$1'$2") }
+// textCell also replaces bytes that are not UTF-8, as in a file name from an old disk. One of them would make the
+// whole file unreadable.
+func textCell(text string) string {
+	return formulaStart.ReplaceAllString(validText(text), "$1'$2")
+}
+
+func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 func decimal(value float64, places int) string { return strconv.FormatFloat(value, 'f', places, 64) }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -19,7 +20,7 @@ const (
 	sameLetters
 	sameWords
 	someWords
-	wordStarts // only while a name is being typed
+	wordStarts
 	typoInName
 	typoInSomeWords
 	noFit
@@ -110,10 +111,13 @@ func (q *name) fit(n *name, typing bool) closeness {
 	case len(strange) == 0:
 		return someWords
 	}
-	if typing {
-		if rest, _ := unmatched(nil, strange, slices.Clone(unused), strings.HasPrefix); len(rest) == 0 {
-			return wordStarts
-		}
+	// A number is whole once typing is over: Caller 1 is not Caller 12.
+	starts := func(word, typed string) bool {
+		return strings.HasPrefix(word, typed) && (typing || !strings.ContainsFunc(typed, unicode.IsDigit))
+	}
+	var restRoom, unusedRoom [8]string
+	if rest, _ := unmatched(restRoom[:0], strange, append(unusedRoom[:0], unused...), starts); len(rest) == 0 {
+		return wordStarts
 	}
 	if utf8.RuneCountInString(q.letters) < shortestWithTypo {
 		return noFit

@@ -2,9 +2,7 @@ package recordings
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"indexd/internal/contract"
 	"indexd/internal/folders"
 	"indexd/internal/input"
-	"indexd/internal/names"
 	"indexd/internal/refusal"
 )
 
@@ -30,9 +27,10 @@ func (r *Recordings) EditAiring(ctx context.Context, airingID int64, edit contra
 		}
 		for _, file := range tx.Files(row.Recording) {
 			if file.Airing == airingID {
-				if err := correctFile(tx, file, edit); err != nil {
+				if err := correct(&file, edit); err != nil {
 					return nil, err
 				}
+				tx.PutFile(file)
 			}
 		}
 		Regroup(tx, row.Recording)
@@ -49,7 +47,7 @@ func (r *Recordings) EditAiring(ctx context.Context, airingID int64, edit contra
 	})
 }
 
-func correctFile(tx *catalog.Tx, file catalog.File, edit contract.AiringEdit) (err error) {
+func correct(file *catalog.File, edit contract.AiringEdit) (err error) {
 	if edit.Aired != nil {
 		var date airdate.Date
 		if strings.TrimSpace(*edit.Aired) != "" {
@@ -64,73 +62,6 @@ func correctFile(tx *catalog.Tx, file catalog.File, edit contract.AiringEdit) (e
 			return err
 		}
 	}
-	tx.PutFile(file)
-	return nil
-}
-
-// ImportDates corrects dates and titles from a CSV with the columns path, date and title. A path
-// may be only the end of one, such as a file's name, if no other recording's ends so.
-func (r *Recordings) ImportDates(ctx context.Context, csv io.Reader) (*contract.DatesImported, error) {
-	text, err := input.ReadAnnotation(csv)
-	if err != nil {
-		return nil, refusal.AsInvalid(err)
-	}
-	rows, err := airdate.ReadCSV(text)
-	if err != nil {
-		return nil, refusal.AsInvalid(err)
-	}
-	report, named := &contract.DatesImported{Refused: []string{}}, map[int64]bool{}
-	for chunk := range slices.Chunk(rows, 500) {
-		if _, err := catalog.Change(ctx, r.catalog, func(tx *catalog.Tx) (any, error) {
-			for _, row := range chunk {
-				if err := r.applyRow(tx, row, named); err != nil {
-					report.Refused = append(report.Refused, fmt.Sprintf("line %d: %v", row.Line, err))
-				} else {
-					report.Corrected++
-				}
-			}
-			return nil, nil
-		}); err != nil {
-			return nil, err
-		}
-	}
-	return report, nil
-}
-
-// applyRow corrects a file, and the copies that share an earlier correction with it, or one airing
-// would become two. A copy that a row has named keeps what that row says.
-func (r *Recordings) applyRow(tx *catalog.Tx, row airdate.Row, named map[int64]bool) error {
-	if row.Err != nil {
-		return row.Err
-	}
-	file, err := r.fileNamed(tx, row.Path)
-	if err != nil {
-		return err
-	}
-	date, err := row.Date(folders.Zone(file.Zone))
-	if err != nil {
-		return err
-	}
-	var edit contract.AiringEdit
-	if date.Precision != airdate.Unknown {
-		edit.Aired = new(date.String())
-	}
-	if row.Title != "" {
-		edit.Title = &row.Title
-	}
-	if edit == (contract.AiringEdit{}) {
-		return errors.New("it has no date and no title")
-	}
-	for _, other := range tx.Files(file.Recording) {
-		follows := other.Airing == file.Airing && file.FixedAired != "" && other.FixedAired == file.FixedAired && !named[other.ID]
-		if other.ID == file.ID || follows {
-			if err := correctFile(tx, other, edit); err != nil {
-				return err
-			}
-		}
-	}
-	named[file.ID] = true
-	Regroup(tx, file.Recording)
 	return nil
 }
 
@@ -147,10 +78,7 @@ func (r *Recordings) fileNamed(tx *catalog.Tx, typed string) (catalog.File, erro
 		}
 	}
 	if len(files) == 0 {
-		ending := names.Spelling(filepath.Join(string(filepath.Separator), path))
-		files = slices.DeleteFunc(tx.FilesWithStem(path), func(f catalog.File) bool {
-			return f.State == catalog.Excluded || !strings.HasSuffix(names.Spelling(f.Path), ending)
-		})
+		files = tx.FilesEndingIn(path)
 	}
 	if len(files) == 0 {
 		return catalog.File{}, fmt.Errorf("%s is not indexed", typed)

@@ -40,7 +40,7 @@ func Parse(text string, zone *time.Location) (Schedule, error) {
 			return Schedule{}, bad("the interval is under a second")
 		}
 	}
-	schedule, err := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor).Parse(text)
+	schedule, err := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor).Parse(withSundayAsZero(text))
 	if err != nil {
 		return Schedule{}, bad(err)
 	}

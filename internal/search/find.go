@@ -32,7 +32,9 @@ var orders = map[string]func(a, b index.Entry) int{
 	contract.SortConfidence: func(a, b index.Entry) int {
 		return cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(b.Talk, a.Talk), newestFirst(a, b))
 	},
-	contract.SortAdded: func(a, b index.Entry) int { return cmp.Or(cmp.Compare(b.Airing, a.Airing), byPosition(a, b)) },
+	contract.SortAdded: func(a, b index.Entry) int {
+		return cmp.Or(cmp.Compare(b.Named, a.Named), cmp.Compare(b.Airing, a.Airing), byPosition(a, b))
+	},
 }
 
 func newestFirst(a, b index.Entry) int {
@@ -43,45 +45,58 @@ func byPosition(a, b index.Entry) int {
 	return cmp.Or(cmp.Compare(a.Stretch.Start, b.Stretch.Start), cmp.Compare(a.Speaker, b.Speaker))
 }
 
-// find gives the first n entries that match, or the n after a given one, and counts all that match.
-func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) (entries []index.Entry, total int, err error) {
+// found is some of the entries that match, with a count of all of them and what their dates leave in doubt.
+type found struct {
+	entries []index.Entry
+	total   int
+	doubts
+}
+
+// find gives the first n entries that match, or the n after a given one.
+func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) (f found, err error) {
 	var best lists.Top[index.Entry]
-	err = s.each(ctx, p, func() { best, total = lists.Top[index.Entry]{N: n, Order: orders[p.sort]}, 0 }, func(tx *catalog.Tx, entry index.Entry) {
+	err = s.each(ctx, p, func() { best, f = lists.Top[index.Entry]{N: n, Order: orders[p.sort]}, found{} }, func(tx *catalog.Tx, entry index.Entry) {
 		if int64(entry.Talk) < p.minTalk {
 			return
 		}
-		entry, covered := p.cut(tx, entry, p.window)
+		standing := p.standing(entry.Clock)
+		entry, covered := p.cut(tx, entry, p.windowFor(standing))
 		if covered == 0 || entry.Speaker != index.Unnamed && int64(entry.Talk) < max(1, p.minTalk) {
 			return
 		}
-		if total++; after == nil || best.Order(entry, *after) > 0 {
+		if f.note(standing, &entry); !p.counts(standing) {
+			return
+		}
+		if f.total++; after == nil || best.Order(entry, *after) > 0 {
 			best.Add(entry)
 		}
 	})
-	return best.Sorted(), total, err
+	f.entries = best.Sorted()
+	return f, err
 }
 
 // findPage is find for one page. Where many match and no turn need be looked at, the index counts
 // them, and only the months that the page reaches are read.
-func (s *Searcher) findPage(ctx context.Context, p plan, page contract.Page) (entries []index.Entry, total int, err error) {
+func (s *Searcher) findPage(ctx context.Context, p plan, page contract.Page) (f found, err error) {
 	const many = 5000
 	var months []string
 	if !p.noMatch && p.window == index.Always && p.minTalk == 0 && (p.sort == contract.SortNewest || p.sort == contract.SortOldest) {
 		err = s.index.use(ctx, func(x *index.Index) (err error) {
-			if total, err = x.Count(ctx, p.filter); err == nil && total > many {
+			if f.total, err = x.Count(ctx, p.filter); err == nil && f.total > many {
 				months, err = x.Months(p.sort == contract.SortNewest)
 			}
 			return err
 		})
 	}
 	if len(months) == 0 && err == nil {
-		entries, total, err = s.find(ctx, p, nil, page.Offset+page.Limit)
+		f, err = s.find(ctx, p, nil, page.Offset+page.Limit)
 	}
-	for ; len(months) > 0 && len(entries) < page.Offset+page.Limit && err == nil; months = months[1:] {
-		var more []index.Entry
+	for ; len(months) > 0 && len(f.entries) < page.Offset+page.Limit && err == nil; months = months[1:] {
+		var more found
 		p.filter.Month = months[0]
-		more, _, err = s.find(ctx, p, nil, page.Offset+page.Limit-len(entries))
-		entries = append(entries, more...)
+		more, err = s.find(ctx, p, nil, page.Offset+page.Limit-len(f.entries))
+		f.entries = append(f.entries, more.entries...)
 	}
-	return contract.PageOf(entries, page), total, err
+	f.entries = contract.PageOf(f.entries, page)
+	return f, err
 }

@@ -9,14 +9,12 @@ import (
 
 	"indexd/index"
 	"indexd/internal/catalog"
-	"indexd/internal/folders"
 	"indexd/internal/progress"
-	"indexd/internal/span"
 )
 
 const (
-	recordingsPerBatch = 256
-	taskIndexing       = "writing the search index"
+	marksPerBatch = 256
+	taskIndexing  = "writing the search index"
 )
 
 // Index keeps the Bleve index in step with the catalog, and rebuilds it when it is damaged.
@@ -89,7 +87,7 @@ func (x *Index) holding(lock sync.Locker, work func(*index.Index) error) (*index
 	return x.current, work(x.current)
 }
 
-// Sync writes the entries of the recordings that are marked in the catalog. An error is also listed
+// Sync writes the entries of the recordings and airings that are marked in the catalog. An error is also listed
 // in the status.
 func (x *Index) Sync(ctx context.Context) error {
 	write := func(current *index.Index) error { return x.writeMarked(ctx, current) }
@@ -103,69 +101,60 @@ func (x *Index) Sync(ctx context.Context) error {
 	return err
 }
 
+// backlog is how far the index is behind the catalog: the first and the last marks of recordings, whose labels
+// changed, and of single airings.
+type backlog struct{ firstRecording, lastRecording, firstAiring, lastAiring int64 }
+
+func backlogOf(tx *catalog.Tx) (b backlog) {
+	b.firstRecording, b.lastRecording = tx.StaleEntriesRange()
+	b.firstAiring, b.lastAiring = tx.StaleAiringsRange()
+	return b
+}
+
 func (x *Index) writeMarked(ctx context.Context, current *index.Index) error {
-	var start, end int64
-	if err := x.catalog.View(ctx, func(tx *catalog.Tx) { start, end = tx.StaleEntriesRange() }); err != nil {
+	var due backlog
+	if err := x.catalog.View(ctx, func(tx *catalog.Tx) { due = backlogOf(tx) }); err != nil {
 		return err
 	}
 	defer x.progress.Finish(taskIndexing)
-	for mark := int64(0); mark < end; {
-		documents := map[int64][]index.Document{}
-		var recordings []int64
+	total := int(due.lastRecording - due.firstRecording + due.lastAiring - due.firstAiring)
+	for done, recordingMark, airingMark := 0, int64(0), int64(0); recordingMark < due.lastRecording || airingMark < due.lastAiring; {
+		if done > 0 {
+			x.progress.Show(taskIndexing, min(done, total), total)
+		}
+		var documents map[int64][]index.Document
 		var oldStamp string
 		if err := x.catalog.View(ctx, func(tx *catalog.Tx) {
-			recordings, mark = tx.StaleEntries(recordingsPerBatch)
-			for _, id := range recordings {
-				documents[id] = documentsOf(tx, id)
-			}
-			oldStamp = catalog.IndexStamp.Get(tx)
-		}); err != nil || len(recordings) == 0 {
+			recordings, lastRecording := tx.StaleEntries(marksPerBatch)
+			airings, lastAiring := tx.StaleAirings(marksPerBatch)
+			recordingMark, airingMark = max(recordingMark, lastRecording), max(airingMark, lastAiring)
+			done += len(recordings) + len(airings)
+			documents, oldStamp = documentsOf(tx, affected(tx, recordings, airings)), catalog.IndexStamp.Get(tx)
+		}); err != nil {
 			return err
 		}
 		newStamp := rand.Text()
 		if err := current.Replace(ctx, documents, oldStamp, newStamp); err != nil {
 			return err
 		}
-		if err := x.catalog.Update(ctx, func(tx *catalog.Tx) { tx.UnmarkEntries(mark); catalog.IndexStamp.Set(tx, newStamp) }); err != nil {
+		if err := x.catalog.Update(ctx, func(tx *catalog.Tx) {
+			tx.UnmarkEntries(recordingMark)
+			tx.UnmarkAirings(airingMark)
+			catalog.IndexStamp.Set(tx, newStamp)
+		}); err != nil {
 			return err
-		}
-		if mark < end {
-			x.progress.Show(taskIndexing, int(mark-start), int(end-start))
 		}
 	}
 	return nil
 }
 
-// documentsOf derives a recording's entries: for each airing, one per speaker and one for the rest.
-func documentsOf(tx *catalog.Tx, id int64) (documents []index.Document) {
-	recording, _ := tx.Recording(id)
-	entries := []index.Entry{{}}
-	for _, appearance := range tx.Appearances(id) {
-		entry := summed(index.Entry{Speaker: appearance.Speaker}, appearance.Turns)
-		if appearance.Speaker == catalog.Unnamed {
-			entries[0] = entry
-		} else {
-			entries = append(entries, entry)
-		}
+// affected lists the airings whose entries may change with these recordings and airings.
+func affected(tx *catalog.Tx, recordings, airings []int64) []int64 {
+	for _, recording := range recordings {
+		airings = append(airings, tx.AiringIDs(recording)...)
 	}
-	entries[0].Stretch = span.Span{End: max(1, recording.Duration)}
-	for _, airing := range tx.Airings(id) {
-		place := &index.Place{Station: airing.Station, Title: airing.Title, Paths: airing.Paths, Gone: airing.Gone}
-		clock := index.NewClock(airing.Aired, airing.Guessed, folders.Zone(airing.Zone), recording.Duration)
-		for _, entry := range entries {
-			entry.Airing, entry.Recording, entry.Clock = airing.ID, id, clock
-			documents = append(documents, index.Document{Entry: entry, Place: place})
-		}
+	for _, airing := range airings {
+		airings = append(airings, tx.LaterOverlaps(airing)...)
 	}
-	return documents
-}
-
-// summed gives an entry the stretch, the talk times and the mean confidence of some turns.
-func summed(entry index.Entry, turns catalog.Turns) index.Entry {
-	talk, confirmed, confidence := turns.Sum()
-	entry.Talk, entry.Confirmed, entry.Confidence = int32(talk), int32(confirmed), int16(confidence)
-	if len(turns) > 0 {
-		entry.Stretch = span.Span{Start: turns[0].Start, End: turns[len(turns)-1].End}
-	}
-	return entry
+	return airings
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -22,18 +21,23 @@ import (
 // plan is a Query, checked and with its names resolved.
 type plan struct {
 	filter index.Filter
-	// noMatch is set when no speaker has the name or the group that is asked for.
+	// noMatch is set when no speaker has the name and the group that are asked for.
 	noMatch bool
+	// unknown says which name of the query does not exist.
+	unknown string
 	names   *roster.Names
 	meant   []int64
 	window  index.Window
-	minTalk int64
-	sort    string
+	// includeGuessed trusts guessed dates. byMonth is set if the answer needs every entry's month.
+	includeGuessed, byMonth bool
+	minTalk                 int64
+	sort                    string
 }
 
 // newPlan is the one place where a query becomes a filter of the index. Searches, lists, totals and
 // exports all start here, so a rule about which folders a query may cover belongs here.
-func (s *Searcher) newPlan(ctx context.Context, q contract.Query) (p plan, err error) {
+// guessed is the rule for guessed dates if the query has none.
+func (s *Searcher) newPlan(ctx context.Context, q contract.Query, guessed string) (p plan, err error) {
 	for what, text := range map[string]string{"name": q.Speaker, "group": q.Group, "station": q.Station, "text": q.Text} {
 		if err := input.CheckText(what, text, contract.MaxNameLength); err != nil {
 			return p, err
@@ -46,16 +50,41 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query) (p plan, err e
 	if orders[p.sort] == nil {
 		return p, refusal.Invalid("cannot sort by %.40q: use newest, oldest, longest, confidence or added", q.Sort)
 	}
+	if guessed = cmp.Or(q.Guessed, guessed); guessed != contract.IncludeGuessed && guessed != contract.ExcludeGuessed {
+		return p, refusal.Invalid("guessed must be include or exclude, not %.40q", guessed)
+	}
+	p.includeGuessed = guessed == contract.IncludeGuessed
 	if p.window, err = index.ParseWindow(q.From, q.To, q.TimeFrom, q.TimeTo); err != nil {
 		return p, refusal.AsInvalid(err)
 	}
 	if err := s.checkFolderFilter(ctx, q.Folder); err != nil {
 		return p, err
 	}
-	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { p.names, q.SpeakerID = s.roster.Names(tx), tx.CurrentSpeaker(q.SpeakerID) }); err != nil {
-		return p, err
-	}
 	p.filter = index.Filter{Station: strings.TrimSpace(q.Station), Folder: q.Folder, Text: strings.TrimSpace(q.Text), ConfirmedOnly: q.ConfirmedOnly, Window: new(p.window)}
+	err = s.catalog.View(ctx, func(tx *catalog.Tx) {
+		p.names, q.SpeakerID = s.roster.Names(tx), tx.CurrentSpeaker(q.SpeakerID)
+		p.chooseSpeakers(q)
+		p.unknown = cmp.Or(p.unknownSpeaker(q), p.unknownGroup(q.Group), s.unknownStation(tx, p.filter.Station))
+		if p.filter.Airings = airingsOfFile(tx, p.filter.Text); len(p.filter.Airings) > 0 {
+			p.filter.Text = ""
+		}
+	})
+	return p, err
+}
+
+// airingsOfFile lists the airings of the files that have this whole name, or this end of a path. Its words alone
+// would find others too: those of 2024-03-05.wav are also in 2024-05-03.wav.
+func airingsOfFile(tx *catalog.Tx, name string) (airings []int64) {
+	if name == "" {
+		return nil
+	}
+	for _, file := range tx.FilesEndingIn(name) {
+		airings = append(airings, file.Airing)
+	}
+	return airings
+}
+
+func (p *plan) chooseSpeakers(q contract.Query) {
 	chosen, named := p.names.Sorted, q.SpeakerID != 0 || strings.TrimSpace(q.Speaker) != ""
 	switch {
 	case p.names.Refs.Find(q.SpeakerID) != nil:
@@ -73,7 +102,6 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query) (p plan, err e
 	if named || group != "" {
 		p.filter.Speakers, p.noMatch = chosen, len(chosen) == 0
 	}
-	return p, nil
 }
 
 // checkFolderFilter refuses a path that is relative, misspelt or reached by a link. Otherwise it
@@ -105,7 +133,7 @@ func (p plan) ofAirings() plan {
 
 // turns gives an entry's turns, cut to a window and to the plan's other filters.
 func (p plan) turns(tx *catalog.Tx, entry index.Entry, window index.Window) catalog.Turns {
-	turns := tx.Appearance(entry.Recording, entry.Speaker).Within(window.Cut(nil, entry.Clock, span.Span{End: math.MaxInt32}))
+	turns := tx.Appearance(entry.Recording, entry.Speaker).Within(window.Cut(nil, entry.Clock, wholeRecording))
 	return slices.DeleteFunc(turns, func(turn catalog.Turn) bool { return p.filter.ConfirmedOnly && !turn.Confirmed })
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -45,13 +46,13 @@ func (x *Index) Check(ctx context.Context) (rebuilt bool, err error) {
 	return true, x.rebuild(ctx, checked)
 }
 
-// checkEntries skips the recordings that are marked, since the index is yet to follow those.
+// checkEntries skips the airings that are affected by a mark, since the index is yet to follow those.
 func checkEntries(ctx context.Context, tx *catalog.Tx, current *index.Index, recordings []catalog.Recording) error {
-	documents := map[int64][]index.Document{}
-	for _, recording := range recordings {
-		if !tx.EntriesStale(recording.ID) {
-			documents[recording.ID] = documentsOf(tx, recording.ID)
-		}
+	documents := documentsOf(tx, airingsOf(tx, recordings))
+	staleRecordings, _ := tx.StaleEntries(math.MaxInt32)
+	staleAirings, _ := tx.StaleAirings(math.MaxInt32)
+	for _, airing := range affected(tx, staleRecordings, staleAirings) {
+		delete(documents, airing)
 	}
 	if differing, err := current.Differing(ctx, documents); err != nil || differing > 0 {
 		return cmp.Or(ctx.Err(), index.ErrDamaged)
@@ -59,10 +60,16 @@ func checkEntries(ctx context.Context, tx *catalog.Tx, current *index.Index, rec
 	return nil
 }
 
+func airingsOf(tx *catalog.Tx, recordings []catalog.Recording) (airings []int64) {
+	for _, recording := range recordings {
+		airings = append(airings, tx.AiringIDs(recording.ID)...)
+	}
+	return airings
+}
+
 // checkSize finds entries of recordings that the catalog no longer has, unless a change is on its way.
 func checkSize(tx *catalog.Tx, current *index.Index) error {
-	_, marked := tx.StaleEntriesRange()
-	if size, err := current.Size(); err != nil || marked == 0 && size != tx.CountEntries() {
+	if size, err := current.Size(); err != nil || backlogOf(tx) == (backlog{}) && size != tx.CountEntries() {
 		return index.ErrDamaged
 	}
 	return nil
@@ -107,21 +114,20 @@ func (x *Index) rebuild(ctx context.Context, damaged *index.Index) (err error) {
 func (x *Index) fill(ctx context.Context, draft *index.Index, stamp string) error {
 	defer x.progress.Finish(taskRebuilding)
 	for last, done := int64(0), 0; ; {
-		documents := map[int64][]index.Document{}
+		var recordings []catalog.Recording
+		var documents map[int64][]index.Document
 		if err := x.catalog.View(ctx, func(tx *catalog.Tx) {
-			for _, recording := range tx.RecordingsAfter(last) {
-				last, documents[recording.ID] = recording.ID, documentsOf(tx, recording.ID)
-			}
-			if len(documents) > 0 {
+			if recordings = tx.RecordingsAfter(last); len(recordings) > 0 {
+				last, documents = recordings[len(recordings)-1].ID, documentsOf(tx, airingsOf(tx, recordings))
 				x.progress.Show(taskRebuilding, done, tx.Counts().Recordings())
 			}
 		}); err != nil {
 			return err
 		}
 		// The last batch is empty, so even an empty index gets its stamp.
-		if err := draft.Replace(ctx, documents, stamp, stamp); err != nil || len(documents) == 0 {
+		if err := draft.Replace(ctx, documents, stamp, stamp); err != nil || len(recordings) == 0 {
 			return err
 		}
-		done += len(documents)
+		done += len(recordings)
 	}
 }

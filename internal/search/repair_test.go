@@ -75,7 +75,7 @@ func TestCheckFindsEntriesThatAreSurplusMissingOrWrong(t *testing.T) {
 	}{
 		{"surplus", r.addSurplus, contract.Query{}, 4},
 		{"missing", func() { Check(r.index.current.Replace(r.Ctx, map[int64][]index.Document{1: nil}, "", "")) }, contract.Query{}, 4},
-		{"wrong", func() { r.Tamper("UPDATE airings SET title = 'Café'") }, contract.Query{Text: "cafe"}, 4},
+		{"wrong", func() { r.Tamper("UPDATE airings SET title = 'Café'; DELETE FROM stale_airings") }, contract.Query{Text: "cafe"}, 4},
 	} {
 		listed := func() int { return Must(r.Recordings(r.Ctx, c.query, false)).Total }
 		c.damage()

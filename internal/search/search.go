@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"indexd/index"
 	"indexd/internal/catalog"
@@ -41,18 +42,29 @@ func New(c *catalog.Catalog, x *Index, store *models.Store, r *roster.Roster, wa
 // entriesPerPass bounds the memory of an export. A larger one goes over the index again.
 const entriesPerPass = 250_000
 
-// Page finds a page of hits. A name that nobody has gives no hits and no error.
+// Page finds a page of hits. A name that nobody has gives no hits and no error, and the Caveats say so.
 func (s *Searcher) Page(ctx context.Context, query contract.Query) (*contract.Results, error) {
-	p, err := s.newPlan(ctx, query)
+	p, err := s.newPlan(ctx, query, contract.IncludeGuessed)
 	if err = cmp.Or(err, input.CheckPage(&query.Page)); err != nil {
 		return nil, err
 	}
-	entries, total, err := s.findPage(ctx, p, query.Page)
+	page, err := s.findPage(ctx, p, query.Page)
 	if err != nil {
 		return nil, err
 	}
-	hits, err := s.hits(ctx, p, entries)
-	return &contract.Results{Total: total, Hits: hits, Speakers: p.speakersMeant()}, err
+	results, err := s.results(ctx, p, page)
+	if err != nil {
+		return nil, err
+	}
+	results.Hits, err = s.hits(ctx, p, page.entries)
+	return results, err
+}
+
+// results has all but the hits.
+func (s *Searcher) results(ctx context.Context, p plan, f found) (*contract.Results, error) {
+	return catalog.Query(ctx, s.catalog, func(tx *catalog.Tx) (*contract.Results, error) {
+		return &contract.Results{Total: f.total, Hits: []contract.Hit{}, Speakers: p.speakersMeant(), Caveats: p.caveats(tx, f.doubts)}, nil
+	})
 }
 
 // All is Page with every hit from query.Offset on (at most query.Limit, unless that is 0),
@@ -61,7 +73,7 @@ func (s *Searcher) All(ctx context.Context, query contract.Query) (*contract.Res
 	if query.Offset < 0 || query.Limit < 0 {
 		return nil, nil, refusal.Invalid("the limit and the offset cannot be negative")
 	}
-	p, err := s.newPlan(ctx, query)
+	p, err := s.newPlan(ctx, query, contract.IncludeGuessed)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,24 +81,29 @@ func (s *Searcher) All(ctx context.Context, query contract.Query) (*contract.Res
 	if query.Limit > 0 && query.Limit < entriesPerPass-query.Offset {
 		perPass = query.Offset + query.Limit
 	}
-	firstPass, total, err := s.find(ctx, p, nil, perPass)
+	firstPass, err := s.find(ctx, p, nil, perPass)
 	if err != nil {
 		return nil, nil, err
 	}
-	return &contract.Results{Total: total, Hits: []contract.Hit{}, Speakers: p.speakersMeant()}, func(yield func(contract.Hit, error) bool) {
+	results, err := s.results(ctx, p, firstPass)
+	if err != nil {
+		return nil, nil, err
+	}
+	return results, func(yield func(contract.Hit, error) bool) {
 		skip, left := query.Offset, cmp.Or(query.Limit, math.MaxInt)
-		for entries := firstPass; ; {
+		for entries := firstPass.entries; ; {
 			wanted := entries[min(skip, len(entries)):]
 			wanted = wanted[:min(left, len(wanted))]
 			skip, left = max(0, skip-len(entries)), left-len(wanted)
 			if !s.yieldHits(ctx, p, wanted, yield) || left == 0 || len(entries) < perPass {
 				return
 			}
-			var err error
-			if entries, _, err = s.find(ctx, p, &entries[len(entries)-1], perPass); err != nil {
+			pass, err := s.find(ctx, p, &entries[len(entries)-1], perPass)
+			if err != nil {
 				yield(contract.Hit{}, err)
 				return
 			}
+			entries = pass.entries
 		}
 	}, nil
 }
@@ -126,6 +143,7 @@ func (s *Searcher) hits(ctx context.Context, p plan, entries []index.Entry) ([]c
 				Confidence: float64(entry.Confidence) / catalog.Certain, Confirmed: entry.Confirmed == entry.Talk,
 				OlderModel: recording.Model != model && entry.Confirmed < entry.Talk,
 				Seconds:    span.Seconds(int64(entry.Talk)), ConfirmedSeconds: span.Seconds(int64(entry.Confirmed)), Turns: turns.Show(),
+				Named: time.UnixMilli(entry.Named).UTC().Format(time.RFC3339),
 			})
 		}
 	})
@@ -135,19 +153,19 @@ func (s *Searcher) hits(ctx context.Context, p plan, entries []index.Entry) ([]c
 // Recordings lists the airings that pass a query's filters of date, station, folder and text, or
 // only those of them whose audio is gone. The order is SortNewest, SortOldest or SortAdded.
 func (s *Searcher) Recordings(ctx context.Context, query contract.Query, goneOnly bool) (*contract.RecordingList, error) {
-	p, err := s.newPlan(ctx, query)
+	p, err := s.newPlan(ctx, query, contract.IncludeGuessed)
 	if err = cmp.Or(err, input.CheckPage(&query.Page)); err != nil {
 		return nil, err
 	}
 	p = p.ofAirings()
 	p.filter.GoneOnly = goneOnly
-	entries, total, err := s.findPage(ctx, p, query.Page)
+	page, err := s.findPage(ctx, p, query.Page)
 	if err != nil {
 		return nil, err
 	}
 	return catalog.Query(ctx, s.catalog, func(tx *catalog.Tx) (*contract.RecordingList, error) {
-		list := &contract.RecordingList{Total: total, Airings: []contract.Airing{}}
-		for _, entry := range entries {
+		list := &contract.RecordingList{Total: page.total, Airings: []contract.Airing{}, Caveats: p.caveats(tx, page.doubts)}
+		for _, entry := range page.entries {
 			if airing, found := tx.Airing(entry.Airing); found {
 				recording, _ := tx.Recording(airing.Recording)
 				list.Airings = append(list.Airings, airing.Show(recording.Duration))

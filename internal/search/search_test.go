@@ -28,7 +28,7 @@ type rig struct {
 	onProgress func(task string, done int)
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t testing.TB) *rig {
 	r := &rig{Base: NewBase(t)}
 	r.Catalog.SetPublisher(func(ctx context.Context) error { return r.index.Sync(ctx) })
 	t.Cleanup(r.close)

@@ -21,84 +21,126 @@ type tally struct {
 // report adds up entries by a number that stands for their row: a speaker, an airing or a month.
 type report struct {
 	plan
-	by             string
-	rows           map[int64]*tally
-	undatedTalk    int64
-	undatedAirings map[int64]bool
+	by   string
+	rows map[int64]*tally
+	doubts
+	// undated is all that is left out for its date, also by a guess that lies outside the period.
+	undated     amount
+	overlapTalk int64
+	// chosen holds the airings that pass the filters of folder and text. It is nil if there are none.
+	chosen map[int64]bool
 }
 
-// Totals adds up the talk time of a search by one of the By constants.
+// Totals adds up the talk time of a search by one of the By constants. It refuses a speaker, a group or a station
+// that does not exist, since someone might publish the zero.
 func (s *Searcher) Totals(ctx context.Context, query contract.Query, by string) (*contract.Totals, error) {
 	by = cmp.Or(by, contract.BySpeaker)
 	if !slices.Contains([]string{contract.BySpeaker, contract.ByGroup, contract.ByStation, contract.ByMonth}, by) {
 		return nil, refusal.Invalid("cannot add up by %.40q: use speaker, group, station or month", by)
 	}
-	p, err := s.newPlan(ctx, query)
+	p, err := s.newPlan(ctx, query, contract.ExcludeGuessed)
+	if err != nil {
+		return nil, err
+	}
+	if p.unknown != "" {
+		return nil, refusal.Invalid("%s", p.unknown)
+	}
+	p.byMonth = by == contract.ByMonth
+	totals := &contract.Totals{By: by, Speakers: p.speakersMeant()}
+	chosen, err := s.measureAudio(ctx, p.ofAirings(), totals)
 	if err != nil {
 		return nil, err
 	}
 	var r report
-	if err := s.each(ctx, p, func() { r = report{p, by, map[int64]*tally{}, 0, map[int64]bool{}} }, r.add); err != nil {
+	if err := s.each(ctx, p, func() { r = report{plan: p, by: by, rows: map[int64]*tally{}, chosen: chosen} }, r.add); err != nil {
 		return nil, err
 	}
-	totals := &contract.Totals{By: by, UndatedSeconds: span.Seconds(r.undatedTalk), UndatedAirings: len(r.undatedAirings)}
-	var audio, unidentified int64
-	airings := p.ofAirings()
-	if err := s.each(ctx, airings, func() { audio, unidentified, totals.IndexedAirings = 0, 0, 0 }, func(tx *catalog.Tx, entry index.Entry) {
-		if entry, covered := airings.cut(tx, entry, p.window); covered > 0 && !r.undated(entry.Clock) {
-			audio, unidentified = audio+covered, unidentified+int64(entry.Talk)
-			totals.IndexedAirings++
-		}
-	}); err != nil {
-		return nil, err
-	}
-	totals.IndexedSeconds, totals.UnidentifiedSeconds = span.Seconds(audio), span.Seconds(unidentified)
+	totals.UndatedSeconds, totals.UndatedAirings = span.Seconds(r.undated.talk), len(r.undated.distinct())
+	totals.OverlapSeconds = span.Seconds(r.overlapTalk)
 	return totals, s.catalog.View(ctx, func(tx *catalog.Tx) {
-		totals.Recordings = s.countFiles(tx)
+		totals.Recordings, totals.Caveats = s.countFiles(tx), p.caveats(tx, r.doubts)
 		r.fill(tx, totals)
 	})
 }
 
-// undated reports that the report depends on dates, and that this one will not do.
-func (r *report) undated(clock index.Clock) bool {
-	if r.by == contract.ByMonth && clock.Days > 31 && r.window.Period.Intersect(clock.Period()).Length() > 0 {
-		return true
+// measureAudio adds up the audio that a report covers. If the filters may part two airings of one station, it returns
+// those that pass.
+func (s *Searcher) measureAudio(ctx context.Context, p plan, totals *contract.Totals) (chosen map[int64]bool, err error) {
+	if p.filter.Folder != "" || p.filter.Text != "" || len(p.filter.Airings) > 0 {
+		chosen = map[int64]bool{}
+		if err := s.each(ctx, p, func() { clear(chosen) }, func(_ *catalog.Tx, entry index.Entry) { chosen[entry.Airing] = true }); err != nil {
+			return nil, err
+		}
 	}
-	return (r.by == contract.ByMonth || r.window != index.Always) && (clock.Guessed || !clock.Dated || r.window.Undecided(clock))
+	var audio, unidentified int64
+	err = s.each(ctx, p, func() { audio, unidentified, totals.IndexedAirings = 0, 0, 0 }, func(tx *catalog.Tx, entry index.Entry) {
+		if !p.counts(p.standing(entry.Clock)) {
+			return
+		}
+		if cut, covered := p.cut(tx, entry, p.window); covered > 0 {
+			overlap := p.overlap(tx, &entry, p.window, covered, chosen)
+			audio, unidentified = audio+covered-int64(overlap.Audio), unidentified+int64(cut.Talk-overlap.Talk)
+			totals.IndexedAirings++
+		}
+	})
+	totals.IndexedSeconds, totals.UnidentifiedSeconds = span.Seconds(audio), span.Seconds(unidentified)
+	return chosen, err
+}
+
+// part is the talk of an entry in a window, less what an earlier airing holds too.
+func (r *report) part(tx *catalog.Tx, entry *index.Entry, window index.Window) index.Entry {
+	cut, covered := r.cut(tx, *entry, window)
+	cut.Overlap = r.overlap(tx, entry, window, covered, r.chosen)
+	cut.Talk, cut.Confirmed = cut.Talk-cut.Overlap.Talk, cut.Confirmed-cut.Overlap.Confirmed
+	return cut
+}
+
+// enough applies the least talk time to the whole appearance, as a search does.
+func (r *report) enough(part *index.Entry) bool {
+	return int64(part.Talk+part.Overlap.Talk) >= max(1, r.minTalk)
 }
 
 func (r *report) add(tx *catalog.Tx, entry index.Entry) {
-	undated, window := r.undated(entry.Clock), r.window
-	if undated {
-		window = index.Always
+	standing := r.standing(entry.Clock)
+	counts := r.counts(standing)
+	if !counts {
+		if whole := r.part(tx, &entry, index.Always); r.enough(&whole) {
+			r.undated.add(entry.Airing, whole.Talk)
+		}
 	}
-	cut, _ := r.cut(tx, entry, window)
-	switch {
-	case int64(cut.Talk) < max(1, r.minTalk):
-	case undated:
-		r.undatedTalk += int64(cut.Talk)
-		r.undatedAirings[entry.Airing] = true
-	case r.by == contract.ByStation:
-		r.count(entry.Airing, cut)
-	case r.by != contract.ByMonth:
-		r.count(entry.Speaker, cut)
+	part := r.part(tx, &entry, r.windowFor(standing))
+	if !r.enough(&part) {
+		return
+	}
+	if r.note(standing, &part); !counts {
+		return
+	}
+	r.overlapTalk += int64(part.Overlap.Talk)
+	switch r.by {
+	case contract.ByStation:
+		r.count(entry.Airing, part)
+	case contract.ByMonth:
+		r.addByMonth(tx, &entry, part)
 	default:
-		r.addByMonth(tx, entry, cut)
+		r.count(entry.Speaker, part)
 	}
 }
 
-func (r *report) addByMonth(tx *catalog.Tx, entry, cut index.Entry) {
+func (r *report) addByMonth(tx *catalog.Tx, entry *index.Entry, whole index.Entry) {
 	month, end := index.Month(entry.Clock.Wall(entry.Stretch.Start)), entry.Clock.Wall(entry.Stretch.End-1)
 	if end < month.End {
-		r.count(month.Start, cut)
+		r.count(month.Start, whole)
 		return
 	}
 	for ; month.Start <= end; month = index.Month(month.End) {
-		if part, _ := r.cut(tx, entry, index.Window{Period: r.window.Period.Intersect(month), Hours: r.window.Hours}); part.Talk > 0 {
+		if part := r.part(tx, entry, index.Window{Period: r.window.Period.Intersect(month), Hours: r.window.Hours}); part.Talk+part.Overlap.Talk > 0 {
 			r.count(month.Start, part)
 		}
 	}
 }
+
+// turnEdges is by how many milliseconds two analyses of the same speech may differ.
+const turnEdges = 1000
 
 func (r *report) count(row int64, entry index.Entry) {
 	t := r.rows[row]
@@ -106,7 +148,11 @@ func (r *report) count(row int64, entry index.Entry) {
 		t = &tally{}
 		r.rows[row] = t
 	}
-	t.appearances, t.talk, t.confirmed = t.appearances+1, t.talk+int64(entry.Talk), t.confirmed+int64(entry.Confirmed)
+	t.talk, t.confirmed = t.talk+int64(entry.Talk), t.confirmed+int64(entry.Confirmed)
+	// An appearance that an earlier airing holds whole has been counted there.
+	if entry.Overlap.Talk == 0 || entry.Talk > turnEdges {
+		t.appearances++
+	}
 }
 
 // fill labels the rows, joins those of one label, and sorts them.

@@ -17,6 +17,8 @@ var recordingRoutes = []route{
 	{"POST /purge", handle(inJSON, purgeGone), "Purge every airing whose file is gone or excluded", nil},
 	{"PATCH /airings/{id}", handle(inJSON, editAiring), "Correct an airing's date or title", nil},
 	{"POST /dates", handle(inForm, importDates), "Correct dates and titles from a CSV of path, date and title", nil},
+	{"GET /dates", handle(inQuery, listDateImports), "List the imports of dates that can be undone", nil},
+	{"DELETE /dates/{id}", handle(inQuery, undoDateImport), "Undo an import of dates", nil},
 }
 
 // RecordingListing is the parameters of the list of airings.
@@ -85,11 +87,33 @@ func editAiring(c *call, edit contract.AiringEdit) (*contract.Airing, error) {
 	return c.archive.Recordings.EditAiring(c.ctx, c.id, edit)
 }
 
-func importDates(c *call, _ none) (*contract.DatesImported, error) {
+// DateImportOptions are the fields that go with a CSV of dates.
+type DateImportOptions struct {
+	DryRun bool `json:"dry_run,omitempty" help:"Only show what would change."`
+}
+
+func importDates(c *call, in DateImportOptions) (*contract.DatesImported, error) {
 	file, err := c.upload.openOnly()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	if in.DryRun {
+		return c.archive.Recordings.PreviewDates(c.ctx, file)
+	}
 	return c.archive.Recordings.ImportDates(c.ctx, file)
+}
+
+// DateImports are in order of time, the latest first.
+type DateImports struct {
+	Imports []contract.DateImport `json:"imports"`
+}
+
+func listDateImports(c *call, _ none) (DateImports, error) {
+	imports, err := c.archive.Recordings.DateImports(c.ctx)
+	return DateImports{imports}, err
+}
+
+func undoDateImport(c *call, _ none) (*contract.DatesUndone, error) {
+	return c.archive.Recordings.UndoDates(c.ctx, c.id)
 }

@@ -20,7 +20,7 @@ var searchRoutes = []route{
 // SearchRequest is a search and the form of its answer.
 type SearchRequest struct {
 	Search
-	Format string `json:"format,omitempty" help:"csv and json return all results unless there is a limit; atom returns the most recently indexed. The default is one page of JSON."`
+	Format string `json:"format,omitempty" help:"csv and json return all results unless there is a limit; atom returns the most recently indexed or named. The default is one page of JSON."`
 }
 
 func search(c *call, in SearchRequest) (*contract.Results, error) {
@@ -71,7 +71,7 @@ func totals(c *call, in TotalsRequest) (*contract.Totals, error) {
 	if err != nil || in.Format != "csv" {
 		return report, err
 	}
-	return nil, c.download(csvType, "airtime.csv", func(w io.Writer) error { return export.TotalsCSV(w, report) })
+	return nil, c.download(csvType, "airtime.csv", func(w io.Writer) error { return export.TotalsCSV(w, report, Values(in.Filters)) })
 }
 
 func choices(c *call, _ none) (*contract.Choices, error) { return c.archive.Search.Choices(c.ctx) }
