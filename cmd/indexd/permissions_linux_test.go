@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -47,7 +48,7 @@ func (p *process) awaitDenial(path string) {
 	p.Helper()
 	p.await("it reports "+path, func() bool {
 		status := fetch[contract.Status](p, "/status")
-		reports := append(status.Problems, status.Folders[0].Problems...)
+		reports := slices.Concat(status.Problems, status.Folders[0].Problems)
 		for _, failure := range fetch[contract.FailureList](p, "/failures").Failures {
 			reports = append(reports, failure.Path+" "+failure.Reason)
 		}
