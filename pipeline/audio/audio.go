@@ -43,16 +43,29 @@ var (
 	ErrUnavailable = errors.New("cannot be read now")
 )
 
+// What Stream.Damage can say.
+const (
+	damageCutShort    = "it is cut short"
+	damageUnfinished  = "its header was never finished"
+	damageGaps        = "it has gaps"
+	damageUndecodable = "parts of it cannot be decoded"
+	damageBadTrack    = "one of its tracks cannot be decoded"
+	damageLateTrack   = "a track that appears on the way was not read"
+	damageManyTracks  = "it has more tracks than can be read together; choose one with the track setting"
+	damageRival       = "another programme or language plays at the same time and was not read; choose it with the track setting"
+)
+
 var errShrank = fmt.Errorf("%w: it got shorter while it was read", ErrUnavailable)
 
 // Options choose a part of a file. The zero value is all of it.
 type Options struct {
-	// Track and Channel count from 1. By default the first track is read, with its channels mixed.
+	// Track and Channel count from 1. By default all tracks and channels are mixed. A Channel without a Track is one
+	// of the first track.
 	Track, Channel int
 	// Start and End are in seconds; an End of 0 is the end of the file.
 	Start, End float64
 	// Length is the recording's length as a full read found it, or 0. It reveals a file whose time stamps restart, so
-	// that seeking to Start by time stamp would go wrong.
+	// that seeking to Start by time stamp would go wrong. Without it, a format that allows that is decoded from its start.
 	Length float64
 }
 

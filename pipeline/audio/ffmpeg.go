@@ -9,15 +9,7 @@ import (
 	"io"
 	"math"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
-	"sync"
-	"time"
-
-	"indexd/internal/parallel"
 )
 
 // containers are the demuxers that ffmpeg may use. None of them opens a second file, as those for
@@ -29,51 +21,78 @@ const (
 	// preroll is how many seconds before a span ffmpeg seeks. Decoders need some earlier audio to start, and a
 	// transport stream may store the sound ahead of its picture.
 	preroll = 2
-	// stallLimit is how long ffmpeg may write nothing before it counts as hung.
-	stallLimit = 5 * time.Minute
+	// farSeek is how many seconds before its target a seek may land.
+	farSeek = 60
 )
 
-var errStalled = errors.New("ffmpeg stopped answering")
+// source is the bytes that ffmpeg reads: a whole file, or one of its parts.
+type source struct {
+	file *os.File
+	// path is absolute, and size is that of the whole file.
+	path       string
+	size       int64
+	start, end int64
+	// wav is the file's WAV header, if it has one.
+	wav wavHeader
+}
 
-// HaveFFmpeg reports whether formats other than WAV can be read now.
-func HaveFFmpeg() bool {
-	_, err := exec.LookPath("ffmpeg")
-	return err == nil
+func (s source) bytes() *io.SectionReader { return io.NewSectionReader(s.file, s.start, s.end-s.start) }
+
+func (s source) url() string {
+	if s.end-s.start == s.size {
+		return "file:" + s.path
+	}
+	return fmt.Sprintf("subfile,,start,%d,end,%d,,:file:%s", s.start, s.end, s.path)
+}
+
+// check tells whether the file is still there. To ffmpeg, a share that went away looks like the end of the file.
+func (s source) check() error {
+	if _, err := s.file.ReadAt(make([]byte, 1), s.size-1); errors.Is(err, io.EOF) {
+		return errShrank
+	} else if err != nil {
+		return unavailable(err)
+	}
+	return nil
 }
 
 // decoding holds the options for one run of ffmpeg.
 type decoding struct {
+	// track counts from 1.
 	track int
-	// merged is the number of mono tracks to read as the channels of one.
-	merged int
+	// rate is the sample rate to convert to, or 0 for the track's own.
+	rate int
 	// deep asks for float samples. Otherwise they have 16 bits, which halves the cost of the pipe.
 	deep bool
+	// lift is a number of seconds to add to the time stamps, since Matroska cannot hold negative ones.
+	lift int64
 	// seek is in seconds. If there is a shortcut, it is used to get there.
 	seek     int64
 	shortcut shortcut
 }
 
-// arguments ask for the track at its own rate, in Matroska, which keeps the time stamps so that we can fill gaps.
+// arguments ask for the track in Matroska, which keeps the time stamps so that we can fill gaps.
 // ffmpeg's own gap filling restarts from zero whenever a broadcast changes its channel layout.
-func (d decoding) arguments(path string) []string {
+func (d decoding) arguments(from source) []string {
 	args := []string{
 		"-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-copyts", "-threads", "1",
-		"-protocol_whitelist", "file", "-format_whitelist", containers,
+		"-protocol_whitelist", "file,subfile", "-format_whitelist", containers,
 	}
 	if d.shortcut.offset > 0 {
 		args = append(args, "-f", "mp3", "-skip_initial_bytes", strconv.FormatInt(d.shortcut.offset, 10))
-	} else if d.seek > 0 {
-		args = append(args, "-noaccurate_seek", "-ss", strconv.FormatInt(d.seek, 10))
-	}
-	args = append(args, "-i", "file:"+path)
-	if d.merged > 0 {
-		var inputs strings.Builder
-		for i := range d.merged {
-			fmt.Fprintf(&inputs, "[0:a:%d]", i)
-		}
-		args = append(args, "-filter_complex", fmt.Sprintf("%samerge=inputs=%d", inputs.String(), d.merged))
 	} else {
-		args = append(args, "-map", fmt.Sprintf("0:a:%d", max(0, d.track-1)))
+		if from.wav.damage == damageUnfinished {
+			args = append(args, "-ignore_length", "1")
+		}
+		if d.seek > 0 {
+			args = append(args, "-noaccurate_seek", "-ss", strconv.FormatInt(d.seek, 10))
+		}
+	}
+	args = append(args, "-i", from.url(), "-map", fmt.Sprintf("0:a:%d", d.track-1))
+	if d.rate > 0 {
+		args = append(args, "-ar", strconv.Itoa(d.rate))
+	}
+	if d.lift > 0 {
+		args = append(args, "-output_ts_offset", strconv.FormatInt(d.lift, 10))
 	}
 	codec := "pcm_s16le"
 	if d.deep {
@@ -84,6 +103,19 @@ func (d decoding) arguments(path string) []string {
 		"-c:a", codec, "-f", "matroska", "-write_crc32", "0", "-flush_packets", "0", "pipe:1")
 }
 
+// suit changes the options to those that the described file needs. length is Options.Length.
+func (d decoding) suit(input description, length float64) decoding {
+	d.deep = d.deep || input.deep
+	// A start just below zero is a codec's delay, which the timeline ignores.
+	if input.start < -2*slack {
+		d.lift = int64(math.Ceil(-input.start)) + farSeek
+	}
+	if d.shortcut.offset == 0 && !input.seekable(length) {
+		d.seek = 0
+	}
+	return d
+}
+
 // isDeepFLAC reports whether a FLAC file has more than 16 bits, which saves ffmpeg a run to find out.
 func isDeepFLAC(file io.ReaderAt) bool {
 	var start [21]byte
@@ -91,128 +123,105 @@ func isDeepFLAC(file io.ReaderAt) bool {
 	return err == nil && string(start[:4]) == "fLaC" && start[20]&1 == 1
 }
 
-// openFFmpeg starts to decode at a whole second. It runs ffmpeg a second time if the first run's description of the
-// file shows that other options are needed.
-func openFFmpeg(ctx context.Context, file *os.File, size int64, want decoding, length float64, from int64) (opened track, err error) {
-	d, err := startFFmpeg(ctx, file, size, want)
-	if err != nil {
-		return track{}, err
-	}
-	// This also stops ffmpeg after a panic.
-	defer func() {
-		if opened.decoder == nil && d != nil {
-			d.Close()
-		}
-	}()
-	input, better := d.log.input, want
-	better.deep = want.deep || input.deep
-	if want.track == 0 && input.splitChannels() {
-		better.merged = input.tracks
-	}
-	restarts := length > 0 && input.clockMayRestart() && math.Abs(input.seconds-length) > preroll
-	if restarts || input.seeksByByteRate() {
-		better.seek = 0
-	}
-	if better != want {
-		d.Close()
-		if d, err = startFFmpeg(ctx, file, size, better); err != nil {
-			return track{}, err
-		}
-	}
-	layout, err := d.begin(better, from)
-	if err != nil {
-		return track{}, err
-	}
-	return track{decoder: d, layout: layout, seconds: cmp.Or(want.shortcut.length, input.seconds), tags: input.tags}, nil
-}
-
+// ffmpegDecoder reads one track.
 type ffmpegDecoder struct {
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	file     *os.File
-	size     int64
-	output   io.Reader
-	log      *ffmpegLog
+	ctx     context.Context
+	source  source
+	asked   decoding
+	process *process
+
+	input  description
+	layout layout
+	// start is the file's time stamp at which the recording begins.
+	start    float64
 	timeline *timeline
-	// wait gives the process's result, once all of its output has been read or it was cancelled.
-	wait    func() error
-	damaged string
+	damaged  string
 }
 
-// startFFmpeg returns once ffmpeg has described its input, or has given up.
-func startFFmpeg(ctx context.Context, file *os.File, size int64, want decoding) (*ffmpegDecoder, error) {
-	if !HaveFFmpeg() {
-		return nil, fmt.Errorf("audio other than uncompressed WAV %w", ErrNeedsFFmpeg)
+// run starts ffmpeg with the given options, unless it is already running with them.
+func (d *ffmpegDecoder) run(want decoding) (err error) {
+	if d.process != nil && want == d.asked {
+		return nil
 	}
-	path, err := filepath.Abs(file.Name())
-	if err != nil {
-		return nil, unavailable(err)
-	}
-	d := &ffmpegDecoder{file: file, size: size, log: newFFmpegLog(path)}
-	if err := d.start(ctx, want.arguments(path)); err != nil {
-		return nil, err
-	}
-	return d, nil
+	d.Close()
+	d.asked = want
+	d.process, err = startProcess(d.ctx, want.arguments(d.source), newFFmpegLog(d.source.url()))
+	return err
 }
 
-func (d *ffmpegDecoder) start(ctx context.Context, arguments []string) error {
-	d.ctx, d.cancel = context.WithCancelCause(ctx)
-	command := exec.CommandContext(d.ctx, "ffmpeg", arguments...)
-	// FFREPORT would write a log into the working folder, which may be a watched one.
-	command.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "FFREPORT=") }), "AV_LOG_FORCE_NOCOLOR=1")
-	stdout, outErr := command.StdoutPipe()
-	stderr, logErr := command.StderrPipe()
-	if err := errors.Join(outErr, logErr, command.Start()); err != nil {
-		d.cancel(nil)
-		return fmt.Errorf("%w: starting ffmpeg: %w", ErrUnavailable, err)
+// begin readies the decoder to be read from a whole second.
+func (d *ffmpegDecoder) begin(want decoding, from int64) error {
+	if err := d.run(want); err != nil {
+		return err
 	}
-	stall := time.AfterFunc(stallLimit, func() { d.cancel(errStalled) })
-	defer stall.Stop()
-	logEnded := make(chan struct{})
-	go func() {
-		defer close(logEnded)
-		// With nobody reading its log, ffmpeg would block, so a panic here stops it.
-		if err := parallel.Catch(func() error { d.log.read(stderr); return nil }); err != nil {
-			d.cancel(err)
+	d.input = d.process.describe()
+	d.start = d.input.start
+	if d.input.seconds > MaxSeconds && !d.input.estimated {
+		return ErrTooLong
+	}
+	if tracks := len(d.input.tracks); tracks > 0 && want.track > tracks {
+		return fmt.Errorf("%w: track %d was asked for, and it has %d", ErrNoTrack, want.track, tracks)
+	}
+	unsought := want
+	unsought.seek, unsought.shortcut = 0, shortcut{}
+	// The file's start is that of the earliest clock, so only the track's first packet tells its own.
+	ownClock := d.input.hasOwnClock(want.track)
+	if ownClock {
+		if err := d.readStart(unsought, from); err != nil {
+			return err
 		}
-	}()
-	d.output = watchedReader{stdout, stall}
-	d.wait = sync.OnceValue(func() error {
-		<-logEnded
-		return command.Wait()
-	})
-	select {
-	case <-d.log.described:
-	case <-logEnded:
+		if first, ok := d.timeline.packets.peek(0); ok {
+			d.start = first.stamp - float64(want.lift)
+		}
+		d.timeline = d.newTimeline(d.timeline.packets, from)
+		if want == unsought {
+			return nil
+		}
 	}
-	return nil
+	err := d.readStart(want, from)
+	if want.seek == 0 || err != nil && !errors.Is(err, ErrNotAudio) {
+		return err
+	}
+	// ffmpeg seeks by one track's clock, which need not be this one's.
+	if err == nil && !d.timeline.packets.strayAhead() && (!ownClock || d.timeline.startsWithin(farSeek)) {
+		return nil
+	}
+	return d.readStart(unsought, from)
 }
 
-// begin reads the start of ffmpeg's output.
-func (d *ffmpegDecoder) begin(asked decoding, from int64) (layout, error) {
-	input := d.log.input
-	if input.seconds > MaxSeconds && !input.estimated {
-		return layout{}, ErrTooLong
+// readStart runs ffmpeg and reads its output up to the first packet.
+func (d *ffmpegDecoder) readStart(want decoding, from int64) (err error) {
+	if err := d.run(want); err != nil {
+		return err
 	}
-	if input.tracks > 0 && asked.track > input.tracks {
-		return layout{}, fmt.Errorf("%w: track %d was asked for, and it has %d", ErrNoTrack, asked.track, input.tracks)
+	if !d.input.hasOwnClock(want.track) {
+		d.input = d.process.describe()
+		d.start = d.input.start
 	}
-	packets := &matroskaReader{input: bufio.NewReaderSize(d.output, 64<<10)}
-	layout, err := packets.readHeader(asked.deep)
-	if err == nil {
-		d.timeline = newTimeline(packets, input.start-asked.shortcut.at, from, asked.seek > 0)
-		return layout, layout.check()
+	packets := &matroskaReader{input: bufio.NewReaderSize(d.process, 64<<10)}
+	if d.layout, err = packets.readHeader(want.deep); err == nil {
+		d.timeline = d.newTimeline(packets, from)
+		return d.layout.check()
 	}
 	if err := d.finish(); err != nil {
-		return layout, err
+		return err
+	}
+	if err := checkFFmpeg(d.ctx); err != nil {
+		return err
 	}
 	switch {
-	case input.container == "":
-		return layout, fmt.Errorf("%w: it is not a recording in a known format, or is too damaged", ErrNotAudio)
-	case input.tracks == 0:
-		return layout, fmt.Errorf("%w: it has no sound track", ErrNotAudio)
+	case d.input.container == "":
+		return fmt.Errorf("%w: it is not a recording in a known format, or is too damaged", ErrNotAudio)
+	case len(d.input.tracks) == 0:
+		return fmt.Errorf("%w: it has no sound track", ErrNotAudio)
 	}
-	return layout, fmt.Errorf("%w: ffmpeg says: %s", ErrNotAudio, d.log.firstError)
+	return fmt.Errorf("%w: ffmpeg says: %s", ErrNotAudio, d.process.log.firstError)
+}
+
+func (d *ffmpegDecoder) newTimeline(packets *matroskaReader, from int64) *timeline {
+	t := newTimeline(packets, d.start+float64(d.asked.lift)-d.asked.shortcut.at, from, d.asked.seek > 0)
+	t.ignoreStamps = d.input.stampsDrift()
+	return t
 }
 
 func (d *ffmpegDecoder) Read(p []byte) (int, error) {
@@ -224,57 +233,34 @@ func (d *ffmpegDecoder) Read(p []byte) (int, error) {
 		return n, err
 	}
 	// ffmpeg succeeds on damaged input, so look at what came out.
-	input := d.log.input
+	input, log := d.input, d.process.log
+	short := d.timeline.clock()-float64(d.asked.lift) < input.start+input.seconds-1
 	switch {
-	case !input.estimated && !input.video && !input.clockMayRestart() && d.timeline.clock() < input.start+input.seconds-1:
-		d.damaged = "it is cut short"
-	case d.timeline.broken:
-		d.damaged = "it has gaps"
-	case d.log.decodeErrors > 0 || d.wait() != nil:
-		d.damaged = "parts of it cannot be decoded"
+	case short && !input.estimated && !input.video && !input.clockMayRestart():
+		d.damaged = damageCutShort
+	case d.timeline.gaps || d.timeline.restarted && !input.joinable():
+		d.damaged = damageGaps
+	case d.process.wait() != nil || log.decodeErrors > 0 && (!input.joinable() || !cleanlyJoined(d.source.bytes())):
+		d.damaged = damageUndecodable
+	case log.newTrack:
+		d.damaged = damageLateTrack
 	}
 	return n, io.EOF
 }
 
 // finish waits for ffmpeg, and returns an error if it ended for a reason other than the file's content.
 func (d *ffmpegDecoder) finish() error {
-	_, _ = io.Copy(io.Discard, d.output) // The process's result tells more than the pipe's.
-	exit, failed := errors.AsType[*exec.ExitError](d.wait())
-	switch cause := context.Cause(d.ctx); {
-	case errors.Is(cause, errStalled):
-		return unavailable(cause)
-	case errors.As(cause, new(*parallel.Panic)):
-		return cause
-	case cause != nil:
-		return d.ctx.Err()
-	case failed && (!exit.Exited() || exit.ExitCode() == 255): // It exits with 255 on a signal that it catches.
-		return fmt.Errorf("%w: ffmpeg was stopped: %w", ErrUnavailable, exit)
+	if err := d.process.finish(); err != nil {
+		return err
 	}
-	// To ffmpeg, a share that went away looks like the end of the file.
-	if _, err := d.file.ReadAt(make([]byte, 1), d.size-1); errors.Is(err, io.EOF) {
-		return errShrank
-	} else if err != nil {
-		return unavailable(err)
-	}
-	return nil
+	return d.source.check()
 }
 
-func (d *ffmpegDecoder) damage() string { return d.damaged }
+func (d *ffmpegDecoder) damage() string { return cmp.Or(d.damaged, d.source.wav.damage) }
 
 func (d *ffmpegDecoder) Close() error {
-	d.cancel(nil)
-	_ = d.wait() // It was killed, or Read has reported its result.
+	if d.process != nil {
+		d.process.stop()
+	}
 	return nil
-}
-
-// watchedReader runs a timer during each Read.
-type watchedReader struct {
-	io.Reader
-	stall *time.Timer
-}
-
-func (r watchedReader) Read(p []byte) (int, error) {
-	r.stall.Reset(stallLimit)
-	defer r.stall.Stop()
-	return r.Reader.Read(p)
 }

@@ -170,7 +170,7 @@ func TestTracksAndChannelsCanBeChosen(t *testing.T) {
 	voices := [][]float32{babble(1, Rate, 2), babble(2, Rate, 2), babble(3, Rate, 2)}
 	stereo := saveWAV(t, Rate, voices[1], voices[2])
 	path := convert(t, saveWAV(t, Rate, voices[0]), "two.mka", "-i", stereo, "-map", "0", "-map", "1", "-c:a", "flac")
-	for i, options := range []Options{{}, {Track: 2, Channel: 1}, {Track: 2, Channel: 2}} {
+	for i, options := range []Options{{Track: 1}, {Track: 2, Channel: 1}, {Track: 2, Channel: 2}} {
 		if !slices.Equal(read(t, path, options).samples, voices[i]) {
 			t.Errorf("%+v gave other audio", options)
 		}
@@ -295,10 +295,11 @@ func TestAnInterruptedReadIsNeverTakenForTheEnd(t *testing.T) {
 func TestAPanicInTheLogReaderStopsFFmpegAndFailsTheRead(t *testing.T) {
 	// The output is larger than a pipe holds, so ffmpeg cannot end by itself.
 	path := convert(t, saveWAV(t, 48000, babble(1, 48000, 20)), "a.flac")
-	d := &ffmpegDecoder{log: newFFmpegLog(path)}
+	log := newFFmpegLog(path)
 	// The log reader panics when it closes this channel a second time.
-	close(d.log.described)
-	if err := d.start(t.Context(), decoding{}.arguments(path)); err != nil {
+	close(log.described)
+	d, err := startProcess(t.Context(), decoding{track: 1}.arguments(source{path: path}), log)
+	if err != nil {
 		t.Fatal(err)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](d.wait()); !ok || exit.Success() {

@@ -69,7 +69,7 @@ func FuzzMatroska(f *testing.F) {
 			return
 		}
 		laidOut := newTimeline(packets, 0, 0, afterSeek)
-		if n, _ := io.CopyN(io.Discard, laidOut, 1<<20); laidOut.silence < 0 || laidOut.sound < 0 {
+		if n, _ := io.CopyN(io.Discard, laidOut, 1<<20); laidOut.silence < 0 {
 			t.Errorf("after %d bytes: %+v", n, laidOut)
 		}
 	})

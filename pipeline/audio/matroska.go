@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // The elements of Matroska that ffmpeg's output needs.
@@ -24,6 +25,9 @@ const (
 	elementSimpleBlock = 0xA3
 )
 
+// maxPacket is more bytes than any codec's frame decodes to.
+const maxPacket = 64 << 20
+
 var errMatroska = errors.New("ffmpeg's output is malformed")
 
 // matroskaReader reads what ffmpeg writes: one track of PCM, stamped in milliseconds.
@@ -31,6 +35,16 @@ type matroskaReader struct {
 	input       *bufio.Reader
 	layout      layout
 	clusterTime int64
+	// ahead are packets that have been read but not taken, and spare is the memory of the one that was taken last.
+	ahead []packet
+	spare []byte
+	err   error
+}
+
+// packet is some samples and their time stamp in seconds.
+type packet struct {
+	stamp float64
+	data  []byte
 }
 
 // readHeader reads up to the first packet. A span past the end of the file has none.
@@ -51,21 +65,51 @@ func (m *matroskaReader) readHeader(float bool) (layout, error) {
 	return m.layout, nil
 }
 
-// nextPacket leaves input at the start of size bytes of samples, which the caller must consume.
-func (m *matroskaReader) nextPacket() (seconds float64, size int64, err error) {
+// peek returns the packet that comes after i others. If there is none, err says why.
+func (m *matroskaReader) peek(i int) (packet, bool) {
+	for len(m.ahead) <= i && m.err == nil {
+		m.err = m.readPacket()
+	}
+	if len(m.ahead) <= i {
+		return packet{}, false
+	}
+	return m.ahead[i], true
+}
+
+// take removes the packet that peek has returned. Its data is valid until the next peek.
+func (m *matroskaReader) take() {
+	m.spare, m.ahead = m.ahead[0].data, slices.Delete(m.ahead, 0, 1)
+}
+
+// strayAhead reports whether the next packet's time stamp is a stray one: the two after it are no later. ffmpeg 5 makes
+// such a stamp where the sample rate rises, and repeats it until the true time has caught up.
+func (m *matroskaReader) strayAhead() bool {
+	first, _ := m.peek(0)
+	third, ok := m.peek(2)
+	// Very short packets can rightly have the same stamp.
+	return ok && third.stamp <= first.stamp && len(first.data)/m.layout.frameSize() > m.layout.rate/1000
+}
+
+func (m *matroskaReader) readPacket() (err error) {
+	var size int64
 	for size == 0 {
 		if size, err = m.step(); err != nil {
-			return 0, 0, err
+			return err
 		}
 	}
 	// A block opens with its track, its time within the cluster and its flags.
 	header, err := m.input.Peek(4)
-	if err != nil || size < 4 {
-		return 0, 0, errMatroska
+	if err != nil || size < 4 || size > maxPacket {
+		return errMatroska
 	}
-	seconds = float64(m.clusterTime+int64(int16(binary.BigEndian.Uint16(header[1:])))) / 1000
-	_, err = m.input.Discard(4)
-	return seconds, size - 4, err
+	stamp := float64(m.clusterTime+int64(int16(binary.BigEndian.Uint16(header[1:])))) / 1000
+	_, _ = m.input.Discard(4) // They have been peeked at.
+	data := slices.Grow(m.spare[:0], int(size-4))[:size-4]
+	m.spare = nil
+	if _, err = io.ReadFull(m.input, data); err == nil {
+		m.ahead = append(m.ahead, packet{stamp, data})
+	}
+	return err
 }
 
 // step reads one element. For a block it returns the size and leaves the content unread.

@@ -55,6 +55,11 @@ func (m *mixer) mix(planes [][]float32, last bool) []float32 {
 		m.channels = make([]channelState, len(planes))
 		m.aligner.prepare()
 	}
+	// A track that is let in later has been silent until now.
+	for len(m.channels) < len(planes) {
+		first := &m.channels[0]
+		m.channels = append(m.channels, channelState{delayLine: delayLine{samples: make([]float32, len(first.samples)), margin: first.margin}})
+	}
 	for i, plane := range planes {
 		m.channels[i].push(plane, m.aligner.margin, last)
 	}
@@ -122,7 +127,7 @@ func (m *mixer) align(c *channelState, sum []float32) {
 }
 
 func (c *channelState) measure(block int) {
-	c.levels[block%levelBlocks] = vec.Dot(c.band, c.band) / float32(max(1, len(c.band)))
+	c.levels[block%levelBlocks] = meanSquare(c.band)
 	// A channel that holds only a constant offset counts as unused.
 	c.used = c.used || !bytes.Equal(asBytes(c.block[1:]), asBytes(c.block[:len(c.block)-1]))
 }

@@ -68,9 +68,7 @@ func findShortcut(file io.ReaderAt, start, end int64, seconds float64) shortcut 
 		_, _ = file.ReadAt(data, offset)
 		return data
 	}
-	if tag := read(start, 10); string(tag[:3]) == "ID3" {
-		start += 10 + syncSafe(tag[6:])
-	}
+	start += tagSize(read(start, 10))
 	headerAt := func(offset int64) mpegHeader { return mpegHeader(binary.BigEndian.Uint32(read(offset, 4))) }
 	frame, ok := headerAt(start).frame()
 	if !ok {

@@ -95,9 +95,10 @@ func floatDecoder(read func([]byte) float32) decodeFunc {
 	}
 }
 
-// finite replaces NaN and absurdly large values by zero, since they would spoil every later sum.
+// finite replaces NaN and absurdly large values by zero, since they would spoil every later sum. Some programs
+// write floats at the scale of 32-bit integers.
 func finite(x float32) float32 {
-	if x*x < 1e12 {
+	if x*x < 1e19 {
 		return x
 	}
 	return 0

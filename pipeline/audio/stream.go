@@ -2,13 +2,13 @@ package audio
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -25,9 +25,23 @@ type decoder interface {
 // track is an opened decoder and what is known before reading.
 type track struct {
 	decoder
-	layout  layout
-	seconds float64
-	tags    Tags
+	layout layout
+	// start is the time stamp at which it begins.
+	start, seconds float64
+	tags           Tags
+	// further has the number of channels of each track after the first. Those are the last of the layout.
+	further []int
+	// fullScale is for the limiter.
+	fullScale float32
+	// channelChosen is set if the decoder has already applied Options.Channel.
+	channelChosen bool
+}
+
+func (t track) checkChannel(channel int) error {
+	if channel > t.layout.channels && !t.channelChosen {
+		return fmt.Errorf("%w: channel %d was asked for, and it has %d", ErrNoTrack, channel, t.layout.channels)
+	}
+	return nil
 }
 
 // Stream is a file's audio at Rate, in mono. It is not safe for concurrent use.
@@ -42,6 +56,8 @@ type Stream struct {
 
 	raw       bytes.Buffer
 	planes    [][]float32
+	gate      *gate
+	limiter   limiter
 	mixer     *mixer
 	resampler *resampler
 	hasher    *hasher
@@ -80,65 +96,87 @@ func open(ctx context.Context, path string, options Options) (stream *Stream, er
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	// Whatever was opened is closed again after an error or a panic.
-	var opened track
+	// The file is closed again after an error or a panic.
 	defer func() {
 		if stream == nil {
-			if opened.decoder != nil {
-				opened.Close()
-			}
 			file.Close()
 		}
 	}()
+	whole := source{file: file, size: info.Size(), end: info.Size()}
+	if whole.path, err = filepath.Abs(path); err != nil {
+		return nil, unavailable(err)
+	}
+	if whole.wav, err = readWAVHeader(file, whole.size); err != nil {
+		return nil, err
+	}
+	if stream, err = startStream(ctx, options, func(from int64) (track, error) { return openFile(ctx, whole, options, from) }); err == nil {
+		stream.path, stream.file = path, file
+	}
+	return stream, err
+}
+
+// openFile starts to decode at a whole second.
+func openFile(ctx context.Context, whole source, options Options, from int64) (track, error) {
+	if whole.wav.layout.decode != nil {
+		return whole.wav.open(whole.file, options.Track, from)
+	}
+	if parts, stamped := findParts(whole); len(parts) > 1 {
+		// A track that no part has may still be one by ffmpeg's count, in which each new PID is another track.
+		if opened, err := openJoined(ctx, parts, stamped, options, from); !errors.Is(err, ErrNoTrack) {
+			return opened, err
+		}
+	}
+	opened, err := openTracks(ctx, whole, options, from)
+	opened.tags = whole.wav.tags.or(opened.tags)
+	return opened, err
+}
+
+// openSource opens a Stream within another, which keeps the file and names it in errors. The caller must Close its track.
+func openSource(ctx context.Context, part source, options Options) (*Stream, error) {
+	return startStream(ctx, options, func(from int64) (track, error) { return openTracks(ctx, part, options, from) })
+}
+
+// startStream makes a Stream of the track that open starts at the given second.
+func startStream(ctx context.Context, options Options, open func(from int64) (track, error)) (stream *Stream, err error) {
 	// Decoding starts on a whole second before the span. That fills the resampler's filter and keeps its
 	// phase, so that spans join without a click.
 	from := int64(max(0, options.Start-0.1))
-	if opened, err = openTrack(ctx, file, info.Size(), options, from); err != nil {
+	opened, err := open(from)
+	if err != nil {
 		return nil, err
 	}
-	if options.Channel > opened.layout.channels {
-		return nil, fmt.Errorf("%w: channel %d was asked for, and it has %d", ErrNoTrack, options.Channel, opened.layout.channels)
+	// The track is closed again after an error or a panic.
+	defer func() {
+		if stream == nil {
+			opened.Close()
+		}
+	}()
+	if err := opened.checkChannel(options.Channel); err != nil {
+		return nil, err
 	}
-	stream = newStream(ctx, opened, options, from)
-	stream.path, stream.file = path, file
-	return stream, nil
+	return newStream(ctx, opened, options, from), nil
 }
 
 // newStream takes a track that starts at the given second.
 func newStream(ctx context.Context, track track, options Options, from int64) *Stream {
 	first := int64(math.Round(options.Start * Rate))
 	s := &Stream{
-		ctx: ctx, track: track, channel: options.Channel,
+		ctx: ctx, track: track, limiter: limiter{fullScale: track.fullScale},
 		seconds: max(0, track.seconds-options.Start),
 		skip:    first - from*Rate, left: math.MaxInt64,
 		mixer: newMixer(track.layout.rate), resampler: newResampler(track.layout.rate), hasher: newHasher(track.layout.rate),
+	}
+	if !track.channelChosen {
+		s.channel = options.Channel
+	}
+	if len(track.further) > 0 {
+		s.gate = newGate(track.layout, track.further)
 	}
 	if options.End > 0 && options.End <= MaxSeconds {
 		s.left = int64(math.Round(options.End*Rate)) - first
 		s.seconds = min(s.seconds, options.End-options.Start)
 	}
 	return s
-}
-
-func openTrack(ctx context.Context, file *os.File, size int64, options Options, from int64) (track, error) {
-	header, err := readWAVHeader(file, size)
-	if err != nil {
-		return track{}, err
-	}
-	if header.layout.decode != nil {
-		return header.open(file, options.Track, from)
-	}
-	want := decoding{track: options.Track, deep: isDeepFLAC(file), seek: max(0, from-preroll)}
-	if want.seek >= shortcutFrom {
-		found := findShortcut(file, header.offset, cmp.Or(header.offset+header.dataSize, size), float64(want.seek))
-		// If a full read found another length, the file has damage, and offsets cannot be computed from its bit rate.
-		if options.Length == 0 || math.Abs(found.length-options.Length) < 0.1 {
-			want.shortcut = found
-		}
-	}
-	opened, err := openFFmpeg(ctx, file, size, want, options.Length, from)
-	opened.tags = header.tags.or(opened.tags)
-	return opened, err
 }
 
 // Close ends the reading and ffmpeg, if it runs.
@@ -154,7 +192,7 @@ func (s *Stream) Tags() Tags { return s.track.tags }
 func (s *Stream) Duration() float64 { return s.seconds }
 
 // Damage is empty for an undamaged file. Once the Stream has been read to its end, it says in a few words how the
-// file is truncated or damaged.
+// file is truncated or damaged, or which of its audio was not read.
 func (s *Stream) Damage() string { return s.track.damage() }
 
 // Read follows io.Reader's rules. Samples are between -1 and 1.
@@ -207,13 +245,21 @@ func (s *Stream) Fingerprint() (Fingerprint, error) {
 func (s *Stream) advance(keep bool) {
 	planes, err := s.decodeBlock()
 	if err != nil && !errors.Is(err, io.EOF) {
-		s.err = fmt.Errorf("%s: %w", s.path, err)
+		if s.err = err; s.path != "" {
+			s.err = fmt.Errorf("%s: %w", s.path, err)
+		}
 		return
 	}
 	s.err = err
+	if s.gate != nil {
+		planes = s.gate.pass(planes)
+	}
 	s.hasher.add(planes)
 	if !keep {
 		return
+	}
+	if s.track.layout.float {
+		s.limiter.apply(planes)
 	}
 	before := len(s.ready)
 	s.ready = s.resampler.append(s.ready, s.mixer.mix(planes, err != nil), err != nil)

@@ -209,13 +209,13 @@ func (p *wavParser) measureData(body, stated int64) {
 	p.offset, p.dataSize = body, present
 	switch {
 	case stated == math.MaxUint32 && p.longSize == 0:
-		p.damage = "its header was never finished"
+		p.damage = damageUnfinished
 	case stated > present:
-		p.damage = "it is cut short"
+		p.damage = damageCutShort
 	case stated == present || p.endsAudio(body, stated):
 		p.dataSize = stated
 	default:
-		p.damage = "its header was never finished"
+		p.damage = damageUnfinished
 	}
 	p.irregular = p.irregular || p.damage != "" || p.longSize > 0
 }
@@ -253,7 +253,11 @@ func (h wavHeader) open(file io.ReaderAt, trackNumber int, from int64) (track, e
 		data = library.PCMChunk
 	}
 	decoder := &wavDecoder{data: bufio.NewReaderSize(data, int(min(left, 128<<10))), left: left, damaged: h.damage}
-	return track{decoder: decoder, layout: h.layout, seconds: seconds, tags: h.tags}, nil
+	opened := track{decoder: decoder, layout: h.layout, seconds: seconds, tags: h.tags}
+	if h.layout.float {
+		opened.fullScale = measureFullScale(io.NewSectionReader(file, h.offset, h.dataSize), h.layout)
+	}
+	return opened, nil
 }
 
 type wavDecoder struct {
