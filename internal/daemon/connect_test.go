@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -14,10 +15,15 @@ import (
 	"indexd/webui/api"
 )
 
+// testSettings are those of an empty archive.
 func testSettings(t *testing.T) *config.Config {
 	t.Helper()
 	settings := config.Default()
 	settings.Data, settings.Listen = filepath.Join(t.TempDir(), "data"), "127.0.0.1:0"
+	c := Connect(settings, quiet)
+	if err := errors.Join(c.Send(t.Context(), http.MethodPost, "/pause", api.Pause{Paused: new(false)}, nil), c.Close()); err != nil {
+		t.Fatal(err)
+	}
 	return settings
 }
 
