@@ -68,7 +68,7 @@
 #    time_zone: Europe/Oslo      # of the times in file names; the default is the machine's
 #    date_pattern: "%d.%m.%Y"    # for names that do not put the year first
 #    trust_bext: true            # the date in a bext or cart chunk is the broadcast date
-#    track: 1                    # the default is the first
+#    track: 1                    # the default mixes them
 #    channel: 1                  # the default mixes them
 #    segmenter: auto
 #    speakers: 2                 # the number of people in each recording, if it is always the same
