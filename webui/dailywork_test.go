@@ -140,7 +140,8 @@ func correctRecording(t *testing.T, d *daemon, b *browser) {
 	b.open("/recordings")
 	b.click("main", "Correct dates")
 	b.upload("#dates", sheet)
-	b.click("#dates", "Correct")
+	b.click("#dates", "Preview")
+	b.click("#choose", "Correct")
 	b.see("#airings", "Sat 2 Jun 1984")
 }
 

@@ -2,6 +2,7 @@ package webui
 
 import (
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // filterNames are the parameters in the form's collapsible "Filters" section.
-var filterNames = []string{"from", "to", "time_from", "time_to", "station", "folder", "group", "text", "min_seconds", "confirmed", "gone"}
+var filterNames = []string{"from", "to", "time_from", "time_to", "guessed", "station", "folder", "group", "text", "min_seconds", "confirmed", "gone"}
 
 // filters is the search form, which the appearances, the totals and the recordings share.
 type filters struct {
@@ -19,6 +20,8 @@ type filters struct {
 	Choices *contract.Choices
 	// Meant are the speakers who match the name.
 	Meant []contract.SpeakerRef
+	// Caveats say what uncertain dates did to the results.
+	Caveats contract.Caveats
 	// Problem says what is wrong with the search.
 	Problem string
 }
@@ -41,6 +44,38 @@ func (f *filters) setSpeakers(query contract.Query, meant []contract.SpeakerRef)
 	if query.SpeakerID != 0 && len(meant) == 1 {
 		f.Set("speaker", meant[0].Name)
 	}
+}
+
+// Mistake says what is wrong with the search, or what it names that does not exist.
+func (f filters) Mistake() string {
+	if f.Caveats.Unknown != "" {
+		return sentence(f.Caveats.Unknown)
+	}
+	return f.Problem
+}
+
+// OtherGuessed links to the same search with the other rule for guessed dates.
+func (f filters) OtherGuessed() link {
+	if f.Caveats.GuessedIncluded {
+		return link{Label: "Leave them out", URL: f.With("guessed", contract.ExcludeGuessed)}
+	}
+	return link{Label: "Include them", URL: f.With("guessed", contract.IncludeGuessed)}
+}
+
+// guessedRule is the rule for guessed dates, if the URL has one or if it made a difference.
+func (f filters) guessedRule() string {
+	switch {
+	case f.Caveats.Guessed.Airings == 0:
+		return f.Get("guessed")
+	case f.Caveats.GuessedIncluded:
+		return contract.IncludeGuessed
+	}
+	return contract.ExcludeGuessed
+}
+
+// Appearances links to the appearances behind some figures, with pairs of name and value set.
+func (f filters) Appearances(pairs ...string) string {
+	return f.At("/").With(append([]string{"by", "", "guessed", f.guessedRule()}, pairs...)...)
 }
 
 // Active counts the filters that are set.
@@ -84,11 +119,15 @@ func (f filters) Menu(label, name string, values []string) menu {
 	return menu{label, name, chosen, values}
 }
 
-// Views are the ways to look at a search.
+// Views are the ways to look at a search. They keep its rule for guessed dates, so that their figures agree.
 func (f filters) Views() []link {
+	if f.Path == "/similar" {
+		// An example means nothing to the other views.
+		f.Values = url.Values{}
+	}
 	return []link{
-		{"Appearances", f.At("/").With("by", "", "voice_id", ""), f.Path == "/"},
-		{"Totals", f.At("/totals").With("sort", "", "limit", "", "voice_id", ""), f.Path == "/totals"},
+		{"Appearances", f.Appearances(), f.Path == "/"},
+		{"Totals", f.At("/totals").With("sort", "", "limit", "", "guessed", f.guessedRule()), f.Path == "/totals"},
 		{"By example", "/similar", f.Path == "/similar"},
 	}
 }

@@ -12,6 +12,8 @@ type recordingsPage struct {
 	Airings []contract.Airing
 	Sorts   []link
 	Pager   pager
+	// Imports are those of dates, which can be undone.
+	Imports []contract.DateImport
 }
 
 var recordingsView = newView[recordingsPage]("recordings.html", "Recordings")
@@ -22,6 +24,9 @@ func (s *site) showRecordings(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page := recordingsPage{Form: form}
+	if page.Imports, err = s.archive.Recordings.DateImports(r.Context()); err != nil {
+		return err
+	}
 	status, problem, err := splitFormError(s.listRecordings(r, &page))
 	if err != nil {
 		return err
@@ -43,5 +48,6 @@ func (s *site) listRecordings(r *http.Request, page *recordingsPage) error {
 	page.Airings, page.Pager = list.Airings, page.Form.pager(query.Page, list.Total)
 	page.Sorts = page.Form.tabs("sort",
 		option{contract.SortNewest, "Newest"}, option{contract.SortOldest, "Oldest"}, option{contract.SortAdded, "Last added"})
+	page.Form.Caveats = list.Caveats
 	return nil
 }

@@ -62,6 +62,7 @@ func (s *site) search(r *http.Request, page *searchPage) error {
 	page.Sorts = page.Form.tabs("sort",
 		option{contract.SortNewest, "Newest"}, option{contract.SortOldest, "Oldest"},
 		option{contract.SortLongest, "Longest"}, option{contract.SortConfidence, "Surest"})
+	page.Form.Caveats = results.Caveats
 	return nil
 }
 

@@ -53,15 +53,7 @@ func (s *site) loadTotals(r *http.Request, page *totalsPage) error {
 	if err != nil {
 		return err
 	}
-	if query.Speaker != "" || query.SpeakerID != 0 {
-		// A part of a name may mean several people, and whoever publishes their sum must know.
-		query.Limit = 1
-		results, err := s.archive.Search.Page(r.Context(), query)
-		if err != nil {
-			return err
-		}
-		page.Form.setSpeakers(query, results.Speakers)
-	}
+	page.Form.setSpeakers(query, page.Speakers)
 	for _, row := range page.Rows {
 		page.Longest = max(page.Longest, row.Seconds)
 	}
@@ -69,5 +61,6 @@ func (s *site) loadTotals(r *http.Request, page *totalsPage) error {
 	page.Groupings = page.Form.tabs("by",
 		option{contract.BySpeaker, "Speaker"}, option{contract.ByGroup, "Group"},
 		option{contract.ByStation, "Station"}, option{contract.ByMonth, "Month"})
+	page.Form.Caveats = page.Caveats
 	return nil
 }

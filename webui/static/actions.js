@@ -2,10 +2,12 @@
 //   data-api      the method and path         data-json     the body
 //   data-changes  send the changed fields     data-done     the outcome to tell of (see api.js)
 //   data-say      or else a fixed message     data-then     a page to go to afterwards
+//   data-preview  what to show of a dry run, before the real one
 //   data-version  sent with the changes, so that the API can refuse those to an outdated form
 
 import { about, call, outcomes, perform, takeBack, undoing } from "./api.js";
 import { Refusal } from "./ask.js";
+import { approveDates } from "./dates.js";
 import { editedFields, redraw } from "./redraw.js";
 
 /**
@@ -32,7 +34,7 @@ async function explainConflict(form, edited) {
   await redraw();
   for (const field of before.keys()) if (!edited.includes(field)) field.value = field.defaultValue;
   const theirs = [...before].filter(([field, value]) => field.defaultValue !== value)
-    .map(([{ name, defaultValue }]) => `Their ${name}: ${defaultValue.replaceAll("\n", ", ") || "none"}`);
+    .map(([{ name, defaultValue }]) => `Their ${name === "aired" ? "date" : name}: ${defaultValue.replaceAll("\n", ", ") || "none"}`);
   if (theirs.length === 0) return undefined;
   return new Refusal([
     "Not saved, because someone else has changed this meanwhile.", ...theirs,
@@ -58,8 +60,9 @@ function cancelUpload(form) {
 }
 
 /** @param {HTMLElement} origin @returns {Promise<any>} */
-function send(origin) {
-  const { api, json } = origin.dataset;
+async function send(origin) {
+  const { api, json, preview } = origin.dataset;
+  if (preview === "dates") await approveDates(await upload(origin, { dry_run: true }));
   if ("changes" in origin.dataset) return sendChanges(origin);
   if (origin.elements?.speaker_id) return about(origin, (who) => upload(origin, who));
   if (origin.elements?.file) return upload(origin);

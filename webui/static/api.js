@@ -84,19 +84,21 @@ export const outcomes = {
     enrolled.flatMap((one) => [...one.refused, ...one.warnings]),
   ),
   library: ({ speakers, samples, warnings }) => withNotes(`Added ${count(speakers, "speaker")} and ${count(samples, "sample")}.`, warnings),
-  dates: ({ corrected, refused }) => withNotes(`Corrected ${count(corrected, "row")}.`, refused),
+  dates: ({ id, corrected, refused }) => ({ ...withNotes(`Corrected ${count(corrected, "row")}.`, refused), undo: id ? [`DELETE /dates/${id}`] : [] }),
+  undone: ({ kept = [] }) => withNotes("Undone.", kept.map((path) => `${path} was corrected again after the import, and stays so.`)),
 };
 
 /** @param {string[]} routes @returns {Promise<Outcome>} */
 export async function takeBack(routes) {
+  let result;
   try {
-    for (const route of routes) await call(route);
+    for (const route of routes) result = await call(route);
   } catch (error) {
     // Some of it may be undone, by this call or by a colleague.
     await redraw();
     throw new Refusal(`This cannot be undone: ${error.message}`);
   }
-  return { message: "Undone." };
+  return outcomes.undone(result ?? {});
 }
 
 /** @param {Outcome} outcome */
@@ -113,7 +115,7 @@ function tell({ message, stay, undo, restore }) {
 function complain(origin, message) {
   const form = origin.closest("dialog[open] form");
   if (!form) return say(message, { bad: true });
-  const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: message });
+  const notice = Object.assign(document.createElement("p"), { className: "notice bad lines", role: "alert", textContent: message });
   form.lastElementChild.before(notice);
 }
 
