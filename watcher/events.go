@@ -26,15 +26,6 @@ type eventSource interface {
 	channels() (<-chan fsnotify.Event, <-chan error)
 }
 
-type systemEvents struct{ *fsnotify.Watcher }
-
-func (s systemEvents) channels() (<-chan fsnotify.Event, <-chan error) { return s.Events, s.Errors }
-
-func openSystemEvents() (eventSource, error) {
-	watcher, err := fsnotify.NewWatcher()
-	return systemEvents{watcher}, err
-}
-
 // notifier turns the system's file events into hints for the folders.
 type notifier struct {
 	source eventSource

@@ -128,7 +128,7 @@ func (f *folder) step(ctx context.Context) (busy bool) {
 		err = f.scanEach(ctx, paths)
 	}
 	if err == nil {
-		err = f.record(ctx)
+		err = f.record(ctx, f.settling.due(time.Now()))
 	}
 	if ctx.Err() != nil {
 		return false
@@ -179,29 +179,31 @@ func (f *folder) scanAll(ctx context.Context) error {
 	return nil
 }
 
-// scanAndSettle does a full scan, waits for the settling time, and records the changes that have settled.
+// scanAndSettle does a full scan, waits for the settling time, and records what has not changed meanwhile. It does not
+// wait out a recorder's pauses, since whoever asked for the scan may not be there for another.
 func (f *folder) scanAndSettle(ctx context.Context) error {
-	locked := func(work func(context.Context) error) error {
+	locked := func(work func() error) error {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		defer f.publish()
-		return work(ctx)
+		return work()
 	}
+	var scanned time.Time
 	waiting := false
-	err := locked(func(ctx context.Context) error {
-		defer func() { waiting = len(f.settling.changes) > 0 }()
+	err := locked(func() error {
+		defer func() { scanned, waiting = time.Now(), len(f.settling.changes) > 0 }()
 		return f.scanAll(ctx)
 	})
 	if err != nil || !waiting {
 		return err
 	}
 	wait.For(ctx, f.watcher.config.Settle)
-	return locked(f.record)
+	return locked(func() error { return f.record(ctx, f.settling.notedBy(scanned)) })
 }
 
 // publish makes the folder's state visible, and logs what has changed about it.
 func (f *folder) publish() {
-	status := &Status{Path: f.root, Online: f.unreadable[f.root] == nil, LastScan: f.lastScan, Settling: f.settling.files}
+	status := &Status{Path: f.root, Online: f.unreadable[f.root] == nil, LastScan: f.lastScan, Settling: f.settling.files, Unreadable: len(f.unreadable)}
 	paths := slices.Sorted(maps.Keys(f.unreadable))
 	for _, path := range paths[:min(len(paths), maxProblems)] {
 		status.Problems = append(status.Problems, describe(path, f.unreadable[path], path == f.root))

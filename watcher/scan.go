@@ -93,9 +93,8 @@ func (f *folder) sameRoot() bool {
 	return err == nil && f.rootInfo != nil && os.SameFile(info, f.rootInfo)
 }
 
-// record checks the changes that are due once more, and passes those that still hold to the Ledger.
-func (f *folder) record(ctx context.Context) error {
-	due := f.settling.due(time.Now())
+// record checks some changes once more, and passes those that still hold to the Ledger.
+func (f *folder) record(ctx context.Context, due []change) error {
 	for batch := range slices.Chunk(due, batchSize) {
 		changes := Changes{Folder: f.root}
 		for _, c := range batch {

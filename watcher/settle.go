@@ -15,8 +15,9 @@ type change struct {
 	file File
 	// If neither gone nor isNew is set, the change is another version of a known file.
 	gone, isNew bool
-	wait        time.Duration
-	due         time.Time
+	// The change falls due when wait has passed since it was noted.
+	noted time.Time
+	wait  time.Duration
 }
 
 // settling holds a folder's changes until the files have stayed the same for long enough.
@@ -43,14 +44,14 @@ func (s *settling) noteVersion(file File, known *File, now time.Time) bool {
 			wait = max(wait, pause*3/2)
 		}
 	}
-	s.put(change{file: file, isNew: isNew, wait: wait, due: now.Add(wait)})
+	s.put(change{file: file, isNew: isNew, noted: now, wait: wait})
 	return true
 }
 
 // noteMissing notes that a known file is not there.
 func (s *settling) noteMissing(known File, now time.Time) {
 	if !s.changes[known.Path].gone {
-		s.put(change{file: known, gone: true, due: now.Add(s.settle)})
+		s.put(change{file: known, gone: true, noted: now, wait: s.settle})
 	}
 }
 
@@ -69,11 +70,21 @@ func (s *settling) drop(path string) {
 	delete(s.changes, path)
 }
 
-// due lists the changes whose time has come, in the order of their paths.
+// due lists the changes whose time has come.
 func (s *settling) due(now time.Time) []change {
+	return s.list(func(c change) bool { return now.Sub(c.noted) >= c.wait })
+}
+
+// notedBy lists the changes that have stayed as they are since a moment.
+func (s *settling) notedBy(moment time.Time) []change {
+	return s.list(func(c change) bool { return !c.noted.After(moment) })
+}
+
+// list is in the order of the paths.
+func (s *settling) list(wanted func(change) bool) []change {
 	var due []change
 	for _, c := range s.changes {
-		if !c.due.After(now) {
+		if wanted(c) {
 			due = append(due, c)
 		}
 	}

@@ -25,12 +25,17 @@ type File struct {
 	Path    string
 	Size    int64
 	ModTime time.Time
+	// Changed is the system's change time, in its own unit, or 0 if it has none. No program can set it back, so
+	// it shows a file that was rewritten with its size and ModTime kept. A new owner or mode changes it too.
+	Changed int64
 }
 
-func (f File) same(other File) bool { return f.Size == other.Size && f.ModTime.Equal(other.ModTime) }
+func (f File) same(other File) bool {
+	return f.Size == other.Size && f.ModTime.Equal(other.ModTime) && f.Changed == other.Changed
+}
 
 func fileOf(path string, info os.FileInfo) File {
-	return File{Path: path, Size: info.Size(), ModTime: info.ModTime()}
+	return File{Path: path, Size: info.Size(), ModTime: info.ModTime(), Changed: changeTime(path, info)}
 }
 
 // Changes are a batch of differences between a folder and what the Ledger knows.
@@ -86,6 +91,8 @@ type Status struct {
 	LastScan time.Time
 	// Settling counts the new and changed files that are not yet Ready.
 	Settling int
+	// Unreadable counts the paths at and below which the state of the files is not known.
+	Unreadable int
 }
 
 // Watcher is safe for concurrent use.

@@ -63,7 +63,11 @@ func (a *Archive) analyse(ctx context.Context) {
 		if err := a.watch.ApplySettings(ctx); err != nil {
 			return err
 		}
-		return cmp.Or(a.Queue.Resume(ctx), a.Reindex.Resume(ctx, a.models.CurrentID()))
+		readerIsNew, err := a.Queue.ReaderIsNew(ctx)
+		if readerIsNew {
+			a.Reindex.RetryOutdated()
+		}
+		return cmp.Or(err, a.Queue.Resume(ctx), a.Reindex.Resume(ctx, a.models.CurrentID()))
 	}) {
 		a.Queue.Run(ctx)
 	}

@@ -32,7 +32,7 @@ func TestInvariant1NothingInAWatchedFolderIsTouched(t *testing.T) {
 	r.Name("a/1984-06-02.wav", 0, "Ada")
 	Must(r.Recordings.EditAiring(r.Ctx, r.recording("a/1984-06-02.wav").Airings[0].AiringID, contract.AiringEdit{Title: new("News")}))
 	Check(r.Library.Delete(r.Ctx, r.SpeakerID("Ada")))
-	Must(r.Recordings.PurgeGone(r.Ctx))
+	Must(r.Purge(r.Ctx, ""))
 	Must(r.Check(r.Ctx))
 	_, err := Open(r.Ctx, Options{Data: r.File("data"), Folders: r.options.Folders})
 	Equal(t, "a data folder in a watched folder is refused", errors.Is(err, refusal.ErrInvalid), true)
@@ -117,7 +117,7 @@ func TestWhatALoggerDeletesStaysUntilItIsPurged(t *testing.T) {
 	Check(r.watch.Scan(r.Ctx))
 	_, err = r.Recordings.Media(r.Ctx, id)
 	Equal(t, "playback is refused", errors.Is(err, refusal.ErrOffline), true)
-	Equal(t, "purged", Must(r.Recordings.PurgeGone(r.Ctx)), 1)
+	Equal(t, "purged", Must(r.Purge(r.Ctx, "")).Airings, 1)
 	Equal(t, "hits", r.found(contract.Query{}), nil)
 	Equal(t, "the voiceprint is on the disk", r.OnDisk(s.Voices[0].Print), false)
 }

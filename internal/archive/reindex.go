@@ -49,6 +49,10 @@ func (a *Archive) scan(ctx context.Context) error {
 	if err := a.watch.ApplySettings(ctx); err != nil {
 		return err
 	}
+	return a.scanFolders(ctx)
+}
+
+func (a *Archive) scanFolders(ctx context.Context) error {
 	a.progress.Show(taskScanning, 0, 0)
 	defer a.progress.Finish(taskScanning)
 	return a.watch.Scan(ctx)

@@ -3,7 +3,9 @@ package catalog
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -46,6 +48,10 @@ type File struct {
 	ID   int64
 	Path string
 	Stamp
+	// Changed is the system's change time, and Digest tells whether a new one means new content.
+	// An earlier version of the program stored neither.
+	Changed           int64
+	Digest            Digest
 	State             string
 	Recording, Airing int64
 	Audio             string
@@ -57,11 +63,11 @@ type File struct {
 	FixedAired, FixedTitle string
 }
 
-const selectFiles = `SELECT id, path, size, modified, state, recording, airing, audio, track, channel, tags,
+const selectFiles = `SELECT id, path, size, modified, changed, digest, state, recording, airing, audio, track, channel, tags,
 	fixed_aired, fixed_title, station, zone, aired, source, guessed, title FROM files `
 
 func (f *File) fields() []any {
-	return append([]any{&f.ID, &f.Path, &f.Size, &f.Modified, &f.State, &f.Recording, &f.Airing, &f.Audio,
+	return append([]any{&f.ID, &f.Path, &f.Size, &f.Modified, &f.Changed, &f.Digest, &f.State, &f.Recording, &f.Airing, &f.Audio,
 		&f.Track, &f.Channel, &f.Tags, &f.FixedAired, &f.FixedTitle}, f.Broadcast.fields()...)
 }
 
@@ -90,6 +96,28 @@ func (tx *Tx) Files(recording int64) []File {
 	return all[File](tx, selectFiles+"WHERE recording = ? ORDER BY id", recording)
 }
 
+// HasFiles counts those that are gone or excluded too.
+func (tx *Tx) HasFiles(recording int64) bool {
+	return tx.number("SELECT 1 FROM files WHERE recording = ? LIMIT 1", recording) != 0
+}
+
+// FilesAiredLike lists some files of a recording that have this one's path or time, or its station and
+// a date that is a guess or may be the same. Of each kind it takes a few, those that have gone first.
+func (tx *Tx) FilesAiredLike(recording int64, f File) []File {
+	const ofStation, few = "INDEXED BY files_by_airing_date WHERE recording = ? AND station = ? AND ", " ORDER BY state LIMIT 32"
+	files := slices.Concat(
+		slices.DeleteFunc(tx.GoneFilesAt(f.Path), func(old File) bool { return old.Recording != recording }),
+		all[File](tx, selectFiles+"INDEXED BY files_by_time WHERE recording = ? AND modified = ?"+few, recording, f.Modified),
+		all[File](tx, selectFiles+ofStation+"guessed = 1"+few, recording, f.Station))
+	if f.Guessed {
+		return files
+	}
+	day := f.Aired[:min(len(f.Aired), len(time.DateOnly))]
+	return slices.Concat(files,
+		all[File](tx, selectFiles+ofStation+"guessed = 0 AND aired IN (substr(?3, 1, 4), substr(?3, 1, 7), ?3, ?4)"+few, recording, f.Station, day, f.Aired),
+		all[File](tx, selectFiles+ofStation+"guessed = 0 AND aired > ?3 AND aired < ?3 || '~'"+few, recording, f.Station, f.Aired))
+}
+
 // FilesAfter lists files in the order of their IDs.
 func (tx *Tx) FilesAfter(id int64, limit int) []File {
 	return all[File](tx, selectFiles+"WHERE id > ? ORDER BY id LIMIT ?", id, limit)
@@ -113,38 +141,56 @@ func (tx *Tx) PossibleCopies(f File, duration, tolerance int64) []File {
 		stem(f.Path), f.Path, f.Guessed, f.Aired, duration, tolerance)
 }
 
-// Stamps gives the version of every file at or below a path that is indexed or has a job.
-func (tx *Tx) Stamps(root string) map[string]Stamp {
-	stamps := map[string]Stamp{}
+// Version is what a scan can see of a file without opening it.
+type Version struct {
+	Stamp
+	Changed int64
+}
+
+// Versions gives that of every file at or below a path that is indexed or has a job.
+func (tx *Tx) Versions(root string) map[string]Version {
+	versions := map[string]Version{}
 	var path string
-	var stamp Stamp
+	var v Version
 	from, to := below(root)
 	// SQLite uses a partial index only if the query repeats its condition.
 	for _, table := range []string{"files WHERE state != 'gone' AND state = 'present' AND", "jobs WHERE"} {
 		for _, paths := range [][2]string{{root, root + "\x01"}, {from, to}} {
-			tx.each([]any{&path, &stamp.Size, &stamp.Modified}, func() { stamps[path] = stamp },
-				"SELECT path, size, modified FROM "+table+" path >= ? AND path < ?", paths[0], paths[1])
+			tx.each([]any{&path, &v.Size, &v.Modified, &v.Changed}, func() { versions[path] = v },
+				"SELECT path, size, modified, changed FROM "+table+" path >= ? AND path < ?", paths[0], paths[1])
 		}
 	}
-	return stamps
+	return versions
+}
+
+// SetChanged stores the change time of a file whose content is as it was.
+func (tx *Tx) SetChanged(path string, changed int64) {
+	tx.exec("UPDATE files SET changed = ? WHERE path = ? AND state != 'gone'", changed, path)
+	tx.exec("UPDATE jobs SET changed = ? WHERE path = ?", changed, path)
 }
 
 // PutFile adds a file if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutFile(f File) {
 	tx.exec(`INSERT INTO files (id, path, stem, size, modified, state, recording, airing, audio, track, channel, tags,
-			station, zone, aired, source, guessed, title, fixed_aired, fixed_title)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			station, zone, aired, source, guessed, title, fixed_aired, fixed_title, changed, digest)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET path = ?2, stem = ?3, size = ?4, modified = ?5, state = ?6, recording = ?7,
 			airing = ?8, audio = ?9, track = ?10, channel = ?11, tags = ?12, station = ?13, zone = ?14, aired = ?15,
-			source = ?16, guessed = ?17, title = ?18, fixed_aired = ?19, fixed_title = ?20`,
+			source = ?16, guessed = ?17, title = ?18, fixed_aired = ?19, fixed_title = ?20, changed = ?21, digest = ?22`,
 		f.ID, f.Path, stem(f.Path), f.Size, f.Modified, f.State, f.Recording, f.Airing, f.Audio, f.Track, f.Channel, f.Tags,
-		f.Station, f.Zone, f.Aired, f.Source, f.Guessed, f.Title, f.FixedAired, f.FixedTitle)
+		f.Station, f.Zone, f.Aired, f.Source, f.Guessed, f.Title, f.FixedAired, f.FixedTitle, f.Changed, string(f.Digest))
 }
 
 // DeleteFile deletes a file from the catalog.
 func (tx *Tx) DeleteFile(id int64) { tx.exec("DELETE FROM files WHERE id = ?", id) }
 
-// RecordingsToPurge lists the recordings that have a file which is gone or excluded.
-func (tx *Tx) RecordingsToPurge() []int64 {
-	return column[int64](tx, "SELECT DISTINCT recording FROM files WHERE state != 'present'")
+// GoneFiles lists them all.
+func (tx *Tx) GoneFiles() []File { return all[File](tx, selectFiles+"WHERE state = 'gone'") }
+
+// FilesBelow lists the files that are or were in a folder.
+func (tx *Tx) FilesBelow(dir string) []File {
+	from, to := below(dir)
+	// SQLite uses a partial index only if the query repeats its condition.
+	const within = " AND path >= ?1 AND path < ?2"
+	return all[File](tx, selectFiles+"WHERE state = 'gone'"+within+" UNION ALL "+selectFiles+"WHERE state != 'gone'"+within, from, to)
 }

@@ -1,5 +1,7 @@
 package catalog
 
+import "cmp"
+
 // The states of a job.
 const (
 	Queued = "queued"
@@ -22,6 +24,7 @@ type Job struct {
 	ID   int64
 	Path string
 	Stamp
+	Changed  int64
 	Priority int
 	State    string
 	Attempts int
@@ -29,10 +32,10 @@ type Job struct {
 	Reason   string
 }
 
-const selectJobs = "SELECT id, path, size, modified, priority, state, attempts, next_try, reason FROM jobs "
+const selectJobs = "SELECT id, path, size, modified, changed, priority, state, attempts, next_try, reason FROM jobs "
 
 func (j *Job) fields() []any {
-	return []any{&j.ID, &j.Path, &j.Size, &j.Modified, &j.Priority, &j.State, &j.Attempts, &j.NextTry, &j.Reason}
+	return []any{&j.ID, &j.Path, &j.Size, &j.Modified, &j.Changed, &j.Priority, &j.State, &j.Attempts, &j.NextTry, &j.Reason}
 }
 
 // JobAt finds a path's job.
@@ -40,11 +43,17 @@ func (tx *Tx) JobAt(path string) (Job, bool) {
 	return one[Job](tx, selectJobs+"WHERE path = ?", path)
 }
 
-// AddJob queues a file, in place of any job that it has.
+// AddJob queues an indexed file, in place of any job that it has.
 func (tx *Tx) AddJob(path string, stamp Stamp, priority int) {
+	indexed, _ := tx.FileAt(path)
+	tx.AddJobOf(path, Version{stamp, indexed.Changed}, priority)
+}
+
+// AddJobOf queues a new version of a file, in place of any job that it has.
+func (tx *Tx) AddJobOf(path string, v Version, priority int) {
 	tx.DeleteJobAt(path)
-	tx.owe(Reading, "INSERT INTO jobs (path, size, modified, priority, state, attempts, next_try, reason) VALUES (?, ?, ?, ?, 'queued', 0, 0, '')",
-		path, stamp.Size, stamp.Modified, priority)
+	tx.owe(Reading, `INSERT INTO jobs (path, size, modified, changed, priority, state, attempts, next_try, reason)
+		VALUES (?, ?, ?, ?, ?, 'queued', 0, 0, '')`, path, v.Size, v.Modified, v.Changed, priority)
 }
 
 // UpdateJob stores a job's state, attempts, next try and reason.
@@ -61,6 +70,33 @@ func (tx *Tx) DueJobs(now int64, limit int) []Job {
 	return append(
 		all[Job](tx, selectJobs+"INDEXED BY jobs_in_order WHERE state = 'queued' AND next_try <= ? ORDER BY priority, id DESC LIMIT ?", now, limit),
 		all[Job](tx, selectJobs+"INDEXED BY jobs_to_try WHERE next_try > 0 AND next_try <= ? AND state = 'waiting' LIMIT ?", now, limit)...)
+}
+
+// Unread holds the paths of the files that are yet to be read for the first time, by what a move keeps.
+type Unread struct {
+	byStem  map[string]string
+	byStamp map[Stamp]string
+}
+
+// Unread leaves out the files that were set aside.
+func (tx *Tx) Unread() Unread {
+	u := Unread{map[string]string{}, map[Stamp]string{}}
+	var path string
+	var stamp Stamp
+	tx.each([]any{&path, &stamp.Size, &stamp.Modified}, func() { u.byStem[stem(path)], u.byStamp[stamp] = path, path },
+		"SELECT path, size, modified FROM jobs WHERE state != 'failed' AND priority != ?", Again)
+	return u
+}
+
+// Any reports that there is one.
+func (u Unread) Any() bool { return len(u.byStem) > 0 }
+
+// Like finds one that has the stem, or the size and time, of one of some files.
+func (u Unread) Like(files []File) (path string, found bool) {
+	for _, file := range files {
+		path = cmp.Or(path, u.byStamp[file.Stamp], u.byStem[stem(file.Path)])
+	}
+	return path, path != ""
 }
 
 // NextTry is the first moment after now at which a job falls due, or 0.
@@ -93,13 +129,13 @@ func (tx *Tx) RetryJobs(id int64) int {
 }
 
 const failures = selectJobs + `WHERE reason != '' UNION ALL
-	SELECT 0, path, size, modified, 0, 'damaged', 0, 0, damage FROM recordings CROSS JOIN files ON recording = recordings.id
+	SELECT 0, path, size, modified, 0, 0, 'damaged', 0, 0, damage FROM recordings CROSS JOIN files ON recording = recordings.id
 	WHERE damage != '' AND state = 'present' AND files.audio = recordings.audio`
 
 // Failures lists the jobs that have gone wrong, and then, with the state "damaged" and ID 0, the
 // files that are indexed only in part.
 func (tx *Tx) Failures(offset, limit int) (list []Job, total int) {
-	list = all[Job](tx, "SELECT id, path, size, modified, priority, state, attempts, next_try, reason FROM ("+failures+") ORDER BY state = 'damaged', path LIMIT ? OFFSET ?", limit, offset)
+	list = all[Job](tx, "SELECT id, path, size, modified, changed, priority, state, attempts, next_try, reason FROM ("+failures+") ORDER BY state = 'damaged', path LIMIT ? OFFSET ?", limit, offset)
 	return list, int(tx.number("SELECT count(*) FROM (" + failures + ")"))
 }
 

@@ -49,6 +49,14 @@ func (tx *Tx) ShownRecording(id int64) (Recording, []Airing, error) {
 	return recording, airings, nil
 }
 
+// QueuedReader is the version of the audio reader for which older analyses were last queued.
+const QueuedReader Setting[int64] = "queued reader"
+
+// HasAirings is false for a recording whose files are all excluded.
+func (tx *Tx) HasAirings(recording int64) bool {
+	return tx.number("SELECT 1 FROM airings WHERE recording = ? LIMIT 1", recording) != 0
+}
+
 // RecordingsPerStep is how many recordings one transaction handles, so that others do not wait long.
 const RecordingsPerStep = 128
 
@@ -110,6 +118,9 @@ func (tx *Tx) AudioWithOpening(opening string) []Audio {
 func (tx *Tx) AddAudio(a Audio) {
 	tx.exec("INSERT OR REPLACE INTO audio (sum, opening, stem, recording) VALUES (?, ?, ?, ?)", a.Sum, a.Opening, a.Stem, a.Recording)
 }
+
+// ForgetAudio deletes one fingerprint.
+func (tx *Tx) ForgetAudio(sum string) { tx.exec("DELETE FROM audio WHERE sum = ?", sum) }
 
 // DeleteAudio deletes a recording's fingerprints.
 func (tx *Tx) DeleteAudio(recording int64) {

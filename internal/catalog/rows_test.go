@@ -146,7 +146,7 @@ func roundTripSpeaker(t *testing.T, tx *Tx, d *distinct, ids *rowIDs) {
 func roundTripWork(t *testing.T, tx *Tx, d *distinct, ids *rowIDs) {
 	job := filled[Job](d)
 	job.Path = "a.wav"
-	tx.AddJob(job.Path, job.Stamp, job.Priority)
+	tx.AddJobOf(job.Path, Version{job.Stamp, job.Changed}, job.Priority)
 	job.ID, job.State = first(tx.JobAt(job.Path)).ID, Waiting
 	tx.UpdateJob(job)
 	equal(t, "job", first(tx.JobAt(job.Path)), job)

@@ -28,7 +28,7 @@ type Settings struct {
 	DatePattern string `json:"date_pattern,omitempty"`
 	// TrustChunkDate takes the date of a bext or cart chunk as known, not as a guess.
 	TrustChunkDate bool `json:"trust_chunk_date,omitempty"`
-	// Track and Channel count from 1; 0 means the first track, and all its channels.
+	// Track and Channel count from 1; 0 means all of them.
 	Track    int               `json:"track,omitempty"`
 	Channel  int               `json:"channel,omitempty"`
 	Analysis pipeline.Settings `json:"settings"`
@@ -77,8 +77,11 @@ func (f Folder) Describe(path string, stamp catalog.Stamp, tags audio.Tags) cata
 	}
 }
 
-// AnalysisKey is stored with each analysis, to tell when the folder's settings for it have changed.
-func (f Folder) AnalysisKey() string { return encode(f.Analysis) }
+// AnalysisKey is stored with each analysis, to tell when the folder's settings for it have changed,
+// or the way in which files are read.
+func (f Folder) AnalysisKey() string {
+	return fmt.Sprintf("%s reader %d", encode(f.Analysis), audio.ReaderVersion)
+}
 
 // List is all the watched folders.
 type List []Folder

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"indexd/internal/align"
 	"indexd/internal/catalog"
 	"indexd/internal/label"
 	"indexd/internal/lists"
@@ -15,18 +16,29 @@ import (
 // sameLength is by how many milliseconds a lossy copy may differ, through its codec's padding.
 const sameLength = 1000
 
-// formerFiles lists the files of the same audio, and of audio that this one has grown from.
-func formerFiles(tx *catalog.Tx, file Analysed) (files []catalog.File) {
-	fingerprint := file.Result.Fingerprint
+// formerFiles lists the files that this one may have been elsewhere: those of the same audio, of audio
+// that it has grown from, and of the same bytes that were read in another way.
+func (r *arrival) formerFiles(tx *catalog.Tx) (files []catalog.File) {
+	fingerprint := r.Result.Fingerprint
 	if known, found := tx.Audio(fingerprint.Sum); found {
-		files = tx.Files(known.Recording)
+		files = tx.FilesAiredLike(known.Recording, r.row)
+	} else {
+		files = slices.DeleteFunc(tx.FilesLike(r.Path, r.row.Stamp), func(old catalog.File) bool { return !r.hasBytesOf(old) })
 	}
 	for _, known := range tx.AudioWithOpening(fingerprint.Opening) {
 		if known.Sum != fingerprint.Sum && fingerprint.Extends(known.Stem) {
-			files = append(files, tx.Files(known.Recording)...)
+			files = append(files, tx.FilesAiredLike(known.Recording, r.row)...)
 		}
 	}
-	return files
+	return slices.DeleteFunc(files, func(old catalog.File) bool { return !mayHaveBeen(r.row, old) })
+}
+
+// hasBytesOf reports that this file is an old one, unchanged. If its audio differs, it was read in another way.
+func (r *arrival) hasBytesOf(old catalog.File) bool {
+	if old.Digest == "" {
+		return old.Stamp == r.row.Stamp && (old.Changed == 0 || old.Changed == r.row.Changed || old.Path != r.Path)
+	}
+	return old.Stamp == r.row.Stamp && old.Digest == r.row.Digest
 }
 
 // mayHaveBeen tells a move from a repeat: a file that is moved keeps its time or its airing.
@@ -36,28 +48,23 @@ func mayHaveBeen(file, old catalog.File) bool {
 }
 
 // place finds the recording that a file holds, or makes one, and puts the file in the catalog.
-func place(tx *catalog.Tx, r arrival, again bool) error {
+func place(tx *catalog.Tx, r *arrival, again bool) error {
 	known, isKnown := tx.Audio(r.row.Audio)
 	if !isKnown && r.Result.Analysis == nil {
 		return errOutdated
 	}
-	id, touched := known.Recording, []int64{}
-	former, earlier := r.formerRow(tx)
+	former := r.predecessor(tx)
 	if replaced, found := tx.FileAt(r.Path); found && replaced.ID != former.ID {
-		replaced.State = catalog.Gone
-		tx.PutFile(replaced)
-		touched = append(touched, replaced.Recording)
+		markGone(tx, r.Path)
 	}
 	tx.DeleteFile(former.ID)
 	r.row.Airing, r.row.FixedAired, r.row.FixedTitle = former.Airing, former.FixedAired, former.FixedTitle
 
-	fresh := again && r.Result.Analysis != nil
+	id, fresh := known.Recording, again && r.Result.Analysis != nil
 	if !isKnown {
-		if id, fresh = r.otherEncoding(tx); id == 0 && earlier && !hasCopyOf(tx, former) {
-			id = former.Recording
-			tx.DeleteAudio(id)
-		}
+		id, fresh = r.recordingOfNewAudio(tx, former)
 	}
+	wasShown := tx.HasAirings(id)
 	if fresh {
 		id = r.putAnalysis(tx, id)
 	}
@@ -66,54 +73,110 @@ func place(tx *catalog.Tx, r arrival, again bool) error {
 	}
 	r.row.Recording = id
 	tx.PutFile(r.row)
-	if earlier && former.Recording != id {
-		inherit(tx, former.Recording, id)
-		touched = append(touched, former.Recording)
+	carried := former.earlier && (fresh || former.Recording != id)
+	if carried {
+		r.carry(tx, former, id)
+		recordings.Regroup(tx, former.Recording)
 	}
-	for _, recording := range slices.Compact(append(touched, id)) {
-		recordings.Regroup(tx, recording)
+	// One more airing of a jingle must not cost as much as all the others.
+	if !fresh && !carried && wasShown {
+		recordings.RegroupFile(tx, r.row)
+		return r.versions.missed
 	}
+	recordings.Regroup(tx, id)
 	label.Relabel(tx, id)
-	return nil
+	return r.versions.missed
 }
 
-// formerRow finds the row that this file had before it was moved, retagged or changed, if any.
-// It is earlier if that was other audio: the start of this, or this in another encoding.
-func (r arrival) formerRow(tx *catalog.Tx) (former catalog.File, earlier bool) {
-	inPlace, found := tx.FileAt(r.Path)
-	if found && inPlace.Audio == r.row.Audio {
-		return inPlace, false
+// predecessor is the row that a file had before it was moved, retagged or changed.
+type predecessor struct {
+	catalog.File
+	// earlier is set if its recording had other audio: before an edit, or read in another way.
+	// Then audio describes that, and moved says where it lies now.
+	earlier bool
+	audio   align.Earlier
+	moved   align.Map
+}
+
+// predecessor is empty if the file is new.
+func (r *arrival) predecessor(tx *catalog.Tx) predecessor {
+	known, _ := tx.Audio(r.row.Audio)
+	for _, old := range r.formerRows(tx) {
+		if old.Recording == known.Recording {
+			return predecessor{File: old}
+		}
+		if moved, same := r.follows(tx, old); same {
+			return predecessor{old, true, earlierAudio(tx, old.Recording), moved}
+		}
 	}
-	if found && r.continues(tx, inPlace) {
-		return inPlace, true
-	}
+	return predecessor{}
+}
+
+// formerRows lists the rows that this file may have had, the likeliest first.
+func (r *arrival) formerRows(tx *catalog.Tx) []catalog.File {
+	files := slices.DeleteFunc(r.formerFiles(tx), func(old catalog.File) bool { return !r.vanished[old.ID] })
 	rank := func(old catalog.File) int {
-		return slices.Index([]bool{old.Path == r.Path, old.Stamp == r.row.Stamp, old.Audio == r.row.Audio, true}, true)
+		sameTime := old.Stamp == r.row.Stamp
+		return slices.Index([]bool{old.Path == r.Path, sameTime && old.Aired == r.row.Aired, sameTime, old.Audio == r.row.Audio, true}, true)
 	}
-	files := slices.DeleteFunc(formerFiles(tx, r.Analysed), func(old catalog.File) bool { return !r.vanished[old.ID] })
-	if len(files) == 0 {
-		return former, false
+	slices.SortStableFunc(files, func(a, b catalog.File) int { return cmp.Compare(rank(a), rank(b)) })
+	if inPlace, found := tx.FileAt(r.Path); found {
+		return slices.Insert(files, 0, inPlace)
 	}
-	former = slices.MinFunc(files, func(a, b catalog.File) int { return cmp.Compare(rank(a), rank(b)) })
-	return former, former.Audio != r.row.Audio
+	// An editor may take a file away for a while, or leave it unreadable, before it saves the new version.
+	gone := tx.GoneFilesAt(r.Path)
+	return append(files, gone[:min(1, len(gone))]...)
 }
 
-// continues reports that the file at this path was appended to, or saved again in another way.
-func (r arrival) continues(tx *catalog.Tx, old catalog.File) bool {
-	recording, _ := tx.Recording(old.Recording)
-	if known, found := tx.Audio(old.Audio); found && (r.Result.Fingerprint.Extends(known.Stem) || known.Stem == "" && r.Size > old.Size) {
-		return true
+// follows reports that this file is a later version of an old one, and says where the old audio lies in it.
+func (r *arrival) follows(tx *catalog.Tx, old catalog.File) (moved align.Map, same bool) {
+	audio := earlierAudio(tx, old.Recording)
+	unmoved := align.Unmoved(audio.Duration)
+	if r.extends(tx, old) {
+		return unmoved, true
 	}
-	// Audio that is known already was not analysed, so its loudness comes from the catalog.
-	if known, found := tx.Audio(r.row.Audio); found {
-		return known.Recording == old.Recording
+	found := r.versions.find(audio, r.readsMoreOf(old))
+	// Heavy processing hides single seconds from the alignment, but not the rise and fall of the whole.
+	if !found.Shifts() && r.versions.duration > audio.Duration-sameLength && startsAlike(audio.Loudness, r.versions.loudness) {
+		return unmoved, true
 	}
-	return span.Millis(r.Result.Analysis.Duration) > recording.Duration-sameLength && startsAlike(tx.Outline(old.Recording).Loudness, r.Result.Analysis.Loudness)
+	return found.Map, found.mostly || r.hasBytesOf(old)
+}
+
+// extends reports that audio was appended to an old file. One of under two seconds has no stem to tell by.
+func (r *arrival) extends(tx *catalog.Tx, old catalog.File) bool {
+	known, found := tx.Audio(old.Audio)
+	return found && (r.Result.Fingerprint.Extends(known.Stem) || known.Stem == "" && r.Size > old.Size)
+}
+
+// readsMoreOf reports that this file is an old one, of which no fewer tracks and channels are read.
+func (r *arrival) readsMoreOf(old catalog.File) bool {
+	return r.hasBytesOf(old) && (r.row.Track == 0 || r.row.Track == old.Track) && (r.row.Channel == 0 || r.row.Channel == old.Channel)
+}
+
+// recordingOfNewAudio finds the recording that unknown audio belongs to, or 0, and says whether this
+// file's analysis is to be the recording's. The predecessor's row is already deleted.
+func (r *arrival) recordingOfNewAudio(tx *catalog.Tx, former predecessor) (id int64, fresh bool) {
+	if recording, _ := tx.Recording(former.Recording); former.earlier && r.hasBytesOf(former.File) && former.Audio == recording.Audio {
+		// The copies are likely to read in the new way too. One that does not will become a recording of its own.
+		tx.ForgetAudio(former.Audio)
+		for _, other := range recordings.PresentFiles(tx, recording) {
+			if _, queued := tx.JobAt(other.Path); !queued && other.Audio == former.Audio {
+				tx.AddJob(other.Path, other.Stamp, catalog.Backlog)
+			}
+		}
+		return recording.ID, true
+	}
+	if id, fresh = r.otherEncoding(tx); id == 0 && former.earlier && !tx.HasFiles(former.Recording) {
+		tx.DeleteAudio(former.Recording)
+		return former.Recording, true
+	}
+	return id, fresh
 }
 
 // otherEncoding finds the recording of which this file is a master or an access copy: one with a file of
 // the same stem, date and length, that sounds the same. The larger file's analysis is the one kept.
-func (r arrival) otherEncoding(tx *catalog.Tx) (recording int64, better bool) {
+func (r *arrival) otherEncoding(tx *catalog.Tx) (recording int64, better bool) {
 	analysis := r.Result.Analysis
 	for _, other := range tx.PossibleCopies(r.row, span.Millis(analysis.Duration), sameLength) {
 		if (other.Guessed || r.row.Guessed || recordings.SameDate(other.Aired, r.row.Aired)) && startsAlike(tx.Outline(other.Recording).Loudness, analysis.Loudness) {
@@ -121,29 +184,6 @@ func (r arrival) otherEncoding(tx *catalog.Tx) (recording int64, better bool) {
 		}
 	}
 	return 0, true
-}
-
-func hasCopyOf(tx *catalog.Tx, file catalog.File) bool {
-	return slices.ContainsFunc(tx.Files(file.Recording), func(f catalog.File) bool { return f.Audio == file.Audio })
-}
-
-// inherit gives a recording the corrections about an earlier state of it. That one ends if no file holds it.
-func inherit(tx *catalog.Tx, from, to int64) {
-	ends := len(tx.Files(from)) == 0
-	for _, correction := range tx.Corrections(from) {
-		if !ends {
-			correction.ID = 0
-		}
-		correction.Recording, correction.Analysis = to, 0
-		tx.PutCorrection(correction)
-	}
-	if ends {
-		for _, sample := range tx.SamplesFrom(from) {
-			sample.Recording = to
-			tx.PutSample(sample)
-		}
-		tx.DeleteRecording(from)
-	}
 }
 
 // startsAlike reports that two loudness outlines rise and fall together for as long as both last,

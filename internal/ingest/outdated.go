@@ -10,11 +10,12 @@ import (
 	"indexd/internal/catalog"
 	"indexd/internal/recordings"
 	"indexd/internal/roster"
+	"indexd/pipeline/audio"
 )
 
 const taskUpgrading = "analysing the archive again"
 
-// QueueOutdated queues the best file of each recording that another model, or other settings,
+// QueueOutdated queues the best file of each recording that another model, reader or settings
 // analysed. It passes over a recording that would lose a name, because the speaker has no
 // voiceprint under the current model.
 func (q *Queue) QueueOutdated(ctx context.Context) (queued int, err error) {
@@ -46,7 +47,21 @@ func (q *Queue) QueueOutdated(ctx context.Context) (queued int, err error) {
 		// The next start looks again.
 		return queued, nil
 	}
-	return queued, q.catalog.Update(ctx, func(tx *catalog.Tx) { catalog.QueuedModel.Set(tx, model.ID()) })
+	return queued, q.catalog.Update(ctx, func(tx *catalog.Tx) {
+		catalog.QueuedModel.Set(tx, model.ID())
+		catalog.QueuedReader.Set(tx, audio.ReaderVersion)
+	})
+}
+
+// ReaderIsNew reports that recordings which an older audio reader read are yet to be queued.
+func (q *Queue) ReaderIsNew(ctx context.Context) (isNew bool, err error) {
+	err = q.catalog.Update(ctx, func(tx *catalog.Tx) {
+		if tx.Counts().Recordings() == 0 {
+			catalog.QueuedReader.Set(tx, audio.ReaderVersion)
+		}
+		isNew = catalog.QueuedReader.Get(tx) != audio.ReaderVersion
+	})
+	return isNew, err
 }
 
 // HoldsOutdated reports whether the last QueueOutdated had to pass over some recording.

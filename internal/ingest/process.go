@@ -68,8 +68,11 @@ func (q *Queue) readAndStore(ctx context.Context, active *activeJob) error {
 	if result.Fault != nil {
 		return q.fail(ctx, active.Job, result.Fault)
 	}
-	file := Analysed{Path: active.Path, Size: active.Size, Modified: time.Unix(0, active.Modified), Result: result}
-	if err := q.store.store(ctx, []Analysed{file}, &active.Job); err != nil {
+	file := Analysed{Path: active.Path, Size: active.Size, Modified: time.Unix(0, active.Modified), Result: result, changed: active.Changed, digest: active.digest}
+	err = q.store.store(ctx, []Analysed{file}, &active.Job)
+	if unreadable, is := errors.AsType[unreadableError](err); is && ctx.Err() == nil {
+		return q.fail(ctx, active.Job, job.FaultOf(active.Path, unreadable.error))
+	} else if err != nil {
 		return err
 	}
 	took := time.Since(active.started)
@@ -114,8 +117,8 @@ func (q *Queue) fail(ctx context.Context, queued catalog.Job, fault *job.Fault) 
 	return q.catalog.Update(ctx, func(tx *catalog.Tx) {
 		tx.UpdateJob(queued)
 		// What was indexed at this path has been overwritten with something else.
-		if file, found := tx.FileAt(queued.Path); found && file.Stamp != queued.Stamp && queued.State == catalog.Failed {
-			setFileState(tx, queued.Path, catalog.Gone)
+		if file, found := tx.FileAt(queued.Path); found && (file.Stamp != queued.Stamp || file.Changed != queued.Changed) && queued.State == catalog.Failed {
+			markGone(tx, queued.Path)
 		}
 	})
 }

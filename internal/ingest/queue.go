@@ -59,6 +59,8 @@ type activeJob struct {
 	untried  catalog.Job
 	started  time.Time
 	progress job.Progress
+	// digest is taken before the file is read, so that a change during the reading shows afterwards.
+	digest catalog.Digest
 	// suspect is set if the process has died more than once while it read this file.
 	suspect bool
 }

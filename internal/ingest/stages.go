@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -67,6 +68,7 @@ func (q *Queue) runStages(ctx context.Context, active *activeJob) (*job.Result, 
 	if err != nil {
 		return nil, err
 	}
+	active.digest = catalog.DigestOf(active.Path, active.Size)
 	runJob, done := q.workers.Open(ctx, &active.progress)
 	defer done()
 	run := func(stage job.Stage) (*job.Result, error) {
@@ -101,7 +103,7 @@ func (q *Queue) runStages(ctx context.Context, active *activeJob) (*job.Result, 
 		return run(job.Analysis)
 	}
 	unlock()
-	if sum, moved := q.merelyMoved(active.Job, f, alike, sameName); moved {
+	if sum, moved := q.merelyMoved(active, f, alike, sameName); moved {
 		result.Fingerprint.Sum = sum
 		return result, nil
 	}
@@ -135,10 +137,11 @@ func checkAnalysis(analysis *pipeline.Analysis, model *speakers.Model) error {
 }
 
 // merelyMoved recognises a file without decoding it, when folders are reorganised: a file of the
-// same name, size, first minute and time, to a fraction of a second, has vanished elsewhere.
-func (q *Queue) merelyMoved(active catalog.Job, f folders.Folder, alike []catalog.Audio, sameName []catalog.File) (sum string, moved bool) {
+// same name, size, digest, first minute and time, to a fraction of a second, has vanished elsewhere.
+func (q *Queue) merelyMoved(active *activeJob, f folders.Folder, alike []catalog.Audio, sameName []catalog.File) (sum string, moved bool) {
 	for _, old := range sameName {
-		same := filepath.Base(old.Path) == filepath.Base(active.Path) && old.Modified%1e9 != 0 && old.Track == f.Track && old.Channel == f.Channel
+		same := filepath.Base(old.Path) == filepath.Base(active.Path) && old.Modified%1e9 != 0 && cmp.Or(old.Digest, active.digest) == active.digest &&
+			old.Track == f.Track && old.Channel == f.Channel
 		for _, known := range alike {
 			if same && known.Sum == old.Audio && q.watch.vanished(old) {
 				return known.Sum, true

@@ -27,6 +27,9 @@ type Analysed struct {
 	Result   *job.Result
 	// Candidates, if not nil, holds each voice's scores, so that a generated archive needs no voiceprints.
 	Candidates [][]speakers.Candidate
+	// These are the catalog.File's Changed and Digest.
+	changed int64
+	digest  catalog.Digest
 }
 
 // Store writes the results of jobs to the catalog.
@@ -55,27 +58,23 @@ type arrival struct {
 	settings string
 	// vanished holds the IDs of the files that this one may have been.
 	vanished map[int64]bool
+	versions versions
 }
 
 // store writes some results in one transaction, which also ends their job if they have one. It reads
-// the disk and scores the voices first, so that other writers wait only briefly.
+// the disk, aligns and scores first, so that other writers wait only briefly.
 func (s *Store) store(ctx context.Context, files []Analysed, queued *catalog.Job) error {
 	model, err := s.models.Current()
 	if err != nil {
 		return err
 	}
 	var scoredWith *roster.Voiceprints
-	arrivals, former := make([]arrival, len(files)), make([][]catalog.File, len(files))
-	if err := s.catalog.View(ctx, func(tx *catalog.Tx) {
-		scoredWith = s.roster.Voiceprints(tx)
-		for i, file := range files {
-			former[i] = formerFiles(tx, file)
-		}
-	}); err != nil {
+	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { scoredWith = s.roster.Voiceprints(tx) }); err != nil {
 		return err
 	}
+	arrivals := make([]*arrival, len(files))
 	for i, file := range files {
-		if arrivals[i], err = s.newArrival(file, former[i], model, scoredWith); err != nil {
+		if arrivals[i], err = s.newArrival(ctx, file, model, scoredWith); err != nil {
 			return err
 		}
 	}
@@ -104,7 +103,7 @@ func (s *Store) store(ctx context.Context, files []Analysed, queued *catalog.Job
 	})
 }
 
-func (s *Store) newArrival(file Analysed, former []catalog.File, model *speakers.Model, library *roster.Voiceprints) (r arrival, err error) {
+func (s *Store) newArrival(ctx context.Context, file Analysed, model *speakers.Model, library *roster.Voiceprints) (r *arrival, err error) {
 	f, watched := s.watch.folders.Of(file.Path)
 	if !watched {
 		return r, refusal.Invalid("%s is in no watched folder", file.Path)
@@ -117,12 +116,19 @@ func (s *Store) newArrival(file Analysed, former []catalog.File, model *speakers
 		return r, err
 	}
 	stamp := catalog.Stamp{Size: file.Size, Modified: file.Modified.UnixNano()}
-	r = arrival{Analysed: file, settings: f.AnalysisKey(), vanished: map[int64]bool{}, row: catalog.File{
-		Path: file.Path, Stamp: stamp, State: catalog.Present, Audio: file.Result.Fingerprint.Sum,
+	r = &arrival{Analysed: file, settings: f.AnalysisKey(), vanished: map[int64]bool{}, row: catalog.File{
+		Path: file.Path, Stamp: stamp, Changed: file.changed, Digest: file.digest, State: catalog.Present, Audio: file.Result.Fingerprint.Sum,
 		Track: f.Track, Channel: f.Channel, Tags: string(tags), Broadcast: f.Describe(file.Path, stamp, file.Result.Tags),
 	}}
+	var former []catalog.File
+	if err := s.catalog.View(ctx, func(tx *catalog.Tx) { former = r.formerFiles(tx) }); err != nil {
+		return nil, err
+	}
 	for _, old := range former {
-		r.vanished[old.ID] = mayHaveBeen(r.row, old) && s.watch.vanished(old)
+		r.vanished[old.ID] = s.watch.vanished(old)
+	}
+	if err := r.alignVersions(ctx, s.catalog); err != nil {
+		return nil, err
 	}
 	if r.Candidates == nil {
 		r.Candidates, err = library.ScoreVoices(model, file.Result.Analysis)
@@ -131,7 +137,7 @@ func (s *Store) newArrival(file Analysed, former []catalog.File, model *speakers
 }
 
 // putAnalysis makes a recording if id is 0, and otherwise replaces its voices. Corrections stay.
-func (r arrival) putAnalysis(tx *catalog.Tx, id int64) int64 {
+func (r *arrival) putAnalysis(tx *catalog.Tx, id int64) int64 {
 	analysis := r.Result.Analysis
 	duration := span.Millis(analysis.Duration)
 	id = tx.PutAnalysis(

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -46,11 +47,16 @@ func (w *Watch) Run(ctx context.Context) error { return w.watcher.Run(ctx) }
 // Scan looks through every folder now.
 func (w *Watch) Scan(ctx context.Context) error { return w.watcher.Scan(ctx) }
 
+// SeesAll reports that the last scans could read every part of every folder.
+func (w *Watch) SeesAll() bool {
+	return !slices.ContainsFunc(w.watcher.Status(), func(s watcher.Status) bool { return s.Unreadable > 0 || s.LastScan.IsZero() })
+}
+
 // Known tells the watcher which files at or below a path are indexed or queued.
 func (w *Watch) Known(ctx context.Context, path string) (files []watcher.File, err error) {
 	err = w.catalog.View(ctx, func(tx *catalog.Tx) {
-		for path, stamp := range tx.Stamps(path) {
-			files = append(files, watcher.File{Path: path, Size: stamp.Size, ModTime: time.Unix(0, stamp.Modified)})
+		for path, v := range tx.Versions(path) {
+			files = append(files, watcher.File{Path: path, Size: v.Size, ModTime: time.Unix(0, v.Modified), Changed: v.Changed})
 		}
 	})
 	return files, err
@@ -59,30 +65,78 @@ func (w *Watch) Known(ctx context.Context, path string) (files []watcher.File, e
 // Record stores what the watcher found: it queues new and changed files, and marks those that have left.
 func (w *Watch) Record(ctx context.Context, changes watcher.Changes) error {
 	scanned := slices.ContainsFunc(w.watcher.Status(), func(s watcher.Status) bool { return s.Path == changes.Folder && !s.LastScan.IsZero() })
+	touched, ready, err := w.splitTouched(ctx, changes.Ready)
+	if err != nil {
+		return err
+	}
 	// The latest job runs first, so that a new file overtakes a tree that is being copied in.
-	ready := slices.SortedFunc(slices.Values(changes.Ready), func(a, b watcher.File) int { return cmp.Compare(b.Path, a.Path) })
+	slices.SortFunc(ready, func(a, b watcher.File) int { return cmp.Compare(b.Path, a.Path) })
 	return w.catalog.Update(ctx, func(tx *catalog.Tx) {
+		for _, file := range touched {
+			tx.SetChanged(file.Path, file.Changed)
+		}
 		for _, file := range ready {
 			priority := catalog.Backlog
 			if scanned && len(ready) <= fewArrivals || time.Since(file.ModTime) < 24*time.Hour {
 				priority = catalog.Arrival
 			}
-			tx.AddJob(file.Path, catalog.Stamp{Size: file.Size, Modified: file.ModTime.UnixNano()}, priority)
+			tx.AddJobOf(file.Path, catalog.Version{Stamp: stampOf(file), Changed: file.Changed}, priority)
 		}
-		for state, paths := range map[string][]string{catalog.Gone: changes.Gone, catalog.Excluded: changes.Excluded} {
-			for _, path := range paths {
-				tx.DeleteJobAt(path)
-				setFileState(tx, path, state)
+		for _, path := range changes.Gone {
+			tx.DeleteJobAt(path)
+			markGone(tx, path)
+		}
+		hidden := map[int64]bool{}
+		for _, path := range changes.Excluded {
+			tx.DeleteJobAt(path)
+			if file, found := tx.FileAt(path); found {
+				file.State, hidden[file.Recording] = catalog.Excluded, true
+				tx.PutFile(file)
 			}
 		}
+		regroupEach(tx, hidden)
 	})
 }
 
-func setFileState(tx *catalog.Tx, path, state string) {
+func regroupEach(tx *catalog.Tx, ids map[int64]bool) {
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
+		recordings.Regroup(tx, id)
+	}
+}
+
+func stampOf(file watcher.File) catalog.Stamp {
+	return catalog.Stamp{Size: file.Size, Modified: file.ModTime.UnixNano()}
+}
+
+// splitTouched sets apart the indexed files of which only the change time is new, as after chmod or a
+// remount. A file whose change time was never stored is taken to be one of them.
+func (w *Watch) splitTouched(ctx context.Context, files []watcher.File) (touched, changed []watcher.File, err error) {
+	indexed := map[string]catalog.File{}
+	err = w.catalog.View(ctx, func(tx *catalog.Tx) {
+		for _, file := range files {
+			old, _ := tx.FileAt(file.Path)
+			queued, hasJob := tx.JobAt(file.Path)
+			if old.State == catalog.Present && old.Stamp == stampOf(file) && (!hasJob || queued.Stamp == old.Stamp && queued.Changed == old.Changed) {
+				indexed[file.Path] = old
+			}
+		}
+	})
+	for _, file := range files {
+		old, found := indexed[file.Path]
+		if found && (old.Digest == "" && old.Changed == 0 || old.Digest != "" && ctx.Err() == nil && catalog.DigestOf(old.Path, old.Size) == old.Digest) {
+			touched = append(touched, file)
+		} else {
+			changed = append(changed, file)
+		}
+	}
+	return touched, changed, cmp.Or(err, ctx.Err())
+}
+
+func markGone(tx *catalog.Tx, path string) {
 	if file, found := tx.FileAt(path); found {
-		file.State = state
+		file.State = catalog.Gone
 		tx.PutFile(file)
-		recordings.Regroup(tx, file.Recording)
+		recordings.RegroupFile(tx, file)
 	}
 }
 
@@ -109,11 +163,13 @@ func (w *Watch) ApplySettings(ctx context.Context) error {
 	}
 	for last, more := int64(0), true; more; {
 		if err := w.catalog.Update(ctx, func(tx *catalog.Tx) {
-			files := tx.FilesAfter(last, 500)
+			files, redated := tx.FilesAfter(last, 500), map[int64]bool{}
 			for _, file := range files {
-				last = file.ID
-				w.applyTo(tx, file)
+				if last = file.ID; w.applyTo(tx, file) {
+					redated[file.Recording] = true
+				}
 			}
+			regroupEach(tx, redated)
 			if more = len(files) > 0; !more {
 				catalog.Folders.Set(tx, settings)
 			}
@@ -124,25 +180,22 @@ func (w *Watch) ApplySettings(ctx context.Context) error {
 	return w.catalog.Publish(ctx)
 }
 
-func (w *Watch) applyTo(tx *catalog.Tx, file catalog.File) {
+// applyTo reports whether the file's broadcast has changed.
+func (w *Watch) applyTo(tx *catalog.Tx, file catalog.File) (changed bool) {
 	f, watched := w.folders.Of(file.Path)
 	var tags audio.Tags
 	if !watched || json.Unmarshal([]byte(file.Tags), &tags) != nil {
-		return
-	}
-	if broadcast := f.Describe(file.Path, file.Stamp, tags); broadcast != file.Broadcast {
-		// An earlier file of this batch may have changed the row.
-		for _, current := range tx.Files(file.Recording) {
-			if current.ID == file.ID {
-				current.Broadcast = broadcast
-				tx.PutFile(current)
-				recordings.Regroup(tx, file.Recording)
-			}
-		}
+		return false
 	}
 	if _, queued := tx.JobAt(file.Path); !queued && file.State == catalog.Present && (file.Track != f.Track || file.Channel != f.Channel) {
 		tx.AddJob(file.Path, file.Stamp, catalog.Backlog)
 	}
+	broadcast := f.Describe(file.Path, file.Stamp, tags)
+	if changed = broadcast != file.Broadcast; changed {
+		file.Broadcast = broadcast
+		tx.PutFile(file)
+	}
+	return changed
 }
 
 // Status shows each folder. With no daemon nothing has been scanned, so it looks whether the folder is there.

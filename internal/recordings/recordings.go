@@ -4,7 +4,6 @@ package recordings
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -78,6 +77,10 @@ func (r *Recordings) Find(ctx context.Context, path string) (int64, error) {
 				file, found = fileAt(tx, other.Path)
 			}
 		}
+		// An excluded recording is shown nowhere, but it has to be named to be purged.
+		if excluded, there := tx.FileAt(filepath.Clean(path)); !found && there {
+			file, found = excluded, true
+		}
 		if !found {
 			return 0, refusal.NotFound("%s is not indexed", path)
 		}
@@ -92,7 +95,7 @@ func PresentFiles(tx *catalog.Tx, recording catalog.Recording) []catalog.File {
 	return files
 }
 
-// Media finds a readable file of a recording, or refuses as offline.
+// Media finds a file that still holds a recording, or refuses as offline.
 func (r *Recordings) Media(ctx context.Context, recordingID int64) (contract.Media, error) {
 	var recording catalog.Recording
 	files, err := catalog.Query(ctx, r.catalog, func(tx *catalog.Tx) (_ []catalog.File, err error) {
@@ -104,10 +107,13 @@ func (r *Recordings) Media(ctx context.Context, recordingID int64) (contract.Med
 	}
 	err = refusal.Offline("the audio of recording %d is gone", recordingID)
 	for _, file := range files {
-		if _, cause := os.Stat(file.Path); cause == nil {
+		if file.Intact() {
 			return contract.Media{Path: file.Path, Track: file.Track, Channel: file.Channel, Duration: span.Seconds(recording.Duration)}, nil
 		}
 		err = refusal.Offline("%s cannot be read just now: is its folder offline?", file.Path)
+		if _, cause := catalog.StampOf(file.Path); cause == nil {
+			err = refusal.Offline("%s has changed or cannot be read since it was indexed: wait until it is indexed again, or re-index", file.Path)
+		}
 	}
 	return contract.Media{}, err
 }

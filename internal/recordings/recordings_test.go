@@ -1,6 +1,7 @@
 package recordings_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,7 +78,7 @@ func TestACopyThatHasGonePassesItsCorrectedDateOn(t *testing.T) {
 	Equal(t, "airings once the first copy has gone", r.AiringTexts("b.wav"), []string{"b.wav +0 1984"})
 }
 
-func TestPurgingTakesOnlyWhatIsGoneOrExcluded(t *testing.T) {
+func TestPurgingTakesOnlyWhatIsGoneOrNamed(t *testing.T) {
 	r := newRig(t)
 	for name, audio := range map[string]string{"2019-03-05.wav": "one", "2019-04-05.wav": "one", "gone.wav": "two", "excluded.wav": "three"} {
 		r.Add(name, Talk(audio))
@@ -86,8 +87,10 @@ func TestPurgingTakesOnlyWhatIsGoneOrExcluded(t *testing.T) {
 	r.setState("2019-03-05.wav", catalog.Gone)
 	r.setState("gone.wav", catalog.Gone)
 	r.setState("excluded.wav", catalog.Excluded)
-	Equal(t, "purged", Must(r.PurgeGone(r.Ctx)), 3)
+	scan := func(context.Context) (bool, error) { return true, nil }
+	Equal(t, "purged", Must(r.PurgeGone(r.Ctx, scan)).Airings, 2)
+	Equal(t, "purged by name", Must(r.Purge(r.Ctx, Must(r.Find(r.Ctx, r.File("excluded.wav"))))), 1)
 	Equal(t, "what is left", r.Confirmed(), []string{"Ada 2019-04-05.wav 0-10 30-40"})
 	r.View(func(tx *catalog.Tx) { Equal(t, "recordings", tx.Counts().Recordings(), 1) })
-	Equal(t, "purged the second time", Must(r.PurgeGone(r.Ctx)), 0)
+	Equal(t, "purged the second time", Must(r.PurgeGone(r.Ctx, scan)).Airings, 0)
 }

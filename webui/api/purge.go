@@ -1,16 +1,24 @@
 package api
 
-// Purged counts the airings that were purged.
-type Purged struct {
-	Airings int `json:"airings"`
+import (
+	"path/filepath"
+
+	"indexd/internal/contract"
+)
+
+// Purge is the parameters of purging many recordings.
+type Purge struct {
+	Folder string `json:"folder,omitempty" help:"An absolute path. Purge the files below it that are gone, excluded or no longer watched."`
 }
 
-func purgeRecording(c *call, _ none) (Purged, error) {
+func purgeRecording(c *call, _ none) (contract.Purged, error) {
 	airings, err := c.archive.Recordings.Purge(c.ctx, c.id)
-	return Purged{airings}, err
+	return contract.Purged{Airings: airings}, err
 }
 
-func purgeGone(c *call, _ none) (Purged, error) {
-	airings, err := c.archive.Recordings.PurgeGone(c.ctx)
-	return Purged{airings}, err
+func purgeGone(c *call, in Purge) (contract.Purged, error) {
+	if in.Folder != "" && !filepath.IsAbs(in.Folder) {
+		return contract.Purged{}, BadRequest("folder must be an absolute path, not %q", in.Folder)
+	}
+	return c.archive.Purge(c.ctx, in.Folder)
 }

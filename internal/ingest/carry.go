@@ -1,0 +1,130 @@
+package ingest
+
+import (
+	"slices"
+
+	"indexd/internal/align"
+	"indexd/internal/catalog"
+)
+
+// carry takes a person's work from a file's earlier audio to the recording that has its audio now.
+// If that is another recording, the earlier one keeps its work while a file holds it, and otherwise ends.
+func (r *arrival) carry(tx *catalog.Tx, former predecessor, to int64) {
+	from := former.Recording
+	leaves := from == to || !tx.HasFiles(from)
+	corrections := tx.Corrections(from)
+	lost := r.retime(tx, former, corrections)
+	ids := map[int64]int64{}
+	if from == to {
+		tx.DeleteLostParts(from)
+		for _, c := range corrections {
+			ids[c.ID] = tx.PutCorrection(c)
+		}
+	} else {
+		ids = inherit(tx, corrections, to, leaves)
+	}
+	for _, parts := range lost {
+		for i := range parts.List {
+			parts.List[i].Correction = ids[parts.List[i].Correction]
+		}
+		parts.List = slices.DeleteFunc(parts.List, func(part catalog.Part) bool { return part.Correction == 0 })
+		tx.AddLostParts(to, parts)
+	}
+	if leaves {
+		moveSamples(tx, former, to)
+	}
+	if leaves && from != to {
+		tx.DeleteRecording(from)
+	}
+	// A correction that came may be about a sample's speech.
+	tx.MarkLabels(to)
+}
+
+// retime gives corrections the times that their speech has now, with the parts that were lost before
+// and are back. It returns the parts whose audio is not there. A correction may be left with no spans.
+func (r *arrival) retime(tx *catalog.Tx, former predecessor, corrections []catalog.Correction) (lost []catalog.Parts) {
+	byID := map[int64]*catalog.Correction{}
+	current := catalog.Parts{Loudness: former.audio.Loudness, Duration: former.audio.Duration}
+	for i, c := range corrections {
+		current.List = append(current.List, catalog.Part{Correction: c.ID, Spans: c.Spans, Own: c.Own, Others: c.Others})
+		corrections[i].Spans, corrections[i].Own, corrections[i].Others = nil, nil, nil
+		byID[c.ID] = &corrections[i]
+	}
+	move := func(parts catalog.Parts, m align.Map) {
+		left := catalog.Parts{Loudness: parts.Loudness, Duration: parts.Duration}
+		for _, part := range parts.List {
+			c := byID[part.Correction]
+			if c == nil {
+				continue
+			}
+			spans, missing := m.Move(part.Spans)
+			own, _ := m.Move(part.Own)
+			others, _ := m.Move(part.Others)
+			c.Spans, c.Own, c.Others = c.Spans.Union(spans), c.Own.Union(own), c.Others.Union(others)
+			if part.Spans = missing; len(missing) > 0 {
+				left.List = append(left.List, part)
+			}
+		}
+		lost = append(lost, left)
+	}
+	for _, parts := range tx.LostParts(former.Recording) {
+		found := r.versions.find(align.Earlier{Loudness: parts.Loudness, Duration: parts.Duration}, false)
+		if !found.mostly {
+			found.Map = nil
+		}
+		move(parts, found.Map)
+	}
+	move(current, former.moved)
+	return lost
+}
+
+// inherit moves or copies another recording's corrections to one, and returns their IDs there. It passes
+// over those that the recording has, or had until an undo: a mirror brings them again when it catches up.
+// A copy is known by when it was made.
+func inherit(tx *catalog.Tx, corrections []catalog.Correction, to int64, move bool) (ids map[int64]int64) {
+	ids = map[int64]int64{}
+	own, had := tx.Corrections(to), tx.Inherited(to)
+	for _, c := range corrections {
+		id := c.ID
+		if i := slices.IndexFunc(own, func(o catalog.Correction) bool {
+			return o.Made == c.Made && o.Action == c.Action && o.Speaker == c.Speaker
+		}); i >= 0 {
+			if move {
+				tx.MoveSamples(c.Recording, id, own[i].ID)
+			}
+			continue
+		}
+		if slices.Contains(had, c.Made) || !move && len(c.Spans) == 0 {
+			continue
+		}
+		if !move {
+			c.ID = 0
+		}
+		// The higher ID wins, so this correction must keep off what a later one with a lower ID says.
+		for _, later := range own {
+			if later.Made > c.Made && (!move || later.ID < id) {
+				c.Spans = c.Spans.Subtract(later.Spans)
+			}
+		}
+		c.Recording, c.Analysis = to, 0
+		ids[id] = tx.PutCorrection(c)
+		tx.AddInherited(to, c.Made)
+	}
+	return ids
+}
+
+// moveSamples keeps samples tied to their speech. A sample's stored audio is its spans joined, so one
+// that has lost some of them, or their order, stays as a sample of no recording.
+func moveSamples(tx *catalog.Tx, former predecessor, to int64) {
+	for _, sample := range tx.SamplesFrom(former.Recording) {
+		spans, tied := former.moved.MoveWhole(sample.Spans)
+		if sample.Digest == "" {
+			spans, _ = former.moved.Move(sample.Spans)
+			tied = len(spans) > 0
+		}
+		if sample.Recording = 0; tied {
+			sample.Recording, sample.Spans = to, spans
+		}
+		tx.PutSample(sample)
+	}
+}
