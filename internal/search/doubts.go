@@ -23,7 +23,7 @@ const (
 // standing is the one rule for dates in searches, lists and reports.
 func (p *plan) standing(clock index.Clock) standing {
 	switch {
-	case !clock.Vague() || !p.byMonth && p.window == index.Always:
+	case !clock.Vague() || !p.needsDates():
 		return certain
 	case !clock.Dated || p.window.Undecided(clock):
 		return imprecise
@@ -34,6 +34,8 @@ func (p *plan) standing(clock index.Clock) standing {
 	}
 	return certain
 }
+
+func (p *plan) needsDates() bool { return p.byMonth || p.window != index.Always }
 
 // counts reports whether airings of this standing are part of the answer.
 func (p *plan) counts(s standing) bool { return s == certain || s == guessed && p.includeGuessed }
@@ -65,7 +67,10 @@ func (d *doubts) note(s standing, entry *index.Entry) {
 }
 
 func (p *plan) caveats(tx *catalog.Tx, d doubts) contract.Caveats {
-	return contract.Caveats{Unknown: p.unknown, Guessed: d.guessed.show(tx), GuessedIncluded: p.includeGuessed, Imprecise: d.imprecise.show(tx)}
+	return contract.Caveats{
+		Unknown: p.unknown, Imprecise: d.imprecise.show(tx),
+		Guessed: d.guessed.show(tx), GuessedIncluded: p.includeGuessed || !p.needsDates(),
+	}
 }
 
 // amount is talk time in milliseconds, and the airings that it is in.

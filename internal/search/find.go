@@ -60,7 +60,7 @@ func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) 
 			return
 		}
 		standing := p.standing(entry.Clock)
-		entry, covered := p.cut(tx, entry, p.windowFor(standing))
+		covered := p.cut(tx, &entry, p.windowFor(standing))
 		if covered == 0 || entry.Speaker != index.Unnamed && int64(entry.Talk) < max(1, p.minTalk) {
 			return
 		}

@@ -56,11 +56,11 @@ func spansOf(turns catalog.Turns, shift int64) (all, confirmed span.Set) {
 // wholeRecording covers any recording.
 var wholeRecording = span.Span{End: math.MaxInt32}
 
-// overlap is an entry's overlap within a window, which covers so much of its stretch. Only the chosen airings count,
+// overlap is an entry's overlap within a window. Only the chosen airings count,
 // unless that is nil. The figures in the index serve unless the window or the choice cuts through the overlap.
-func (p *plan) overlap(tx *catalog.Tx, entry *index.Entry, window index.Window, covered int64, chosen map[int64]bool) index.Overlap {
-	overlap := entry.Overlap
-	if overlap.With == 0 || covered == 0 || overlap.With != index.Several && chosen != nil && !chosen[overlap.With] {
+func (p *plan) overlap(tx *catalog.Tx, entry *index.Entry, window index.Window, chosen map[int64]bool) index.Overlap {
+	overlap, covered := entry.Overlap, lengthIn(entry, window)
+	if covered == 0 || overlap.With != index.Several && chosen != nil && !chosen[overlap.With] {
 		return index.Overlap{}
 	}
 	if covered < entry.Stretch.Length() || overlap.With == index.Several && chosen != nil {

@@ -137,21 +137,26 @@ func (p plan) turns(tx *catalog.Tx, entry index.Entry, window index.Window) cata
 	return slices.DeleteFunc(turns, func(turn catalog.Turn) bool { return p.filter.ConfirmedOnly && !turn.Confirmed })
 }
 
-// cut gives an entry the talk time that lies in a window, and says how much of its stretch does.
-// Only an entry that straddles an edge needs its turns.
-func (p plan) cut(tx *catalog.Tx, entry index.Entry, window index.Window) (_ index.Entry, covered int64) {
-	covered = entry.Stretch.Length()
-	if window != index.Always {
-		var room [4]span.Span
-		covered = window.Cut(room[:0], entry.Clock, entry.Stretch).Length()
+// lengthIn is how much of an entry's stretch lies in a window.
+func lengthIn(entry *index.Entry, window index.Window) int64 {
+	if window == index.Always {
+		return entry.Stretch.Length()
 	}
+	var room [4]span.Span
+	return window.Cut(room[:0], entry.Clock, entry.Stretch).Length()
+}
+
+// cut leaves an entry the talk time that lies in a window, and says how much of its stretch does.
+// Only an entry that straddles an edge needs its turns.
+func (p *plan) cut(tx *catalog.Tx, entry *index.Entry, window index.Window) int64 {
+	covered := lengthIn(entry, window)
 	switch {
 	case covered == 0:
 		entry.Talk, entry.Confirmed = 0, 0
 	case covered < entry.Stretch.Length():
-		entry = summed(entry, p.turns(tx, entry, window))
+		*entry = summed(*entry, p.turns(tx, *entry, window))
 	case p.filter.ConfirmedOnly:
 		entry.Talk, entry.Confidence = entry.Confirmed, catalog.Certain
 	}
-	return entry, covered
+	return covered
 }

@@ -27,7 +27,7 @@ type report struct {
 	// undated is all that is left out for its date, also by a guess that lies outside the period.
 	undated     amount
 	overlapTalk int64
-	// chosen holds the airings that pass the filters of folder and text. It is nil if there are none.
+	// chosen holds the airings that pass the filters of folder and text. It is nil if that does not matter.
 	chosen map[int64]bool
 }
 
@@ -63,24 +63,41 @@ func (s *Searcher) Totals(ctx context.Context, query contract.Query, by string) 
 	})
 }
 
-// measureAudio adds up the audio that a report covers. If the filters may part two airings of one station, it returns
-// those that pass.
+// measureAudio adds up the audio that a report covers. If some of it overlaps, and the filters may part two airings
+// of one station, it returns the airings that pass.
 func (s *Searcher) measureAudio(ctx context.Context, p plan, totals *contract.Totals) (chosen map[int64]bool, err error) {
-	if p.filter.Folder != "" || p.filter.Text != "" || len(p.filter.Airings) > 0 {
-		chosen = map[int64]bool{}
-		if err := s.each(ctx, p, func() { clear(chosen) }, func(_ *catalog.Tx, entry index.Entry) { chosen[entry.Airing] = true }); err != nil {
-			return nil, err
-		}
-	}
 	var audio, unidentified int64
-	err = s.each(ctx, p, func() { audio, unidentified, totals.IndexedAirings = 0, 0, 0 }, func(tx *catalog.Tx, entry index.Entry) {
+	var airings []int64
+	var overlapping []index.Entry
+	parts := p.filter.Folder != "" || p.filter.Text != "" || len(p.filter.Airings) > 0
+	start := func() { audio, unidentified, totals.IndexedAirings, airings, overlapping = 0, 0, 0, nil, nil }
+	if err := s.each(ctx, p, start, func(tx *catalog.Tx, entry index.Entry) {
+		if parts {
+			airings = append(airings, entry.Airing)
+		}
 		if !p.counts(p.standing(entry.Clock)) {
 			return
 		}
-		if cut, covered := p.cut(tx, entry, p.window); covered > 0 {
-			overlap := p.overlap(tx, &entry, p.window, covered, chosen)
-			audio, unidentified = audio+covered-int64(overlap.Audio), unidentified+int64(cut.Talk-overlap.Talk)
+		if entry.Overlap.With != 0 {
+			overlapping = append(overlapping, entry)
+		}
+		if covered := p.cut(tx, &entry, p.window); covered > 0 {
+			audio, unidentified = audio+covered, unidentified+int64(entry.Talk)
 			totals.IndexedAirings++
+		}
+	}); err != nil {
+		return nil, err
+	}
+	if parts && len(overlapping) > 0 {
+		chosen = make(map[int64]bool, len(airings))
+		for _, airing := range airings {
+			chosen[airing] = true
+		}
+	}
+	err = s.catalog.View(ctx, func(tx *catalog.Tx) {
+		for i := range overlapping {
+			overlap := p.overlap(tx, &overlapping[i], p.window, chosen)
+			audio, unidentified = audio-int64(overlap.Audio), unidentified-int64(overlap.Talk)
 		}
 	})
 	totals.IndexedSeconds, totals.UnidentifiedSeconds = span.Seconds(audio), span.Seconds(unidentified)
@@ -88,11 +105,13 @@ func (s *Searcher) measureAudio(ctx context.Context, p plan, totals *contract.To
 }
 
 // part is the talk of an entry in a window, less what an earlier airing holds too.
-func (r *report) part(tx *catalog.Tx, entry *index.Entry, window index.Window) index.Entry {
-	cut, covered := r.cut(tx, *entry, window)
-	cut.Overlap = r.overlap(tx, entry, window, covered, r.chosen)
-	cut.Talk, cut.Confirmed = cut.Talk-cut.Overlap.Talk, cut.Confirmed-cut.Overlap.Confirmed
-	return cut
+func (r *report) part(tx *catalog.Tx, entry *index.Entry, window index.Window) (part index.Entry) {
+	part = *entry
+	if r.cut(tx, &part, window); entry.Overlap.With != 0 {
+		part.Overlap = r.overlap(tx, entry, window, r.chosen)
+		part.Talk, part.Confirmed = part.Talk-part.Overlap.Talk, part.Confirmed-part.Overlap.Confirmed
+	}
+	return part
 }
 
 // enough applies the least talk time to the whole appearance, as a search does.
@@ -118,15 +137,15 @@ func (r *report) add(tx *catalog.Tx, entry index.Entry) {
 	r.overlapTalk += int64(part.Overlap.Talk)
 	switch r.by {
 	case contract.ByStation:
-		r.count(entry.Airing, part)
+		r.count(entry.Airing, &part)
 	case contract.ByMonth:
-		r.addByMonth(tx, &entry, part)
+		r.addByMonth(tx, &entry, &part)
 	default:
-		r.count(entry.Speaker, part)
+		r.count(entry.Speaker, &part)
 	}
 }
 
-func (r *report) addByMonth(tx *catalog.Tx, entry *index.Entry, whole index.Entry) {
+func (r *report) addByMonth(tx *catalog.Tx, entry, whole *index.Entry) {
 	month, end := index.Month(entry.Clock.Wall(entry.Stretch.Start)), entry.Clock.Wall(entry.Stretch.End-1)
 	if end < month.End {
 		r.count(month.Start, whole)
@@ -134,7 +153,7 @@ func (r *report) addByMonth(tx *catalog.Tx, entry *index.Entry, whole index.Entr
 	}
 	for ; month.Start <= end; month = index.Month(month.End) {
 		if part := r.part(tx, entry, index.Window{Period: r.window.Period.Intersect(month), Hours: r.window.Hours}); part.Talk+part.Overlap.Talk > 0 {
-			r.count(month.Start, part)
+			r.count(month.Start, &part)
 		}
 	}
 }
@@ -142,7 +161,7 @@ func (r *report) addByMonth(tx *catalog.Tx, entry *index.Entry, whole index.Entr
 // turnEdges is by how many milliseconds two analyses of the same speech may differ.
 const turnEdges = 1000
 
-func (r *report) count(row int64, entry index.Entry) {
+func (r *report) count(row int64, entry *index.Entry) {
 	t := r.rows[row]
 	if t == nil {
 		t = &tally{}
