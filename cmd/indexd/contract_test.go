@@ -109,7 +109,10 @@ func upload[T any](p *process, path string, fields url.Values, files ...string) 
 func (p *process) expect(path, part string) string {
 	p.Helper()
 	var body strings.Builder
-	response, err := (&http.Client{Transport: p.Transport}).Get(p.URL + path)
+	request, err := http.NewRequest(http.MethodGet, p.URL+path, nil)
+	p.must(err)
+	request.Header.Set("Authorization", "Bearer "+p.Token)
+	response, err := (&http.Client{Transport: p.Transport}).Do(request)
 	p.must(err)
 	defer response.Body.Close()
 	if _, err := io.Copy(&body, response.Body); err != nil || response.StatusCode != http.StatusOK || !strings.Contains(body.String(), part) {
@@ -174,7 +177,9 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	change[any](d, "PATCH "+at("airings", hit.AiringID), contract.AiringEdit{Title: new("Morning news")})
 	dates := filepath.Join(scratch, "dates.csv")
 	testkit.Write(t, dates, []byte("path,date,title\n"+hit.Path+",1984,Old news\n"))
-	upload[any](d, "/dates", nil, dates)
+	imported := upload[contract.DatesImported](d, "/dates", nil, dates)
+	fetch[any](d, "/dates")
+	change[any](d, "DELETE "+at("dates", imported.ID), nil)
 	first := change[contract.Decision](d, "POST /decisions", contract.Correction{Action: contract.Confirm, VoiceID: hit.Turns[0].VoiceID})
 	change[any](d, "POST /decisions", contract.Correction{Action: contract.Nobody, RecordingID: hit.RecordingID, Spans: []timeline.Span{{Start: 1, End: 2}}})
 	change[any](d, "POST /reindex", api.Reindex{Wait: true})

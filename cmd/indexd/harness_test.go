@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,21 +23,6 @@ import (
 
 // siteToken is the token of every site's daemon.
 const siteToken = "the-token-of-the-tests"
-
-// anonymous sends requests as they are. The default transport, which the tests' clients use, adds siteToken.
-var anonymous = http.DefaultTransport
-
-func init() { http.DefaultTransport = withToken{} }
-
-type withToken struct{}
-
-func (withToken) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Header.Get("Authorization") == "" {
-		request = request.Clone(request.Context())
-		request.Header.Set("Authorization", "Bearer "+siteToken)
-	}
-	return anonymous.RoundTrip(request)
-}
 
 // site is one installation, driven through the built binary: a data folder and a watched folder.
 type site struct {

@@ -51,7 +51,7 @@ func TestATerminalGetsALinkThatLogsInOnce(t *testing.T) {
 			s := newSite(t)
 			s.env = []string{"TMPDIR=" + t.TempDir()}
 			link := s.onTerminal(command)
-			first, second := newVisitor(t, "http://"+link.Host, anonymous), newVisitor(t, "http://"+link.Host, anonymous)
+			first, second := newVisitor(t, "http://"+link.Host, nil), newVisitor(t, "http://"+link.Host, nil)
 			if got := first.get(link.RequestURI()); got.path != "/" || !first.isIn() {
 				t.Errorf("%s led to %s", link, got.path)
 			}

@@ -94,7 +94,7 @@ func TestOnLoopbackTheGeneratedSecretsAreRequired(t *testing.T) {
 	s := newSite(t)
 	s.env = []string{"INDEXD_TOKEN="}
 	d := s.serve()
-	newVisitor(t, d.URL, anonymous).expectToBeKeptOut()
+	newVisitor(t, d.URL, nil).expectToBeKeptOut()
 
 	password := s.secret()
 	d.Token = s.secret("--token")
@@ -107,7 +107,7 @@ func TestOnLoopbackTheGeneratedSecretsAreRequired(t *testing.T) {
 	}
 	d.stop()
 
-	v := newVisitor(t, s.serve().URL, anonymous)
+	v := newVisitor(t, s.serve().URL, nil)
 	if !v.logsIn(password) {
 		t.Error("the password does not outlast a restart")
 	}

@@ -35,7 +35,7 @@ func TestCheckRepairsWhatIsDerived(t *testing.T) {
 	Equal(t, "a sound archive", Must(r.Check(r.Ctx)), &contract.CheckReport{Repaired: []string{}, Problems: []string{}})
 	want, counts := r.found(contract.Query{}), r.status().Recordings
 	r.Tamper("DELETE FROM appearances WHERE speaker = 2; UPDATE tallies SET n = 99")
-	r.Tamper("UPDATE airings SET title = 'not in the index'; UPDATE files SET title = 'not in the index'")
+	r.Tamper("UPDATE airings SET title = 'not in the index'; UPDATE files SET title = 'not in the index'; DELETE FROM stale_airings")
 	report := Must(r.Check(r.Ctx))
 	Equal(t, strings.Join(report.Repaired, "; "), len(report.Repaired), 3)
 	Equal(t, "hits", r.found(contract.Query{}), want)
@@ -45,7 +45,7 @@ func TestCheckRepairsWhatIsDerived(t *testing.T) {
 func TestSearchesGoOnAtEveryStepOfACheck(t *testing.T) {
 	r := talkingAtOnce(t)
 	want, searches := r.found(contract.Query{}), 0
-	r.Tamper("UPDATE airings SET title = 'not in the index'; UPDATE files SET title = 'not in the index'")
+	r.Tamper("UPDATE airings SET title = 'not in the index'; UPDATE files SET title = 'not in the index'; DELETE FROM stale_airings")
 	report := Must(r.Check(Pausing{Context: r.Ctx, Pause: func() {
 		Equal(t, "hits", r.found(contract.Query{}), want)
 		searches++

@@ -179,5 +179,5 @@ func TestAPathIsFoundHoweverItsAccentsAreStored(t *testing.T) {
 		Equal(t, "hits in "+path, r.search(contract.Query{Folder: filepath.Dir(r.File(path))}).Total, 1)
 	}
 	imported := Must(r.Recordings.ImportDates(r.Ctx, strings.NewReader("path,date\n"+typed+",1984\n")))
-	Equal(t, "rows", *imported, contract.DatesImported{Corrected: 1, Refused: []string{}})
+	Equal(t, "rows", []int{imported.Corrected, len(imported.Refused)}, []int{1, 0})
 }

@@ -5,7 +5,6 @@ info:
   version: '1'
   description: Who speaks when in an archive. Times are in seconds. Results may gain fields.
 security:
-- {}
 - token: []
 components:
   responses:
@@ -29,6 +28,15 @@ components:
         started: {format: date-time, type: string}
       required: [path, started, progress]
       type: object
+    Affected:
+      properties:
+        airings: {type: integer}
+        examples:
+          items: {type: string}
+          type: array
+        seconds: {type: number}
+      required: [airings, seconds]
+      type: object
     Airing:
       properties:
         added: {type: string}
@@ -44,7 +52,9 @@ components:
         path: {type: string}
         recording_id: {format: int64, type: integer}
         station: {type: string}
+        time_zone: {type: string}
         title: {type: string}
+        version: {type: string}
       required:
       - airing_id
       - recording_id
@@ -52,16 +62,19 @@ components:
       - title
       - station
       - aired
+      - time_zone
       - aired_source
       - aired_guessed
       - duration
       - audio_gone
       - added
+      - version
       type: object
     AiringEdit:
       properties:
         aired: {nullable: true, type: string}
         title: {nullable: true, type: string}
+        version: {type: string}
       type: object
     CheckReport:
       properties:
@@ -120,10 +133,12 @@ components:
           nullable: true
         station: {type: string}
         suggested: {$ref: '#/components/schemas/SpeakerRef'}
+        time_zone: {type: string}
         title: {type: string}
         turns:
           items: {$ref: '#/components/schemas/Turn'}
           type: array
+        version: {type: string}
         voice_id: {format: int64, type: integer}
       required:
       - voice_id
@@ -133,11 +148,13 @@ components:
       - title
       - station
       - aired
+      - time_zone
       - aired_source
       - aired_guessed
       - duration
       - audio_gone
       - added
+      - version
       - speaker
       - seconds
       - listen
@@ -175,13 +192,55 @@ components:
         pending: {type: integer}
       required: [indexed, pending, failed, missing]
       type: object
+    DateChange:
+      properties:
+        aired: {type: string}
+        line: {type: integer}
+        old_aired: {type: string}
+        old_title: {type: string}
+        overrides: {type: boolean}
+        path: {type: string}
+        title: {type: string}
+      required: [line, path, old_aired, aired, old_title, title, overrides]
+      type: object
+    DateImport:
+      properties:
+        files: {type: integer}
+        id: {format: int64, type: integer}
+        made: {format: date-time, type: string}
+      required: [id, made, files]
+      type: object
+    DateImports:
+      properties:
+        imports:
+          items: {$ref: '#/components/schemas/DateImport'}
+          type: array
+      required: [imports]
+      type: object
     DatesImported:
       properties:
+        changes:
+          items: {$ref: '#/components/schemas/DateChange'}
+          type: array
         corrected: {type: integer}
+        date_column: {type: string}
+        id: {format: int64, type: integer}
         refused:
           items: {type: string}
           type: array
-      required: [corrected, refused]
+        title_column: {type: string}
+        unused_columns:
+          items: {type: string}
+          type: array
+      required: [id, corrected, changes, refused, date_column, title_column, unused_columns]
+      type: object
+    DatesUndone:
+      properties:
+        kept:
+          items: {type: string}
+          type: array
+        restored: {type: integer}
+      required: [restored, kept]
       type: object
     Decision:
       properties:
@@ -307,6 +366,7 @@ components:
           type: array
         duration: {type: number}
         group: {type: string}
+        named: {type: string}
         older_model: {type: boolean}
         path: {type: string}
         recording_id: {format: int64, type: integer}
@@ -314,10 +374,12 @@ components:
         speaker: {type: string}
         speaker_id: {format: int64, type: integer}
         station: {type: string}
+        time_zone: {type: string}
         title: {type: string}
         turns:
           items: {$ref: '#/components/schemas/Turn'}
           type: array
+        version: {type: string}
       required:
       - speaker
       - speaker_id
@@ -328,17 +390,20 @@ components:
       - title
       - station
       - aired
+      - time_zone
       - aired_source
       - aired_guessed
       - duration
       - audio_gone
       - added
+      - version
       - confidence
       - confirmed
       - seconds
       - confirmed_seconds
       - older_model
       - turns
+      - named
       type: object
     Identity:
       properties:
@@ -419,10 +484,12 @@ components:
           - {$ref: '#/components/schemas/SpeakerRef'}
           nullable: true
         station: {type: string}
+        time_zone: {type: string}
         title: {type: string}
         turns:
           items: {$ref: '#/components/schemas/Turn'}
           type: array
+        version: {type: string}
         voice_id: {format: int64, type: integer}
       required:
       - voice_id
@@ -432,11 +499,13 @@ components:
       - title
       - station
       - aired
+      - time_zone
       - aired_source
       - aired_guessed
       - duration
       - audio_gone
       - added
+      - version
       - speaker
       - seconds
       - listen
@@ -469,10 +538,17 @@ components:
         paused: {nullable: true, type: boolean}
       required: [paused]
       type: object
+    Purge:
+      properties:
+        folder:
+          description: An absolute path. Purge the files below it that are gone, excluded or no longer watched.
+          type: string
+      type: object
     Purged:
       properties:
         airings: {type: integer}
-      required: [airings]
+        kept: {type: integer}
+      required: [airings, kept]
       type: object
     Queue:
       properties:
@@ -537,8 +613,12 @@ components:
         airings:
           items: {$ref: '#/components/schemas/Airing'}
           type: array
+        guessed: {$ref: '#/components/schemas/Affected'}
+        guessed_included: {type: boolean}
+        imprecise: {$ref: '#/components/schemas/Affected'}
         total: {type: integer}
-      required: [total, airings]
+        unknown: {type: string}
+      required: [total, airings, guessed, guessed_included, imprecise]
       type: object
     RecordingRef:
       properties:
@@ -613,14 +693,18 @@ components:
       type: object
     Results:
       properties:
+        guessed: {$ref: '#/components/schemas/Affected'}
+        guessed_included: {type: boolean}
         hits:
           items: {$ref: '#/components/schemas/Hit'}
           type: array
+        imprecise: {$ref: '#/components/schemas/Affected'}
         speakers:
           items: {$ref: '#/components/schemas/SpeakerRef'}
           type: array
         total: {type: integer}
-      required: [total, hits, speakers]
+        unknown: {type: string}
+      required: [total, hits, speakers, guessed, guessed_included, imprecise]
       type: object
     Retried:
       properties:
@@ -632,6 +716,7 @@ components:
         file_id:
           description: One file of the list of failures. With none, all are queued.
           format: int64
+          nullable: true
           type: integer
       type: object
     Sample:
@@ -765,15 +850,23 @@ components:
         automatic_seconds: {type: number}
         by: {type: string}
         confirmed_seconds: {type: number}
+        guessed: {$ref: '#/components/schemas/Affected'}
+        guessed_included: {type: boolean}
+        imprecise: {$ref: '#/components/schemas/Affected'}
         indexed_airings: {type: integer}
         indexed_seconds: {type: number}
+        overlap_seconds: {type: number}
         recordings: {$ref: '#/components/schemas/Counts'}
         rows:
           items: {$ref: '#/components/schemas/TotalsRow'}
           type: array
+        speakers:
+          items: {$ref: '#/components/schemas/SpeakerRef'}
+          type: array
         undated_airings: {type: integer}
         undated_seconds: {type: number}
         unidentified_seconds: {type: number}
+        unknown: {type: string}
       required:
       - by
       - rows
@@ -781,6 +874,11 @@ components:
       - automatic_seconds
       - undated_seconds
       - undated_airings
+      - guessed
+      - guessed_included
+      - imprecise
+      - overlap_seconds
+      - speakers
       - indexed_seconds
       - indexed_airings
       - unidentified_seconds
@@ -827,10 +925,12 @@ components:
           - {$ref: '#/components/schemas/SpeakerRef'}
           nullable: true
         station: {type: string}
+        time_zone: {type: string}
         title: {type: string}
         turns:
           items: {$ref: '#/components/schemas/Turn'}
           type: array
+        version: {type: string}
         voice_id: {format: int64, type: integer}
       required:
       - voice_id
@@ -840,11 +940,13 @@ components:
       - title
       - station
       - aired
+      - time_zone
       - aired_source
       - aired_guessed
       - duration
       - audio_gone
       - added
+      - version
       - speaker
       - seconds
       - listen
@@ -937,12 +1039,22 @@ paths:
         default: {$ref: '#/components/responses/Error'}
       summary: List the stations, folders and groups
   /api/v1/dates:
+    get:
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DateImports'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: List the imports of dates that can be undone
     post:
       requestBody:
         content:
           multipart/form-data:
             schema:
               properties:
+                dry_run: {description: Only show what would change., type: boolean}
                 file:
                   items: {format: binary, type: string}
                   type: array
@@ -957,6 +1069,21 @@ paths:
           description: The result.
         default: {$ref: '#/components/responses/Error'}
       summary: Correct dates and titles from a CSV of path, date and title
+  /api/v1/dates/{id}:
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DatesUndone'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Undo an import of dates
   /api/v1/decisions:
     get:
       parameters:
@@ -1166,6 +1293,10 @@ paths:
       summary: Pause or resume analysis
   /api/v1/purge:
     post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Purge'}
       responses:
         '200':
           content:
@@ -1177,13 +1308,17 @@ paths:
   /api/v1/recordings:
     get:
       parameters:
-      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
+      - description: Aired in or after 1970s, 1984, June 1984, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
         in: query
         name: from
         schema: {type: string}
       - description: Aired in or before this.
         in: query
         name: to
+        schema: {type: string}
+      - description: Whether filters and reports by date include or exclude dates that are guesses. Searches include them by default, and reports do not.
+        in: query
+        name: guessed
         schema: {type: string}
       - description: Only this station.
         in: query
@@ -1193,7 +1328,7 @@ paths:
         in: query
         name: folder
         schema: {type: string}
-      - description: Words of the file's name or the title.
+      - description: Words of the file's name or the title, or a file's whole name.
         in: query
         name: text
         schema: {type: string}
@@ -1440,13 +1575,17 @@ paths:
         in: query
         name: group
         schema: {type: string}
-      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
+      - description: Aired in or after 1970s, 1984, June 1984, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
         in: query
         name: from
         schema: {type: string}
       - description: Aired in or before this.
         in: query
         name: to
+        schema: {type: string}
+      - description: Whether filters and reports by date include or exclude dates that are guesses. Searches include them by default, and reports do not.
+        in: query
+        name: guessed
         schema: {type: string}
       - description: Only this station.
         in: query
@@ -1456,7 +1595,7 @@ paths:
         in: query
         name: folder
         schema: {type: string}
-      - description: Words of the file's name or the title.
+      - description: Words of the file's name or the title, or a file's whole name.
         in: query
         name: text
         schema: {type: string}
@@ -1488,7 +1627,7 @@ paths:
         in: query
         name: offset
         schema: {type: integer}
-      - description: csv and json return all results unless there is a limit; atom returns the most recently indexed. The default is one page of JSON.
+      - description: csv and json return all results unless there is a limit; atom returns the most recently indexed or named. The default is one page of JSON.
         in: query
         name: format
         schema: {type: string}
@@ -1723,13 +1862,17 @@ paths:
         in: query
         name: group
         schema: {type: string}
-      - description: Aired in or after 1984, 1984-06, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
+      - description: Aired in or after 1970s, 1984, June 1984, 1984-06-02 or 1984-06-02T07:30, in the station's time zone.
         in: query
         name: from
         schema: {type: string}
       - description: Aired in or before this.
         in: query
         name: to
+        schema: {type: string}
+      - description: Whether filters and reports by date include or exclude dates that are guesses. Searches include them by default, and reports do not.
+        in: query
+        name: guessed
         schema: {type: string}
       - description: Only this station.
         in: query
@@ -1739,7 +1882,7 @@ paths:
         in: query
         name: folder
         schema: {type: string}
-      - description: Words of the file's name or the title.
+      - description: Words of the file's name or the title, or a file's whole name.
         in: query
         name: text
         schema: {type: string}

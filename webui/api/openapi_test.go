@@ -23,7 +23,6 @@ info:
   version: '1'
   description: Who speaks when in an archive. Times are in seconds. Results may gain fields.
 security:
-- {}
 - token: []
 `
 
