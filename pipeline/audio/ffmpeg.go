@@ -23,6 +23,8 @@ const (
 	preroll = 2
 	// farSeek is how many seconds before its target a seek may land.
 	farSeek = 60
+	// leastByteRate is fewer bytes a second than any coding of speech takes.
+	leastByteRate = 250
 )
 
 // source is the bytes that ffmpeg reads: a whole file, or one of its parts.
@@ -156,7 +158,8 @@ func (d *ffmpegDecoder) begin(want decoding, from int64) error {
 	}
 	d.input = d.process.describe()
 	d.start = d.input.start
-	if d.input.seconds > MaxSeconds && !d.input.estimated {
+	// In a small file, a great length more likely comes of a jump of its clock. Reading it will tell.
+	if d.input.seconds > MaxSeconds && !d.input.estimated && float64(d.source.size) > leastByteRate*d.input.seconds {
 		return ErrTooLong
 	}
 	if tracks := len(d.input.tracks); tracks > 0 && want.track > tracks {

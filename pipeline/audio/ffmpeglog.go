@@ -78,6 +78,9 @@ func (d description) seekable(length float64) bool {
 		return !d.estimated && d.seconds > 0
 	case d.clockMayRestart():
 		return length > 0 && math.Abs(d.seconds-length) <= preroll
+	case length > 0 && !d.estimated && d.seconds > length+maxGap:
+		// The clock jumped, and the timeline left that out.
+		return false
 	}
 	return !d.stampsDrift()
 }

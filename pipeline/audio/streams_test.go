@@ -119,6 +119,14 @@ func TestAllTheSoundOfAnAwkwardFileIsAtItsTrueTime(t *testing.T) {
 	}
 }
 
+func TestAClockThatJumpsByDaysDoesNotMakeAFileTooLong(t *testing.T) {
+	s, original := streams(t)
+	path := s.Encode("a.mka", "ALL -af asetpts=PTS+gte(T\\,CHANGE)*400000/TB -c:a pcm_s16le")
+	whole := read(t, path, Options{})
+	expectAt(t, original, whole.samples[15*Rate:], 15, 0.01)
+	expectAt(t, original, read(t, path, Options{Start: 15, Length: whole.seconds()}).samples, 15, 0.01)
+}
+
 func TestEachProgrammeIsReadByItsOwnClock(t *testing.T) {
 	s, original := streams(t)
 	together := load(t, s.TwoTracks("a.ts", "-program st=0 -program st=1"))

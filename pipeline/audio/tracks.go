@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"slices"
 )
 
@@ -19,7 +20,7 @@ func openTracks(ctx context.Context, from source, options Options, second int64)
 	if want.seek >= shortcutFrom {
 		found := findShortcut(from.bytes(), from.wav.offset, cmp.Or(from.wav.offset+from.wav.dataSize, from.end-from.start), float64(want.seek))
 		// If a full read found another length, the file has damage, and offsets cannot be computed from its bit rate.
-		if options.Length == 0 || max(found.length-options.Length, options.Length-found.length) < 0.1 {
+		if options.Length == 0 || math.Abs(found.length-options.Length) < 0.1 {
 			want.shortcut = found
 		}
 	}
@@ -41,6 +42,9 @@ func openTracks(ctx context.Context, from source, options Options, second int64)
 		if numbers, all.unread, err = chooseTracks(ctx, from, input, options.Channel > 0); err != nil {
 			return opened, err
 		}
+	}
+	if opened.seconds > MaxSeconds {
+		opened.seconds = 0
 	}
 	if err := all.begin(want.suit(input, options.Length), numbers, second); err != nil {
 		return opened, err
