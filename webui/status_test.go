@@ -29,7 +29,10 @@ func TestStatusGivesTheNextStepAndRetriesOnlyWhatFailed(t *testing.T) {
 	b.see("#work", "Connect or mount it")
 	b.audit("status-steps")
 
-	response := must(http.Post(d.url+"/api/v1/retry", "application/json", strings.NewReader(`{"file_id": 0}`)))
+	response, err := http.Post(d.url+"/api/v1/retry", "application/json", strings.NewReader(`{"file_id": 0}`))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusBadRequest {
 		t.Errorf("a retry of file 0 is answered with %s", response.Status)
@@ -39,4 +42,23 @@ func TestStatusGivesTheNextStepAndRetriesOnlyWhatFailed(t *testing.T) {
 			t.Errorf("indexd %s does not say %q:\n%s", command, want, got)
 		}
 	}
+}
+
+func TestPurgeAllSaysWhatItKept(t *testing.T) {
+	d := startDaemon(t, "")
+	file := cut(t, 9, 29, filepath.Join(d.radio, "news.wav"))
+	d.waitForFiles(1)
+	d.run("correct", "assign", "Ada", "--voice", "1")
+	d.run("pause")
+	cut(t, 9, 29, filepath.Join(d.others, "converted.flac"))
+	if err := os.Remove(file); err != nil {
+		t.Fatal(err)
+	}
+	b := openBrowser(t, d.url)
+	b.open("/status")
+	b.click("#gone", "Purge all")
+	b.see("#purge", "Excluded files stay")
+	b.audit("purge-all")
+	b.click("#purge", "Purge")
+	b.see(".toast", "Kept 1 recording")
 }

@@ -85,6 +85,9 @@ export const outcomes = {
   ),
   library: ({ speakers, samples, warnings }) => withNotes(`Added ${count(speakers, "speaker")} and ${count(samples, "sample")}.`, warnings),
   dates: ({ id, corrected, refused }) => ({ ...withNotes(`Corrected ${count(corrected, "row")}.`, refused), undo: id ? [`DELETE /dates/${id}`] : [] }),
+  purged: ({ airings, kept }) => withNotes(`Purged ${count(airings, "airing")}.`, kept === 0 ? [] : [
+    `Kept ${count(kept, "recording")} whose files may only have been moved. Purge again once every folder is online and no file waits to be indexed.`,
+  ]),
   undone: ({ kept = [] }) => withNotes("Undone.", kept.map((path) => `${path} was corrected again after the import, and stays so.`)),
 };
 

@@ -9,7 +9,7 @@ const MOST_LISTED = 200;
 function describe({ path, old_aired, aired, old_title, title, overrides }) {
   const parts = [
     aired !== old_aired && `${old_aired || "no date"} → ${aired || "no date"}`,
-    title !== old_title && `“${old_title}” → “${title}”`,
+    title !== old_title && `${old_title || "no title"} → ${title || "no title"}`,
   ];
   return `${path.split(/[\\/]/).pop()}: ${parts.filter(Boolean).join(", ") || aired}${overrides ? " (replaces a correction)" : ""}`;
 }

@@ -70,7 +70,9 @@ export async function redraw() {
     const response = await fetch(location.href);
     const html = await response.text();
     if (mine !== latest) return;
-    if (response.redirected) return location.assign(response.url);
+    if (new URL(response.url).pathname === "/login") return location.assign(response.url);
+    // A merged speaker's page becomes the other speaker's. Loading that would lose the message.
+    if (response.redirected) history.replaceState(null, "", response.url);
     if (away) say("");
     away = false;
     pause = html === shown ? Math.min(2 * pause, SLOWEST_MS) : LIVE_MS;
