@@ -61,7 +61,7 @@ func TestTwoVoicesThatTalkAtOnceDoNotGetOneName(t *testing.T) {
 	Equal(t, "the queue, with a clip of the voice alone", lists.Map(calls, func(c contract.CloseCall) string { return c.Suggested.Name + Spell([]timeline.Turn{c.Listen}) }), []string{"Ada 5-19"})
 
 	Must(r.Labels.Correct(r.Ctx, contract.Correction{Action: contract.Confirm, VoiceID: voices[0].ID}))
-	Equal(t, "lanes once the first is confirmed", r.AllLanes("a.wav"), "Ada 0-20 42-50, unknown-1 4-5 19-40")
+	Equal(t, "lanes once the first is confirmed", r.AllLanes("a.wav"), "Ada 0-20 42-50, unknown-2 4-5 19-40")
 	Must(r.Labels.Correct(r.Ctx, contract.Correction{Action: contract.Confirm, VoiceID: voices[1].ID}))
 	Equal(t, "hits once both are", r.found(contract.Query{}), []string{"Ada a.wav 0-20 20-40 42-50"})
 	Equal(t, "talk time", Must(r.Library.Speaker(r.Ctx, r.SpeakerID("Ada"))).Seconds, 48.0)

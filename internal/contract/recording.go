@@ -29,9 +29,10 @@ type Recording struct {
 
 // Lane is a voice, or the part of it that goes by one name once corrections are applied.
 type Lane struct {
-	// VoiceID is 0 for spans that a person named where no voice was found.
+	// VoiceID is 0 for time that a person named across several voices, or where no voice was found.
+	// Each turn has its own.
 	VoiceID int64 `json:"voice_id"`
-	// Label is the speaker's name, or unknown-N.
+	// Label is the speaker's name, or unknown-N. N is the voice's place among all voices, so corrections do not change it.
 	Label      string      `json:"label"`
 	Speaker    *SpeakerRef `json:"speaker"`
 	Confidence float64     `json:"confidence"`

@@ -13,6 +13,9 @@ import (
 // WithoutNarrower returns the spans of a new correction of a voice, less the time that it must leave alone.
 func WithoutNarrower(tx *catalog.Tx, c catalog.Correction, voice int64) span.Set {
 	earlier, spans := effectsOf(tx, c.Recording, tx.Voices(c.Recording))[voice].corrections, c.Spans
+	// The earlier corrections are cut to the voice's turns, so the new one is compared without its pauses too.
+	stored, _ := tx.Voice(voice)
+	c.Spans = c.Spans.Intersect(stored.Turns.Spans())
 	for i, old := range earlier {
 		if !contradict(old, c) {
 			continue

@@ -87,3 +87,11 @@ func TestRejectingAnAssignedSpeakerBringsTheEarlierLabelBack(t *testing.T) {
 		Equal(t, "the lane", r.Lanes("a.wav")[0], want)
 	}
 }
+
+func TestATurnThatWasStretchedOverAPauseCanBeCorrectedAgain(t *testing.T) {
+	r := NewBase(t)
+	r.Add("a.wav", Script{Audio: "one", Seconds: 60, Voices: []Voice{Says(nil, 0, 9, 30, 40)}})
+	r.Correct(contract.Assign, "a.wav", 5, 10, "Ada")
+	Must(r.Labeller.Correct(r.Ctx, contract.Correction{Action: contract.Assign, VoiceID: r.Voices("a.wav")[0].ID, Spans: []timeline.Span{{Start: 5, End: 10}}, Who: contract.Who{Name: "Cleo"}}))
+	Equal(t, "lanes", r.AllLanes("a.wav"), "unknown-1 0-5 30-40, Cleo 5-10")
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -104,5 +105,19 @@ func TestLeavingInOrderCancelsTheRestAndWaitsForIt(t *testing.T) {
 		if running.Load() != 0 {
 			t.Errorf("%d calls still run", running.Load())
 		}
+	})
+}
+
+func TestTheDefaultLimitDoesNotFollowADaemonsExtraThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3 * Cores))
+	synctest.Test(t, func(t *testing.T) {
+		var started atomic.Int64
+		release := make(chan struct{})
+		go For(4*Cores, func(int) { started.Add(1); <-release })
+		synctest.Wait()
+		if got := int(started.Load()); got != Cores {
+			t.Errorf("%d calls run at once on %d cores", got, Cores)
+		}
+		close(release)
 	})
 }

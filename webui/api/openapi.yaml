@@ -1400,6 +1400,10 @@ paths:
         name: id
         required: true
         schema: {format: int64, type: integer}
+      - description: Name the clip after this airing's file.
+        in: query
+        name: airing
+        schema: {format: int64, type: integer}
       - description: Use the audio from this second on.
         in: query
         name: start

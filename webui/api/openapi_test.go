@@ -55,6 +55,7 @@ type schemas map[string]any
 
 func describeRoutes() object {
 	type playback struct {
+		Airing int64 `json:"airing,omitempty" help:"Name the clip after this airing's file."`
 		Cut
 		Download bool `json:"download,omitempty" help:"Have a browser save it."`
 	}
