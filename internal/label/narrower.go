@@ -16,8 +16,12 @@ func WithoutNarrower(tx *catalog.Tx, c catalog.Correction, voice int64) span.Set
 	// The earlier corrections are cut to the voice's turns, so the new one is compared without its pauses too.
 	stored, _ := tx.Voice(voice)
 	c.Spans = c.Spans.Intersect(stored.Turns.Spans())
+	samples := tx.SamplesFrom(c.Recording)
 	for i, old := range earlier {
-		if !contradict(old, c) {
+		// Rejecting a voice from which the speaker was enrolled says that the sample is a mistake. If it
+		// stayed, the voice would keep the name in every other recording.
+		enrolled := slices.ContainsFunc(samples, func(s catalog.Sample) bool { return s.Correction == old.ID })
+		if !contradict(old, c) || enrolled && c.Action == catalog.Reject {
 			continue
 		}
 		held := narrowerPart(old, c)
