@@ -141,7 +141,7 @@ func (t *tree) follow(events chan<- fsnotify.Event) error {
 			events <- fsnotify.Event{Name: t.dir, Op: fsnotify.Remove}
 		}
 		for offset, more := uint32(0), size > 0; more; {
-			change := (*windows.FileNotifyInformation)(unsafe.Pointer(&t.buffer[offset/4]))
+			change := (*windows.FileNotifyInformation)(unsafe.Add(unsafe.Pointer(&t.buffer), offset))
 			event := fsnotify.Event{Name: filepath.Join(t.dir, windows.UTF16ToString(unsafe.Slice(&change.FileName, change.FileNameLength/2))), Op: fsnotify.Write}
 			if change.Action == windows.FILE_ACTION_REMOVED || change.Action == windows.FILE_ACTION_RENAMED_OLD_NAME {
 				event.Op = fsnotify.Remove

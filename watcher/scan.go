@@ -29,9 +29,10 @@ func (f *folder) scan(ctx context.Context, path string) (changed bool, err error
 	w.found = func(file File) {
 		known := unseen[file.Path]
 		delete(unseen, file.Path)
-		if known != nil && known.same(file) {
+		looksKnown := known != nil && known.same(file)
+		if looksKnown && known.Changed == file.Changed {
 			f.settling.drop(file.Path)
-		} else if f.settling.noteVersion(file, known, time.Now()) {
+		} else if f.settling.noteVersion(file, known, time.Now()) && !looksKnown {
 			changed = true
 		}
 	}
@@ -126,7 +127,7 @@ func (f *folder) confirm(c change, changes *Changes) {
 	present := err == nil && info.Mode().IsRegular()
 	switch {
 	case !c.gone && present && c.file.same(fileOf(path, info)):
-		changes.Ready = append(changes.Ready, c.file)
+		changes.Ready = append(changes.Ready, fileOf(path, info))
 	case !c.gone && present:
 		f.settling.noteVersion(fileOf(path, info), nil, time.Now())
 	case c.gone && !present && (err == nil || vanished(err)) && f.sameRoot() && !atOrBelowAny(path, f.unreadable):

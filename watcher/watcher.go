@@ -30,9 +30,8 @@ type File struct {
 	Changed int64
 }
 
-func (f File) same(other File) bool {
-	return f.Size == other.Size && f.ModTime.Equal(other.ModTime) && f.Changed == other.Changed
-}
+// same leaves the change time out, since a file has settled even if its owner or links keep changing.
+func (f File) same(other File) bool { return f.Size == other.Size && f.ModTime.Equal(other.ModTime) }
 
 func fileOf(path string, info os.FileInfo) File {
 	return File{Path: path, Size: info.Size(), ModTime: info.ModTime(), Changed: changeTime(path, info)}

@@ -63,8 +63,8 @@ func (w releasedWork) everything() map[string]any {
 	return shown
 }
 
-// differences lists what old JSON has and new JSON lacks. New fields are allowed, and so is
-// another confidence, which is derived.
+// differences lists what old JSON has and new JSON lacks. New fields are allowed, and so are
+// another confidence and another number for an unknown voice, which are derived.
 func differences(path string, old, now any) (list []string) {
 	switch old := old.(type) {
 	case map[string]any:
@@ -83,11 +83,16 @@ func differences(path string, old, now any) (list []string) {
 			return list
 		}
 	default:
-		if old == now {
+		if old == now || isUnknownLabel(old) && isUnknownLabel(now) {
 			return nil
 		}
 	}
 	return []string{fmt.Sprintf("%s was %v and is %v", path, old, now)}
+}
+
+func isUnknownLabel(value any) bool {
+	label, _ := value.(string)
+	return strings.HasPrefix(label, "unknown-")
 }
 
 func (w releasedWork) expectWhole(what string, stored map[string]any) {

@@ -57,7 +57,7 @@ func edit(samples, other []float32, times ...int64) (edited []float32, truth Map
 			edited = append(edited, other[:pair[1]*perMilli]...)
 			continue
 		}
-		truth = append(truth, Piece{span.Span{Start: pair[0], End: pair[1]}, int64(len(edited)/perMilli) - pair[0]})
+		truth = append(truth, Piece{Span: span.Span{Start: pair[0], End: pair[1]}, Shift: int64(len(edited)/perMilli) - pair[0]})
 		edited = append(edited, samples[pair[0]*perMilli:pair[1]*perMilli]...)
 	}
 	return edited, truth
@@ -159,7 +159,7 @@ func TestATrackIsFoundInAMixButNotWhereItWasSilent(t *testing.T) {
 	for i := range later {
 		later[i] = (later[i] + earlier[i]) / 2
 	}
-	moved, _ := FindInMix(loudnessOf(earlier), measure(t, later)).Move(span.Set{{Start: 10_000, End: 40_000}})
+	moved, _ := FindReread(loudnessOf(earlier), measure(t, later)).Move(span.Set{{Start: 10_000, End: 40_000}})
 	if want := (span.Set{{Start: 10_000, End: 20_000}, {Start: 30_000, End: 40_000}}); !slices.Equal(moved, want) {
 		t.Errorf("got %v, want %v", moved, want)
 	}
@@ -173,7 +173,7 @@ func TestSetsAreMoved(t *testing.T) {
 		return set
 	}
 	// Five seconds were cut near 10 s, and the last piece was put first.
-	m := Map{{set(0, 10)[0], 20_000}, {set(16, 30)[0], 15_000}, {set(30, 50)[0], -30_000}}
+	m := Map{{set(0, 10)[0], 20_000, 0}, {set(16, 30)[0], 15_000, 0}, {set(30, 50)[0], -30_000, 0}}
 	for _, c := range []struct {
 		set, moved, lost span.Set
 		whole            bool

@@ -3,8 +3,6 @@ package align
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"indexd/internal/span"
 )
 
@@ -37,22 +35,6 @@ func Find(earlier Earlier, later Levels) Map {
 		runs = append(runs, parts...)
 	}
 	return c.mapOf(runs)
-}
-
-// FindInMix is Find for later audio that may be the earlier with other tracks mixed in. Those hide
-// the loudness of single seconds, so it is enough that nothing has moved and the whole is alike.
-func FindInMix(earlier Earlier, later Levels) Map {
-	found, c := Find(earlier, later), compare(earlier.Loudness, later)
-	var x, y []float64
-	for second, level := range c.earlier {
-		if now, known := c.laterAt(second, 0); known && level > c.earlierFloor {
-			x, y = append(x, level), append(y, now)
-		}
-	}
-	if !found.Shifts() && stat.Correlation(x, y, nil) > 0.3 {
-		return c.mapOf([]run{{to: len(c.earlier)}})
-	}
-	return found
 }
 
 // Mostly reports that more than half of the sound in one of the two versions is also in the other.
@@ -129,7 +111,7 @@ func (c *comparison) bestPath(alike likeness, within run, places []place) (runs 
 func (c *comparison) mapOf(runs []run) (m Map) {
 	claims := make([]span.Span, len(runs))
 	for i, r := range runs {
-		claims[i] = Piece{seconds(r.from, r.to), int64(r.shift) * step}.moved().Intersect(span.Span{End: c.later.duration + step})
+		claims[i] = Piece{Shift: int64(r.shift) * step}.move(seconds(r.from, r.to)).Intersect(span.Span{End: c.later.duration + step})
 	}
 	taken := span.NewSet(claims...)
 	for i, r := range runs {
@@ -144,8 +126,8 @@ func (c *comparison) mapOf(runs []run) (m Map) {
 	for i, r := range runs {
 		shift := int64(r.shift) * step
 		for _, s := range span.NewSet(claims[i]).Subtract(disputed) {
-			for _, part := range span.NewSet(Piece{s, -shift}.moved()).Subtract(c.oneSided(r)) {
-				m = append(m, Piece{part, shift})
+			for _, part := range span.NewSet(Piece{Shift: -shift}.move(s)).Subtract(c.oneSided(r)) {
+				m = append(m, Piece{Span: part, Shift: shift})
 			}
 		}
 	}

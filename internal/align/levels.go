@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"indexd/internal/vec"
 	"indexd/pipeline/audio"
 )
@@ -19,6 +21,8 @@ const (
 // Levels is the loudness of the second that starts at each step of some audio, on the scale of
 // pipeline.Analysis.Loudness. So a stored second can be found in it, wherever that now starts.
 type Levels struct {
+	// powers has the mean square of each step.
+	powers   []float64
 	seconds  []float32
 	duration int64
 	// Boundaries are the milliseconds at which turns start or end, if they are known.
@@ -51,6 +55,16 @@ func Rough(loudness []byte, duration int64) Levels {
 	return levelsOf(powers, duration)
 }
 
+// stretched is the same audio on a clock by which it lasts so many times as long.
+func (l Levels) stretched(factor float64) Levels {
+	powers := make([]float64, int(float64(len(l.powers))*factor))
+	for i := range powers {
+		from := int(float64(i) / factor)
+		powers[i] = stat.Mean(l.powers[from:min(len(l.powers), max(from+1, int(float64(i+1)/factor)))], nil)
+	}
+	return levelsOf(powers, int64(float64(l.duration)*factor))
+}
+
 func levelsOf(powers []float64, duration int64) Levels {
 	seconds := make([]float32, max(0, len(powers)-stepsPerSecond+1))
 	for i := range seconds {
@@ -60,5 +74,5 @@ func levelsOf(powers []float64, duration int64) Levels {
 		}
 		seconds[i] = float32(max(0, 96+10*math.Log10(sum/stepsPerSecond)))
 	}
-	return Levels{seconds: seconds, duration: duration}
+	return Levels{powers: powers, seconds: seconds, duration: duration}
 }

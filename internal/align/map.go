@@ -10,15 +10,19 @@ import (
 	"indexd/internal/span"
 )
 
-// Piece is a stretch of the earlier audio, which now comes Shift milliseconds later.
+// Piece is a stretch of the earlier audio. A moment t of it now comes Shift + Drift*t milliseconds later.
 type Piece struct {
 	span.Span
 	Shift int64
+	Drift float64
 }
 
-func (p Piece) moved() span.Span { return span.Span{Start: p.Start + p.Shift, End: p.End + p.Shift} }
+func (p Piece) move(s span.Span) span.Span {
+	at := func(t int64) int64 { return max(0, t+p.Shift+int64(p.Drift*float64(t))) }
+	return span.Span{Start: at(s.Start), End: at(s.End)}
+}
 
-// Map holds the pieces that were found, in their earlier order. They do not overlap in the later version.
+// Map holds the pieces that were found, in their earlier order.
 type Map []Piece
 
 // Unmoved is the map of audio whose first so many milliseconds are where they were.
@@ -38,7 +42,7 @@ func (m Map) Move(set span.Set) (moved, lost span.Set) {
 	for i, piece := range m {
 		for _, s := range set.Touching(span.Set{piece.Span}) {
 			if part := s.Intersect(piece.Span); part.Length() > sliver || 2*part.Length() > s.Length() {
-				found, parts = append(found, part), append(parts, Piece{part, piece.Shift}.moved())
+				found, parts = append(found, part), append(parts, piece.move(part))
 			}
 		}
 		if i == 0 {
@@ -46,8 +50,8 @@ func (m Map) Move(set span.Set) (moved, lost span.Set) {
 		}
 		// If the set runs across a cut, then what is left around the cut belongs to it too.
 		before := m[i-1]
-		around, seam := span.Span{Start: before.End - sliver, End: piece.Start + sliver}, span.Span{Start: before.moved().End, End: piece.moved().Start}
-		if piece.Shift < before.Shift && seam.Length() <= longestSeam && set.Within(around).Length() == around.Length() {
+		around, seam := span.Span{Start: before.End - sliver, End: piece.Start + sliver}, span.Span{Start: before.move(before.Span).End, End: piece.move(piece.Span).Start}
+		if (piece.Shift < before.Shift || piece.Drift != before.Drift) && seam.Length() <= longestSeam && set.Within(around).Length() == around.Length() {
 			parts = append(parts, seam)
 		}
 	}
@@ -62,7 +66,7 @@ func (m Map) Move(set span.Set) (moved, lost span.Set) {
 func (m Map) MoveWhole(set span.Set) (moved span.Set, whole bool) {
 	for _, piece := range m {
 		for _, part := range set.Within(piece.Span) {
-			part = Piece{part, piece.Shift}.moved()
+			part = piece.move(part)
 			if len(moved) > 0 && part.Start < moved[len(moved)-1].End {
 				return nil, false
 			}
@@ -74,7 +78,7 @@ func (m Map) MoveWhole(set span.Set) (moved span.Set, whole bool) {
 
 // Shifts reports that some piece has moved by more than a codec's delay.
 func (m Map) Shifts() bool {
-	return slices.ContainsFunc(m, func(p Piece) bool { return max(p.Shift, -p.Shift) > 3*step })
+	return slices.ContainsFunc(m, func(p Piece) bool { return max(p.Shift, -p.Shift) > 3*step || p.Drift != 0 })
 }
 
 // Covered is the earlier time that was found.

@@ -64,10 +64,14 @@ func (a *Archive) analyse(ctx context.Context) {
 			return err
 		}
 		readerIsNew, err := a.Queue.ReaderIsNew(ctx)
+		if err = cmp.Or(err, a.Queue.Resume(ctx)); err != nil {
+			return err
+		}
 		if readerIsNew {
 			a.Reindex.RetryOutdated()
+			return nil
 		}
-		return cmp.Or(err, a.Queue.Resume(ctx), a.Reindex.Resume(ctx, a.models.CurrentID()))
+		return a.Reindex.Resume(ctx, a.models.CurrentID())
 	}) {
 		a.Queue.Run(ctx)
 	}

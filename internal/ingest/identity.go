@@ -113,8 +113,10 @@ func (r *arrival) predecessor(tx *catalog.Tx) predecessor {
 }
 
 // formerRows lists the rows that this file may have had, the likeliest first.
-func (r *arrival) formerRows(tx *catalog.Tx) []catalog.File {
-	files := slices.DeleteFunc(r.formerFiles(tx), func(old catalog.File) bool { return !r.vanished[old.ID] })
+func (r *arrival) formerRows(tx *catalog.Tx) (files []catalog.File) {
+	if len(r.vanished) > 0 {
+		files = slices.DeleteFunc(r.formerFiles(tx), func(old catalog.File) bool { return !r.vanished[old.ID] })
+	}
 	rank := func(old catalog.File) int {
 		sameTime := old.Stamp == r.row.Stamp
 		return slices.Index([]bool{old.Path == r.Path, sameTime && old.Aired == r.row.Aired, sameTime, old.Audio == r.row.Audio, true}, true)

@@ -125,7 +125,9 @@ func (s *Store) newArrival(ctx context.Context, file Analysed, model *speakers.M
 		return nil, err
 	}
 	for _, old := range former {
-		r.vanished[old.ID] = s.watch.vanished(old)
+		if s.watch.vanished(old) {
+			r.vanished[old.ID] = true
+		}
 	}
 	if err := r.alignVersions(ctx, s.catalog); err != nil {
 		return nil, err

@@ -21,11 +21,11 @@ type versions struct {
 	missed error
 }
 
-// question has the loudness of an earlier version, and whether other tracks may be mixed into it now.
+// question has the loudness of an earlier version, and whether this is the same file with no less read of it.
 type question struct {
 	loudness string
 	duration int64
-	mixed    bool
+	reread    bool
 }
 
 type alignment struct {
@@ -34,8 +34,8 @@ type alignment struct {
 	mostly bool
 }
 
-func (v *versions) find(earlier align.Earlier, mixed bool) alignment {
-	found, asked := v.found[question{string(earlier.Loudness), earlier.Duration, mixed}]
+func (v *versions) find(earlier align.Earlier, reread bool) alignment {
+	found, asked := v.found[question{string(earlier.Loudness), earlier.Duration, reread}]
 	if !asked && len(earlier.Loudness) > 0 {
 		v.missed = errOutdated
 	}
@@ -54,9 +54,9 @@ type unreadableError struct{ error }
 func (r *arrival) alignVersions(ctx context.Context, c *catalog.Catalog) error {
 	v := &r.versions
 	v.found = map[question]alignment{}
-	ask := func(loudness []byte, duration int64, mixed bool) {
+	ask := func(loudness []byte, duration int64, reread bool) {
 		if len(loudness) > 0 {
-			v.found[question{string(loudness), duration, mixed}] = alignment{}
+			v.found[question{string(loudness), duration, reread}] = alignment{}
 		}
 	}
 	var boundaries []int64
@@ -89,8 +89,8 @@ func (r *arrival) alignVersions(ctx context.Context, c *catalog.Catalog) error {
 	levels.Boundaries = boundaries
 	for q := range v.found {
 		earlier, find := align.Earlier{Loudness: []byte(q.loudness), Duration: q.duration}, align.Find
-		if q.mixed {
-			find = align.FindInMix
+		if q.reread {
+			find = align.FindReread
 		}
 		found := find(earlier, levels)
 		v.found[q] = alignment{found, found.Mostly(earlier, levels)}
