@@ -35,9 +35,8 @@ type matroskaReader struct {
 	input       *bufio.Reader
 	layout      layout
 	clusterTime int64
-	// ahead are packets that have been read but not taken, and spare is the memory of the one that was taken last.
+	// ahead are packets that have been read but not taken. The last one may lie in input's buffer.
 	ahead []packet
-	spare []byte
 	err   error
 }
 
@@ -77,8 +76,10 @@ func (m *matroskaReader) peek(i int) (packet, bool) {
 }
 
 // take removes the packet that peek has returned. Its data is valid until the next peek.
-func (m *matroskaReader) take() {
-	m.spare, m.ahead = m.ahead[0].data, slices.Delete(m.ahead, 0, 1)
+func (m *matroskaReader) take() packet {
+	first := m.ahead[0]
+	m.ahead = slices.Delete(m.ahead, 0, 1)
+	return first
 }
 
 // strayAhead reports whether the next packet's time stamp is a stray one: the two after it are no later. ffmpeg 5 makes
@@ -91,6 +92,9 @@ func (m *matroskaReader) strayAhead() bool {
 }
 
 func (m *matroskaReader) readPacket() (err error) {
+	if last := len(m.ahead) - 1; last >= 0 {
+		m.ahead[last].data = slices.Clone(m.ahead[last].data)
+	}
 	var size int64
 	for size == 0 {
 		if size, err = m.step(); err != nil {
@@ -104,9 +108,14 @@ func (m *matroskaReader) readPacket() (err error) {
 	}
 	stamp := float64(m.clusterTime+int64(int16(binary.BigEndian.Uint16(header[1:])))) / 1000
 	_, _ = m.input.Discard(4) // They have been peeked at.
-	data := slices.Grow(m.spare[:0], int(size-4))[:size-4]
-	m.spare = nil
-	if _, err = io.ReadFull(m.input, data); err == nil {
+	data, err := m.input.Peek(int(size - 4))
+	if errors.Is(err, bufio.ErrBufferFull) {
+		data = make([]byte, size-4)
+		_, err = io.ReadFull(m.input, data)
+	} else if err == nil {
+		_, err = m.input.Discard(len(data))
+	}
+	if err == nil {
 		m.ahead = append(m.ahead, packet{stamp, data})
 	}
 	return err

@@ -78,7 +78,7 @@ func (t *timeline) placePacket() error {
 	if late >= slack && t.packets.strayAhead() {
 		t.stray = next.stamp
 	}
-	t.packets.take()
+	next = t.packets.take()
 	switch {
 	case t.afterSeek:
 	case math.Abs(late) < slack:
