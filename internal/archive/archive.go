@@ -129,7 +129,7 @@ func (a *Archive) connect(ctx context.Context, watched folders.List, when schedu
 	a.Recordings = recordings.New(c, a.models, speakers, a.progress, watched)
 
 	a.Library = library.New(c, speakers, a.Labels)
-	a.sampler = library.NewSampler(c, a.models, a.switcher, speakers, a.progress, a.Recordings.Media)
+	a.sampler = library.NewSampler(c, a.models, a.switcher, speakers, a.progress, a.Recordings.MediaToSample)
 	a.Enroller = library.NewEnroller(c, speakers, a.Labels, a.sampler, a.progress)
 
 	a.linker = review.NewLinker(c, a.models, a.progress)

@@ -107,6 +107,20 @@ func TestASampleStaysTiedToItsSpeechOrToNone(t *testing.T) {
 	Equal(t, "the samples", []catalog.Sample{sampleOf("Ben"), sampleOf("Cleo")}, []catalog.Sample{ben, cleo})
 }
 
+func TestNoSampleIsCutByTheTimesOfAnOlderReaderThatMetDamage(t *testing.T) {
+	r := newRig(t, withRealReader)
+	r.PutAudio("tape.wav", Take(t, Ada, 0))
+	r.scan()
+	r.Tamper("UPDATE recordings SET settings = '{}', damage = 'it has gaps'")
+	enrolled := Must(r.Enroller.Enroll(r.Ctx, contract.Enrolment{Who: contract.Who{Name: "Ada"}, Clips: []contract.Clip{{VoiceID: r.Voices("tape.wav")[0].ID}}}))
+	Equal(t, "the sample has audio at once", enrolled.Samples[0].HasAudio, false)
+	r.scan()
+	r.scan()
+	r.View(func(tx *catalog.Tx) {
+		Equal(t, "samples with audio later", len(tx.UsableSamples(r.SpeakerID("Ada"))), 1)
+	})
+}
+
 func TestAMirrorThatCatchesUpDoublesNoCorrection(t *testing.T) {
 	r, whole := newRig(t, withRealReader), programme(t)
 	put := func(name string, start, end float64) { r.PutAudio(name, between(whole, start, end)); r.scan() }

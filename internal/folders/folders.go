@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"indexd/internal/airdate"
@@ -79,9 +80,12 @@ func (f Folder) Describe(path string, stamp catalog.Stamp, tags audio.Tags) cata
 
 // AnalysisKey is stored with each analysis, to tell when the folder's settings for it have changed,
 // or the way in which files are read.
-func (f Folder) AnalysisKey() string {
-	return fmt.Sprintf("%s reader %d", encode(f.Analysis), audio.ReaderVersion)
-}
+func (f Folder) AnalysisKey() string { return encode(f.Analysis) + readerKey }
+
+var readerKey = fmt.Sprintf(" reader %d", audio.ReaderVersion)
+
+// OfOlderReader reports that an analysis key was stored by a version that read files in another way.
+func OfOlderReader(key string) bool { return !strings.HasSuffix(key, readerKey) }
 
 // List is all the watched folders.
 type List []Folder

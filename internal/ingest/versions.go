@@ -25,7 +25,7 @@ type versions struct {
 type question struct {
 	loudness string
 	duration int64
-	reread    bool
+	reread   bool
 }
 
 type alignment struct {

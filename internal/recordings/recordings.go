@@ -118,6 +118,19 @@ func (r *Recordings) Media(ctx context.Context, recordingID int64) (contract.Med
 	return contract.Media{}, err
 }
 
+// MediaToSample is Media for audio that will be kept. Where an older reader met damage, its times may
+// not be the present reader's, and a sample that was cut by them could be someone else's speech.
+func (r *Recordings) MediaToSample(ctx context.Context, recordingID int64) (contract.Media, error) {
+	var recording catalog.Recording
+	if err := r.catalog.View(ctx, func(tx *catalog.Tx) { recording, _ = tx.Recording(recordingID) }); err != nil {
+		return contract.Media{}, err
+	}
+	if recording.Damage != "" && folders.OfOlderReader(recording.Settings) {
+		return contract.Media{}, refusal.Offline("recording %d must be analysed again before audio can be taken from it: re-index", recordingID)
+	}
+	return r.Media(ctx, recordingID)
+}
+
 const taskChecking = "checking recordings"
 
 // Repair derives every recording's airings and labels again, and counts those that were wrong.
