@@ -30,7 +30,7 @@ type analyzeCommand struct {
 
 // trackFlags choose the audio within a file. analyze and eval share them.
 type trackFlags struct {
-	Track   int `placeholder:"N" help:"The audio track, from 1. The default is the first."`
+	Track   int `placeholder:"N" help:"The audio track, from 1. The default mixes them."`
 	Channel int `placeholder:"N" help:"The channel, from 1. The default mixes them."`
 }
 

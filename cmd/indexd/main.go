@@ -50,7 +50,7 @@ type commandLine struct {
 	Recordings recordingsCommand `cmd:"" group:"find" help:"List or show recordings."`
 	Export     exportCommand     `cmd:"" group:"find" help:"Write a search, a report, a recording's turns or a clip."`
 
-	Speakers  speakersCommand  `cmd:"" group:"name" help:"List, show, rename, edit, merge or delete speakers."`
+	Speakers  speakersCommand  `cmd:"" group:"name" help:"List, show, rename, edit, merge, unmerge or delete speakers."`
 	Samples   samplesCommand   `cmd:"" group:"name" help:"List, play or remove a speaker's samples."`
 	Library   libraryCommand   `cmd:"" group:"name" help:"Export or import the speakers as one file."`
 	Recurring recurringCommand `cmd:"" group:"name" help:"List unknown voices that are heard in several recordings."`
@@ -67,7 +67,7 @@ type commandLine struct {
 	Retry    retryCommand    `cmd:"" group:"run" help:"Queue failed files again."`
 	Pause    pauseCommand    `cmd:"" group:"run" help:"Stop analysing new files."`
 	Resume   resumeCommand   `cmd:"" group:"run" help:"Continue analysing new files."`
-	Purge    purgeCommand    `cmd:"" group:"run" help:"Purge recordings whose files are gone or excluded."`
+	Purge    purgeCommand    `cmd:"" group:"run" help:"Purge recordings whose files are gone, excluded or no longer watched."`
 	Backup   backupCommand   `cmd:"" group:"run" help:"Write a backup, also while the daemon runs."`
 	Restore  restoreCommand  `cmd:"" group:"run" help:"Unpack a backup into a new data folder."`
 	Check    checkCommand    `cmd:"" group:"run" help:"Check the data folder, and repair what can be rebuilt."`

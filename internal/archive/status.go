@@ -23,10 +23,9 @@ func (a *Archive) Status(ctx context.Context) (*contract.Status, error) {
 		s.Recordings, s.AudioSeconds, s.Speakers = a.Queue.Counts(tx), span.Seconds(counts.Audio), tx.SpeakerCount()
 		s.Outdated = counts.Recordings() - counts.Models[s.Model]
 		s.Queue, s.Reindex = a.Queue.Status(tx), a.Reindex.Status(tx, s.Daemon)
-		recordingMark, _ := tx.StaleEntriesRange()
 		airingMark, _ := tx.StaleAiringsRange()
 		s.RelabelPending = len(tx.Unscored(1)) > 0 || tx.StaleLabels() > 0 || len(tx.StaleSampleModels()) > 0 ||
-			recordingMark+airingMark > 0 && len(s.Queue.Active) == 0
+			airingMark > 0 && len(s.Queue.Active) == 0
 		if waiting := counts.Jobs[catalog.Waiting]; waiting > 0 {
 			s.Problems = append(s.Problems, fmt.Sprintf("files that will be tried again: %d, such as %s", waiting, tx.WaitingReason()))
 		}

@@ -111,21 +111,6 @@ func (tx *Tx) LaterOverlaps(airing int64) []int64 {
 	return column[int64](tx, "SELECT later FROM overlaps WHERE earlier = ?", airing)
 }
 
-// StaleAirings lists the airings whose entries were marked first, and gives the mark of the last of them.
-func (tx *Tx) StaleAirings(limit int) (airings []int64, mark int64) {
-	var airing int64
-	tx.each([]any{&mark, &airing}, func() { airings = append(airings, airing) }, "SELECT mark, airing FROM stale_airings ORDER BY mark LIMIT ?", limit)
-	return airings, mark
-}
-
-// StaleAiringsRange gives the first and the last mark, or zeros.
-func (tx *Tx) StaleAiringsRange() (first, last int64) {
-	return tx.number("SELECT mark FROM stale_airings ORDER BY mark LIMIT 1"), tx.number("SELECT mark FROM stale_airings ORDER BY mark DESC LIMIT 1")
-}
-
-// UnmarkAirings clears the marks up to one. An airing that changed meanwhile has a later mark too.
-func (tx *Tx) UnmarkAirings(mark int64) { tx.exec("DELETE FROM stale_airings WHERE mark <= ?", mark) }
-
 // Named is when a speaker was first named in a recording, in Unix milliseconds. It is 0 if that is not known.
 func (tx *Tx) Named(recording, speaker int64) int64 {
 	return tx.number("SELECT named FROM namings WHERE recording = ? AND speaker = ?", recording, speaker)

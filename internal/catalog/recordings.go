@@ -130,5 +130,5 @@ func (tx *Tx) DeleteAudio(recording int64) {
 // DeleteRecording deletes a recording with its files, voices and corrections. Samples that were taken from it stay.
 func (tx *Tx) DeleteRecording(id int64) {
 	tx.owe(Linking, "DELETE FROM recordings WHERE id = ?", id)
-	tx.MarkEntries(id)
+	tx.CallFor(Labelling) // A trigger has marked its airings.
 }

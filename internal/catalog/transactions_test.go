@@ -112,7 +112,7 @@ func TestAChangeWakesTheLoopsWhoseWorkItCallsFor(t *testing.T) {
 			tx.UpdateJob(Job{ID: 1, State: Queued})
 			tx.PostponeJobs("/", 1)
 			tx.TakeStaleLabels(10)
-			tx.UnmarkEntries(10)
+			tx.UnmarkAirings(10)
 			IndexStamp.Set(tx, "stamp")
 			tx.Link(1, 2, nil)
 			tx.JoinVoiceGroups(2, 1)

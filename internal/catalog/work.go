@@ -62,27 +62,23 @@ func (tx *Tx) TakeStaleLabels(limit int) []int64 {
 	return column[int64](tx, "DELETE FROM stale_labels WHERE recording IN (SELECT recording FROM stale_labels LIMIT ?) RETURNING recording", limit)
 }
 
-// MarkEntries has a recording's entries in the search index brought up to date.
+// MarkEntries has the entries of a recording's airings brought up to date in the search index. Triggers
+// mark an airing that changes itself.
 func (tx *Tx) MarkEntries(recording int64) {
-	tx.owe(Labelling, "INSERT OR REPLACE INTO stale_entries (recording) VALUES (?)", recording)
+	tx.owe(Labelling, "INSERT INTO stale_airings (airing) SELECT id FROM airings WHERE recording = ?", recording)
 }
 
-// StaleEntries lists the recordings that were marked first, and gives the mark of the last of them.
-func (tx *Tx) StaleEntries(limit int) (recordings []int64, mark int64) {
-	var recording int64
-	tx.each([]any{&mark, &recording}, func() { recordings = append(recordings, recording) }, "SELECT mark, recording FROM stale_entries ORDER BY mark LIMIT ?", limit)
-	return recordings, mark
+// StaleAirings lists the airings whose entries were marked first, and gives the mark of the last of them.
+func (tx *Tx) StaleAirings(limit int) (airings []int64, mark int64) {
+	var airing int64
+	tx.each([]any{&mark, &airing}, func() { airings = append(airings, airing) }, "SELECT mark, airing FROM stale_airings ORDER BY mark LIMIT ?", limit)
+	return airings, mark
 }
 
-// StaleEntriesRange gives the first and the last mark, or zeros.
-func (tx *Tx) StaleEntriesRange() (first, last int64) {
-	return tx.number("SELECT mark FROM stale_entries ORDER BY mark LIMIT 1"), tx.number("SELECT mark FROM stale_entries ORDER BY mark DESC LIMIT 1")
+// StaleAiringsRange gives the first and the last mark, or zeros.
+func (tx *Tx) StaleAiringsRange() (first, last int64) {
+	return tx.number("SELECT mark FROM stale_airings ORDER BY mark LIMIT 1"), tx.number("SELECT mark FROM stale_airings ORDER BY mark DESC LIMIT 1")
 }
 
-// UnmarkEntries clears the marks up to one. A recording that changed meanwhile has a later mark.
-func (tx *Tx) UnmarkEntries(mark int64) { tx.exec("DELETE FROM stale_entries WHERE mark <= ?", mark) }
-
-// EntriesStale reports that a recording is marked.
-func (tx *Tx) EntriesStale(recording int64) bool {
-	return tx.number("SELECT 1 FROM stale_entries WHERE recording = ?", recording) != 0
-}
+// UnmarkAirings clears the marks up to one. An airing that changed meanwhile has a later mark too.
+func (tx *Tx) UnmarkAirings(mark int64) { tx.exec("DELETE FROM stale_airings WHERE mark <= ?", mark) }

@@ -50,7 +50,7 @@ func (l *Labeller) removeSamplesOf(tx *catalog.Tx, c catalog.Correction, chosenB
 			return refusal.Conflict("the latest correction (%d) enrolled sample %d from %s, but sample %d from %s was enrolled after it: "+
 				"remove that sample, or undo the correction by its ID", c.ID, sample.ID, sample.Source, latest.ID, latest.Source)
 		}
-		if sample.Digest != "" && !slices.ContainsFunc(tx.Files(c.Recording), isUnchanged) {
+		if sample.Digest != "" && !slices.ContainsFunc(tx.Files(c.Recording), catalog.File.Intact) {
 			return refusal.Conflict("correction %d enrolled sample %d, which is the only copy of that audio now that %s cannot be read: "+
 				"remove the sample first, if you mean to lose it", c.ID, sample.ID, sample.Source)
 		}
@@ -59,9 +59,4 @@ func (l *Labeller) removeSamplesOf(tx *catalog.Tx, c catalog.Correction, chosenB
 		}
 	}
 	return nil
-}
-
-func isUnchanged(file catalog.File) bool {
-	stamp, err := catalog.StampOf(file.Path)
-	return err == nil && stamp == file.Stamp
 }

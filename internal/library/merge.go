@@ -19,9 +19,15 @@ type mergeUndo struct {
 	// Merged is the speaker who went. Before and After are the speaker who stayed.
 	Merged, Before, After catalog.Speaker
 	Moved                 catalog.Belongings
-	// Rejections are those that the merge cut or dropped, as they were. Dropped has the IDs of the latter.
-	Rejections []catalog.Correction
-	Dropped    []int64
+	// Rejections are those that the merge cut or dropped, as they were.
+	Rejections []cutRejection
+}
+
+type cutRejection struct {
+	catalog.Correction
+	Dropped bool
+	// Audio is the recording's fingerprint. If its file has been edited since, the spans no longer apply.
+	Audio string
 }
 
 // PreviewMerge says what Merge would do, and changes nothing.
@@ -62,11 +68,11 @@ func (l *Library) merge(tx *catalog.Tx, from, into int64) (undo mergeUndo, err e
 		return undo, err
 	}
 	roster.Put(tx, undo.After)
-	undo.Moved, undo.Rejections = tx.Belongings(from), label.SettleRejections(tx, from, into)
-	for _, c := range undo.Rejections {
-		if _, kept := tx.Correction(c.ID); !kept {
-			undo.Dropped = append(undo.Dropped, c.ID)
-		}
+	undo.Moved = tx.Belongings(from)
+	for _, c := range label.SettleRejections(tx, from, into) {
+		_, kept := tx.Correction(c.ID)
+		recording, _ := tx.Recording(c.Recording)
+		undo.Rejections = append(undo.Rejections, cutRejection{c, !kept, recording.Audio})
 	}
 	stored, err := json.Marshal(undo)
 	if err != nil {
@@ -118,8 +124,8 @@ func (l *Library) unmerge(tx *catalog.Tx, id int64) error {
 	for _, c := range undo.Rejections {
 		// One that is missing for another reason has been undone or purged since.
 		_, exists := tx.Correction(c.ID)
-		if _, recorded := tx.Recording(c.Recording); exists || recorded && slices.Contains(undo.Dropped, c.ID) {
-			tx.PutCorrection(c)
+		if recording, found := tx.Recording(c.Recording); found && recording.Audio == c.Audio && (exists || c.Dropped) {
+			tx.PutCorrection(c.Correction)
 		}
 	}
 	tx.MoveBelongings(undo.Moved, holder.ID, id)

@@ -9,19 +9,19 @@ import (
 	"indexd/internal/span"
 )
 
-// standing is how well an airing's date serves a query.
-type standing int
+// certainty is how well an airing's date serves a query.
+type certainty int
 
 const (
 	// certain dates are known well enough, or do not matter to the query.
-	certain standing = iota
+	certain certainty = iota
 	guessed
 	// imprecise dates are unknown, or too coarse to tell whether the airing belongs to the answer.
 	imprecise
 )
 
-// standing is the one rule for dates in searches, lists and reports.
-func (p *plan) standing(clock index.Clock) standing {
+// certainty is the one rule for dates in searches, lists and reports.
+func (p *plan) certainty(clock index.Clock) certainty {
 	switch {
 	case !clock.Vague() || !p.needsDates():
 		return certain
@@ -37,11 +37,11 @@ func (p *plan) standing(clock index.Clock) standing {
 
 func (p *plan) needsDates() bool { return p.byMonth || p.window != index.Always }
 
-// counts reports whether airings of this standing are part of the answer.
-func (p *plan) counts(s standing) bool { return s == certain || s == guessed && p.includeGuessed }
+// counts reports whether airings of this certainty are part of the answer.
+func (p *plan) counts(s certainty) bool { return s == certain || s == guessed && p.includeGuessed }
 
 // windowFor gives the window that cuts an entry. Any part of an imprecise one may lie in the query's.
-func (p *plan) windowFor(s standing) index.Window {
+func (p *plan) windowFor(s certainty) index.Window {
 	if s == imprecise {
 		return index.Always
 	}
@@ -51,7 +51,7 @@ func (p *plan) windowFor(s standing) index.Window {
 // doubts adds up the entries that match a query, or may, by a date that is not certain.
 type doubts struct{ guessed, imprecise amount }
 
-func (d *doubts) note(s standing, entry *index.Entry) {
+func (d *doubts) note(s certainty, entry *index.Entry) {
 	if s == certain {
 		return
 	}

@@ -59,12 +59,12 @@ func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) 
 		if int64(entry.Talk) < p.minTalk {
 			return
 		}
-		standing := p.standing(entry.Clock)
-		covered := p.cut(tx, &entry, p.windowFor(standing))
+		certainty := p.certainty(entry.Clock)
+		covered := p.cut(tx, &entry, p.windowFor(certainty))
 		if covered == 0 || entry.Speaker != index.Unnamed && int64(entry.Talk) < max(1, p.minTalk) {
 			return
 		}
-		if f.note(standing, &entry); !p.counts(standing) {
+		if f.note(certainty, &entry); !p.counts(certainty) {
 			return
 		}
 		if f.total++; after == nil || best.Order(entry, *after) > 0 {

@@ -87,8 +87,7 @@ func (x *Index) holding(lock sync.Locker, work func(*index.Index) error) (*index
 	return x.current, work(x.current)
 }
 
-// Sync writes the entries of the recordings and airings that are marked in the catalog. An error is also listed
-// in the status.
+// Sync writes the entries of the airings that are marked in the catalog. An error is also listed in the status.
 func (x *Index) Sync(ctx context.Context) error {
 	write := func(current *index.Index) error { return x.writeMarked(ctx, current) }
 	used, err := x.holding(&x.writing, write)
@@ -101,36 +100,23 @@ func (x *Index) Sync(ctx context.Context) error {
 	return err
 }
 
-// backlog is how far the index is behind the catalog: the first and the last marks of recordings, whose labels
-// changed, and of single airings.
-type backlog struct{ firstRecording, lastRecording, firstAiring, lastAiring int64 }
-
-func backlogOf(tx *catalog.Tx) (b backlog) {
-	b.firstRecording, b.lastRecording = tx.StaleEntriesRange()
-	b.firstAiring, b.lastAiring = tx.StaleAiringsRange()
-	return b
-}
-
 func (x *Index) writeMarked(ctx context.Context, current *index.Index) error {
-	var due backlog
-	if err := x.catalog.View(ctx, func(tx *catalog.Tx) { due = backlogOf(tx) }); err != nil {
+	var first, last int64
+	if err := x.catalog.View(ctx, func(tx *catalog.Tx) { first, last = tx.StaleAiringsRange() }); err != nil {
 		return err
 	}
 	defer x.progress.Finish(taskIndexing)
-	total := int(due.lastRecording - due.firstRecording + due.lastAiring - due.firstAiring)
-	for done, recordingMark, airingMark := 0, int64(0), int64(0); recordingMark < due.lastRecording || airingMark < due.lastAiring; {
-		if done > 0 {
-			x.progress.Show(taskIndexing, min(done, total), total)
+	for mark := int64(0); mark < last; {
+		if mark > 0 {
+			x.progress.Show(taskIndexing, int(mark-first), int(last-first))
 		}
 		var documents map[int64][]index.Document
 		var oldStamp string
 		if err := x.catalog.View(ctx, func(tx *catalog.Tx) {
-			recordings, lastRecording := tx.StaleEntries(marksPerBatch)
-			airings, lastAiring := tx.StaleAirings(marksPerBatch)
-			recordingMark, airingMark = max(recordingMark, lastRecording), max(airingMark, lastAiring)
-			done += len(recordings) + len(airings)
-			documents, oldStamp = documentsOf(tx, affected(tx, recordings, airings)), catalog.IndexStamp.Get(tx)
-		}); err != nil {
+			var airings []int64
+			airings, mark = tx.StaleAirings(marksPerBatch)
+			documents, oldStamp = documentsOf(tx, withLaterOverlaps(tx, airings)), catalog.IndexStamp.Get(tx)
+		}); err != nil || mark == 0 {
 			return err
 		}
 		newStamp := rand.Text()
@@ -138,8 +124,7 @@ func (x *Index) writeMarked(ctx context.Context, current *index.Index) error {
 			return err
 		}
 		if err := x.catalog.Update(ctx, func(tx *catalog.Tx) {
-			tx.UnmarkEntries(recordingMark)
-			tx.UnmarkAirings(airingMark)
+			tx.UnmarkAirings(mark)
 			catalog.IndexStamp.Set(tx, newStamp)
 		}); err != nil {
 			return err
@@ -148,11 +133,8 @@ func (x *Index) writeMarked(ctx context.Context, current *index.Index) error {
 	return nil
 }
 
-// affected lists the airings whose entries may change with these recordings and airings.
-func affected(tx *catalog.Tx, recordings, airings []int64) []int64 {
-	for _, recording := range recordings {
-		airings = append(airings, tx.AiringIDs(recording)...)
-	}
+// withLaterOverlaps adds the airings that begin during some airings, since their entries depend on those.
+func withLaterOverlaps(tx *catalog.Tx, airings []int64) []int64 {
 	for _, airing := range airings {
 		airings = append(airings, tx.LaterOverlaps(airing)...)
 	}

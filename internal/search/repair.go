@@ -49,9 +49,8 @@ func (x *Index) Check(ctx context.Context) (rebuilt bool, err error) {
 // checkEntries skips the airings that are affected by a mark, since the index is yet to follow those.
 func checkEntries(ctx context.Context, tx *catalog.Tx, current *index.Index, recordings []catalog.Recording) error {
 	documents := documentsOf(tx, airingsOf(tx, recordings))
-	staleRecordings, _ := tx.StaleEntries(math.MaxInt32)
-	staleAirings, _ := tx.StaleAirings(math.MaxInt32)
-	for _, airing := range affected(tx, staleRecordings, staleAirings) {
+	stale, _ := tx.StaleAirings(math.MaxInt32)
+	for _, airing := range withLaterOverlaps(tx, stale) {
 		delete(documents, airing)
 	}
 	if differing, err := current.Differing(ctx, documents); err != nil || differing > 0 {
@@ -69,7 +68,8 @@ func airingsOf(tx *catalog.Tx, recordings []catalog.Recording) (airings []int64)
 
 // checkSize finds entries of recordings that the catalog no longer has, unless a change is on its way.
 func checkSize(tx *catalog.Tx, current *index.Index) error {
-	if size, err := current.Size(); err != nil || backlogOf(tx) == (backlog{}) && size != tx.CountEntries() {
+	_, marked := tx.StaleAiringsRange()
+	if size, err := current.Size(); err != nil || marked == 0 && size != tx.CountEntries() {
 		return index.ErrDamaged
 	}
 	return nil

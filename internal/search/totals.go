@@ -75,7 +75,7 @@ func (s *Searcher) measureAudio(ctx context.Context, p plan, totals *contract.To
 		if parts {
 			airings = append(airings, entry.Airing)
 		}
-		if !p.counts(p.standing(entry.Clock)) {
+		if !p.counts(p.certainty(entry.Clock)) {
 			return
 		}
 		if entry.Overlap.With != 0 {
@@ -120,18 +120,18 @@ func (r *report) enough(part *index.Entry) bool {
 }
 
 func (r *report) add(tx *catalog.Tx, entry index.Entry) {
-	standing := r.standing(entry.Clock)
-	counts := r.counts(standing)
+	certainty := r.certainty(entry.Clock)
+	counts := r.counts(certainty)
 	if !counts {
 		if whole := r.part(tx, &entry, index.Always); r.enough(&whole) {
 			r.undated.add(entry.Airing, whole.Talk)
 		}
 	}
-	part := r.part(tx, &entry, r.windowFor(standing))
+	part := r.part(tx, &entry, r.windowFor(certainty))
 	if !r.enough(&part) {
 		return
 	}
-	if r.note(standing, &part); !counts {
+	if r.note(certainty, &part); !counts {
 		return
 	}
 	r.overlapTalk += int64(part.Overlap.Talk)

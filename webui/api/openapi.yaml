@@ -1304,7 +1304,7 @@ paths:
               schema: {$ref: '#/components/schemas/Purged'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Purge every airing whose file is gone or excluded
+      summary: Purge every airing whose file is gone, or a folder
   /api/v1/recordings:
     get:
       parameters:
@@ -1370,7 +1370,7 @@ paths:
               schema: {$ref: '#/components/schemas/Purged'}
           description: The result.
         default: {$ref: '#/components/responses/Error'}
-      summary: Purge a recording's airings whose files are gone or excluded
+      summary: Purge a recording's airings whose files are gone, excluded or no longer watched
     get:
       parameters:
       - in: path

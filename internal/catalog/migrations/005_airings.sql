@@ -22,6 +22,9 @@ WHERE b.starts >= a.starts AND b.starts < a.starts + r.duration AND (b.starts > 
 -- overlaps are marked too, since they cannot be found afterwards.
 CREATE TABLE stale_airings (mark INTEGER PRIMARY KEY AUTOINCREMENT, airing INTEGER NOT NULL) STRICT;
 
+INSERT INTO stale_airings (airing) SELECT id FROM airings WHERE recording IN (SELECT recording FROM stale_entries);
+DROP TABLE stale_entries;
+
 CREATE TRIGGER airing_added AFTER INSERT ON airings BEGIN
     INSERT INTO stale_airings (airing) VALUES (new.id);
 END;
