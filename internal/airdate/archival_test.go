@@ -40,7 +40,7 @@ func TestDatesAsCataloguesWriteThem(t *testing.T) {
 	for text, want := range map[string]string{
 		"c. 1975": "c. 1975", "c1975": "c. 1975", "ca. 1975": "c. 1975", "Circa 1975": "c. 1975", "[1975?]": "c. 1975", "~1975": "c. 1975",
 		"c. June 1975": "c. 1975-06", "[1975]": "1975", "1970s": "1970s", "1970’s": "1970s", "late 1970s": "1970s", "197?": "1970s",
-		"c. 1970s": "1970s", "1975s": "", "70s": "", "c.": "",
+		"c. 1970s": "1970s", "1975s": "", "70s": "", "c.": "", "1975 (?)": "c. 1975", "1984-06-02 07:00 (UTC)": "1984-06-02T07:00:00Z",
 	} {
 		if date, _ := Parse(text, time.UTC); date.String() != want {
 			t.Errorf("%s: got %q, want %q", text, date, want)

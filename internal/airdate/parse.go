@@ -81,9 +81,8 @@ func readTyped(text string, given order) (fields, error) {
 		tens, _ := strconv.Atoi(match[1]) // The pattern has checked it.
 		return fields{year: 10 * tens, precision: Decade}, nil
 	}
-	bare = strings.TrimRight(bare, " (?)")
-	f, err := readExact(weekday.ReplaceAllString(bare, ""), given)
-	f.circa = bare != text
+	f, err := readExact(weekday.ReplaceAllString(strings.TrimRight(bare, " (?)"), ""), given)
+	f.circa = bare != text || strings.Contains(text, "?")
 	return f, err
 }
 
