@@ -89,6 +89,10 @@ func (j *joined) nextPart() error {
 		switch {
 		case err != nil:
 			j.refusal = cmp.Or(j.refusal, err)
+			// A part of a transport stream may rightly have no sound, and its clock keeps the time.
+			if !j.stamped && errors.Is(err, ErrNotAudio) {
+				j.damaged = cmp.Or(j.damaged, damageUndecodable)
+			}
 		case !j.unbroken || ahead < preroll:
 			j.current = newStream(j.ctx, opened, j.options, 0)
 			return nil

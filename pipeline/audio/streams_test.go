@@ -196,6 +196,15 @@ func TestGarbageBetweenMP3FramesIsStillDamage(t *testing.T) {
 	}
 }
 
+func TestALinkOfAChainThatCannotBeDecodedIsDamage(t *testing.T) {
+	s, _ := streams(t)
+	opusHeaderAlone := "OggS\x00\x02" + strings.Repeat("\x01", 21) + "\x13OpusHead\x01\x01" + strings.Repeat("\x00", 9000)
+	chain := append(load(t, s.Encode("a.ogg", "ALL -c:a libvorbis")), opusHeaderAlone...)
+	if got := read(t, save(t, "chain.ogg", chain), Options{}); got.damage != damageUndecodable || math.Abs(got.seconds()-20) > 0.1 {
+		t.Errorf("read %.2f s, with damage %q", got.seconds(), got.damage)
+	}
+}
+
 func TestFloatsAboveFullScaleAreLoweredAndNotClipped(t *testing.T) {
 	sound := babble(1, Rate, 12)
 	for _, gain := range []float32{8, 1 << 15, 1 << 31} {
