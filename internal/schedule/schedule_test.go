@@ -1,6 +1,9 @@
 package schedule
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func TestSchedulesThatCannotWorkAreRefused(t *testing.T) {
 	for text, good := range map[string]bool{
@@ -11,4 +14,14 @@ func TestSchedulesThatCannotWorkAreRefused(t *testing.T) {
 			t.Errorf("%q: got the error %v", text, err)
 		}
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("30 4 * * 1,fri-sun/2,7")
+	f.Add("@every 6h")
+	f.Fuzz(func(t *testing.T, text string) {
+		if schedule, err := Parse(text, time.UTC); err == nil && !schedule.Off() && schedule.Next(time.Now()).IsZero() {
+			t.Errorf("%q was accepted, but never runs", text)
+		}
+	})
 }
