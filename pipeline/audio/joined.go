@@ -29,10 +29,10 @@ type joined struct {
 	zero    float64
 	started bool
 	damaged string
-	// refusal is why the first part that could not be read was not.
+	// refusal is the error of the first part that could not be read.
 	refusal error
 	buffer  []float32
-	pending []byte
+	pending pending
 }
 
 // openJoined starts to read at a whole second.
@@ -123,16 +123,7 @@ func (j *joined) place(start float64) {
 	j.zero, j.started = start-float64(j.position)/Rate, true
 }
 
-func (j *joined) Read(p []byte) (int, error) {
-	for len(j.pending) == 0 {
-		if err := j.readBlock(); err != nil {
-			return 0, err
-		}
-	}
-	n := copy(p, j.pending)
-	j.pending = j.pending[n:]
-	return n, nil
-}
+func (j *joined) Read(p []byte) (int, error) { return j.pending.read(p, j.readBlock) }
 
 func (j *joined) readBlock() error {
 	if j.current == nil {

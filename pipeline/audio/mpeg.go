@@ -63,19 +63,17 @@ type shortcut struct {
 // findShortcut finds a frame shortly before a time, in the MPEG audio between the offsets start and end. It finds
 // none unless the bit rate is constant up to there. It ignores read errors, which ffmpeg reports later.
 func findShortcut(file io.ReaderAt, start, end int64, seconds float64) shortcut {
-	read := func(offset int64, count int) []byte {
-		data := make([]byte, count)
-		_, _ = file.ReadAt(data, offset)
-		return data
+	start += tagSize(readAt(file, start, 10))
+	headerAt := func(offset int64) mpegHeader {
+		// Past the end of the file, the bytes are zero.
+		return mpegHeader(binary.BigEndian.Uint32(readAt(file, offset, 4)[:4]))
 	}
-	start += tagSize(read(start, 10))
-	headerAt := func(offset int64) mpegHeader { return mpegHeader(binary.BigEndian.Uint32(read(offset, 4))) }
 	frame, ok := headerAt(start).frame()
 	if !ok {
 		return shortcut{}
 	}
 	delay := 0.0
-	if bytes.Contains(read(start, 42), []byte("Info")) {
+	if bytes.Contains(readAt(file, start, 42), []byte("Info")) {
 		start += int64(frame.size) + int64(headerAt(start)>>9&1)
 		delay = encoderDelay / frame.rate
 	}

@@ -26,24 +26,24 @@ type coding struct {
 // codings are those that are stated next after some place in a file, by programme.
 type codings map[int]coding
 
-// change returns the first offset at which next says something else than c.
+// change returns the first offset at which next differs from c: a programme has another coding, or all were replaced.
 func (c codings) change(next codings) (offset int64, changed bool) {
-	var same, other []int64
+	var recoded, added []int64
 	shared := false
 	for programme, now := range next {
 		if before, ok := c[programme]; ok && before.how != now.how {
-			same = append(same, now.offset)
+			recoded = append(recoded, now.offset)
 		} else if ok || slices.ContainsFunc(slices.Collect(maps.Values(c)), func(before coding) bool { return before.how == now.how }) {
 			shared = true
 		} else {
-			other = append(other, now.offset)
+			added = append(added, now.offset)
 		}
 	}
 	switch {
-	case len(same) > 0:
-		return slices.Min(same), true
-	case len(other) > 0 && len(c) > 0 && !shared:
-		return slices.Min(other), true
+	case len(recoded) > 0:
+		return slices.Min(recoded), true
+	case len(added) > 0 && len(c) > 0 && !shared:
+		return slices.Min(added), true
 	}
 	return 0, false
 }
@@ -113,7 +113,7 @@ func surveyCuts(size int64, codingAt func(offset int64) codings) (cuts []int64) 
 	return cuts
 }
 
-// readAt returns as many of count bytes as can be read.
+// readAt returns as many of count bytes as can be read. The slice has room for all of them.
 func readAt(file io.ReaderAt, offset int64, count int) []byte {
 	data := make([]byte, count)
 	n, _ := file.ReadAt(data, offset)

@@ -22,6 +22,21 @@ type decoder interface {
 	damage() string
 }
 
+// pending is the rest of the block that a decoder made last.
+type pending []byte
+
+// read calls refill until there is something to give.
+func (rest *pending) read(p []byte, refill func() error) (int, error) {
+	for len(*rest) == 0 {
+		if err := refill(); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(p, *rest)
+	*rest = (*rest)[n:]
+	return n, nil
+}
+
 // track is an opened decoder and what is known before reading.
 type track struct {
 	decoder

@@ -68,8 +68,9 @@ type trackSet struct {
 	// unread says why some track is missing.
 	unread string
 	ended  []bool
-	// block holds frames of all the tracks, of which pending are still to be given. single holds one track's.
-	block, pending, single []byte
+	// block holds frames of all the tracks, and single those of one.
+	block, single []byte
+	pending       pending
 }
 
 // begin starts the tracks with the given numbers, at the sample rate of the first that can be decoded.
@@ -86,8 +87,8 @@ func (s *trackSet) begin(want decoding, numbers []int, from int64) error {
 		}
 		s.unread = damageBadTrack
 	}
+	want.rate = first.layout.rate
 	for _, want.track = range numbers {
-		want.rate = first.layout.rate
 		d := &ffmpegDecoder{ctx: first.ctx, source: first.source}
 		s.decoders = append(s.decoders, d)
 		if err := d.run(want); err != nil {
@@ -118,14 +119,7 @@ func (s *trackSet) Read(p []byte) (int, error) {
 	if len(s.decoders) == 1 {
 		return s.decoders[0].Read(p)
 	}
-	if len(s.pending) == 0 {
-		if err := s.readBlock(); err != nil {
-			return 0, err
-		}
-	}
-	n := copy(p, s.pending)
-	s.pending = s.pending[n:]
-	return n, nil
+	return s.pending.read(p, s.readBlock)
 }
 
 func (s *trackSet) readBlock() error {
