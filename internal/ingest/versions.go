@@ -17,11 +17,11 @@ type versions struct {
 	loudness []byte
 	duration int64
 	found    map[question]alignment
-	// missed is errOutdated once an answer was wanted that the catalog did not call for before.
+	// missed is errOutdated if the catalog has changed since the aligning, so that an answer is missing.
 	missed error
 }
 
-// question has the loudness of an earlier version, and whether this is the same file with no less read of it.
+// question identifies an earlier version. reread is set if the file is unchanged, and no fewer tracks of it are read.
 type question struct {
 	loudness string
 	duration int64

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"os"
 	"slices"
 	"time"
@@ -94,14 +93,8 @@ func (w *Watch) Record(ctx context.Context, changes watcher.Changes) error {
 				tx.PutFile(file)
 			}
 		}
-		regroupEach(tx, hidden)
+		recordings.RegroupEach(tx, hidden)
 	})
-}
-
-func regroupEach(tx *catalog.Tx, ids map[int64]bool) {
-	for _, id := range slices.Sorted(maps.Keys(ids)) {
-		recordings.Regroup(tx, id)
-	}
 }
 
 func stampOf(file watcher.File) catalog.Stamp {
@@ -169,7 +162,7 @@ func (w *Watch) ApplySettings(ctx context.Context) error {
 					redated[file.Recording] = true
 				}
 			}
-			regroupEach(tx, redated)
+			recordings.RegroupEach(tx, redated)
 			if more = len(files) > 0; !more {
 				catalog.Folders.Set(tx, settings)
 			}

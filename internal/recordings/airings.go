@@ -49,6 +49,13 @@ func Regroup(tx *catalog.Tx, id int64) {
 	}
 }
 
+// RegroupEach is Regroup for a set of recordings, in the order of their IDs.
+func RegroupEach(tx *catalog.Tx, ids map[int64]bool) {
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
+		Regroup(tx, id)
+	}
+}
+
 // RegroupFile is Regroup after one file was added, stored again or marked as gone. For a file that is dated to the
 // day or better it reads only the airings that may change, so a jingle's 20,000th airing costs no more than its first.
 func RegroupFile(tx *catalog.Tx, file catalog.File) {
@@ -103,7 +110,7 @@ func groupFiles(files []airedFile) (groups [][]airedFile) {
 		groups[i] = append(groups[i], file)
 		keys := []key{{station, "", ""}}
 		if !found {
-			keys = append(keys, key{station, date, ""}, key{station, date[:min(len(date), len(time.DateOnly))], ""})
+			keys = append(keys, key{station, date, ""}, key{station, dayOf(date), ""})
 		}
 		for _, period := range airdate.PeriodsAround(date) {
 			keys = append(keys, key{station, period, name})
@@ -153,10 +160,13 @@ func saveAirings(tx *catalog.Tx, recording catalog.Recording, groups [][]airedFi
 	}
 }
 
+// dayOf drops the time of day from a date.
+func dayOf(date string) string { return date[:min(len(date), len(time.DateOnly))] }
+
 func daysOf(airings []catalog.Airing) map[string]bool {
 	days := map[string]bool{}
 	for _, airing := range airings {
-		days[airing.Aired[:min(len(airing.Aired), len(time.DateOnly))]] = true
+		days[dayOf(airing.Aired)] = true
 	}
 	return days
 }

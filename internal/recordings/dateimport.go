@@ -196,9 +196,7 @@ func (r *Recordings) UndoDates(ctx context.Context, id int64) (*contract.DatesUn
 			tx.PutFile(file)
 			touched[file.Recording] = true
 		}
-		for recording := range touched {
-			Regroup(tx, recording)
-		}
+		RegroupEach(tx, touched)
 		tx.DeleteDateImport(id)
 		return undone, nil
 	})
