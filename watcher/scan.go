@@ -126,10 +126,12 @@ func (f *folder) confirm(c change, changes *Changes) {
 	info, err := os.Stat(path)
 	present := err == nil && info.Mode().IsRegular()
 	switch {
-	case !c.gone && present && c.file.same(fileOf(path, info)):
-		changes.Ready = append(changes.Ready, fileOf(path, info))
 	case !c.gone && present:
-		f.settling.noteVersion(fileOf(path, info), nil, time.Now())
+		if file := fileOf(path, info); c.file.same(file) {
+			changes.Ready = append(changes.Ready, file)
+		} else {
+			f.settling.noteVersion(file, nil, time.Now())
+		}
 	case c.gone && !present && (err == nil || vanished(err)) && f.sameRoot() && !atOrBelowAny(path, f.unreadable):
 		changes.Gone = append(changes.Gone, path)
 	case c.isNew && vanished(err) && f.sameRoot():
