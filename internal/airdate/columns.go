@@ -33,7 +33,8 @@ var (
 		`^date(?: ?time| and time)?`+dateSpelling+`$`, `\bdate\b|^recorded(?: on)?$`, `\byear\b`)
 	// "Time" and "air time" may be a length.
 	timeHeadings  = headings(`^(?:(?:broadcast|transmission|tx|start) ?time|time of day)$`)
-	titleHeadings = headings(`^title$`, `^(?:programme|program|episode|item|recording) ?title$`, `\btitle\b`, `^(?:programme|program)(?: name)?$`)
+	titleHeadings = headings(`^title$`, `^(?:programme|program|episode|item|recording) ?title$`, anyTitle.String(), `^(?:programme|program)(?: name)?$`)
+	anyTitle      = regexp.MustCompile(`\btitle\b`)
 
 	// otherDate matches the heading of a date that is not that of the broadcast.
 	otherDate = regexp.MustCompile(`\b(?:digiti[sz]|transfer|ingest|modif|updat|added|imported|scanned|copied|acqui|accession|catalogu?ed|archived|creat|birth|born|death|expir|entered)`)
@@ -85,7 +86,7 @@ func readHeader(r record, comma rune) (c columns, err error) {
 	words := make([]string, len(r.cells))
 	for i, cell := range r.cells {
 		words[i] = strings.TrimSpace(notInWord.ReplaceAllString(normalize(cell), " "))
-		if otherDate.MatchString(words[i]) && !titleHeadings[2].MatchString(words[i]) {
+		if otherDate.MatchString(words[i]) && !anyTitle.MatchString(words[i]) {
 			words[i] = ""
 		}
 	}

@@ -52,11 +52,11 @@ func ParseWall(text string) (Date, error) {
 		err = errors.New("has a time zone; leave that out, and give the time on the station's clock")
 	}
 	date, dateErr := f.inAnyYear(time.UTC)
-	return date, naming(text, cmp.Or(err, dateErr))
+	return date, dateError(text, cmp.Or(err, dateErr))
 }
 
-// naming makes a sentence of what is wrong with a date. Nil stays nil.
-func naming(text string, err error) error {
+// dateError makes a sentence of what is wrong with a date. Nil stays nil.
+func dateError(text string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -67,7 +67,7 @@ func naming(text string, err error) error {
 func parse(text string, zone *time.Location, given order) (Date, error) {
 	f, err := readTyped(text, given)
 	date, dateErr := f.date(zone)
-	return date, naming(text, cmp.Or(err, dateErr))
+	return date, dateError(text, cmp.Or(err, dateErr))
 }
 
 func readTyped(text string, given order) (fields, error) {

@@ -12,24 +12,21 @@ import (
 
 // GuessedNote says how guessed dates affect an answer. It is empty if they do not.
 func GuessedNote(c contract.Caveats) string {
-	switch {
-	case c.Guessed.Airings == 0:
-		return ""
-	case c.GuessedIncluded:
-		return "Included: " + describe(c.Guessed, "is only a guess")
+	if c.GuessedIncluded {
+		return describe("Included", c.Guessed, "is only a guess")
 	}
-	return "Left out: " + describe(c.Guessed, "is only a guess")
+	return describe("Left out", c.Guessed, "is only a guess")
 }
 
 // ImpreciseNote says what was left out for want of a precise date. It is empty if nothing was.
 func ImpreciseNote(c contract.Caveats) string {
-	if c.Imprecise.Airings == 0 {
-		return ""
-	}
-	return "Left out: " + describe(c.Imprecise, "is unknown or not precise enough")
+	return describe("Left out", c.Imprecise, "is unknown or not precise enough")
 }
 
-func describe(a contract.Affected, date string) string {
+func describe(outcome string, a contract.Affected, date string) string {
+	if a.Airings == 0 {
+		return ""
+	}
 	text := fmt.Sprintf("%d airings", a.Airings)
 	if a.Airings == 1 {
 		text = "1 airing"
@@ -41,7 +38,7 @@ func describe(a contract.Affected, date string) string {
 	if a.Airings > len(examples) {
 		examples = append(examples, "…")
 	}
-	return fmt.Sprintf("%s whose date %s (%s).", text, date, strings.Join(examples, ", "))
+	return fmt.Sprintf("%s: %s whose date %s (%s).", outcome, text, date, strings.Join(examples, ", "))
 }
 
 func talkTime(seconds float64) time.Duration { return time.Duration(seconds+0.5) * time.Second }
