@@ -7,17 +7,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"indexd/internal/lists"
 )
 
 // headerRows is how many rows are searched for the header, since a title and notes may come first.
 const headerRows = 20
 
 // headings makes a pattern of each expression. A heading is matched in lower case, with a space between its words.
-func headings(expressions ...string) (patterns []*regexp.Regexp) {
-	for _, expression := range expressions {
-		patterns = append(patterns, regexp.MustCompile(expression))
-	}
-	return patterns
+func headings(expressions ...string) []*regexp.Regexp {
+	return lists.Map(expressions, regexp.MustCompile)
 }
 
 const (

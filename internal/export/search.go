@@ -5,6 +5,7 @@ package export
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -73,12 +74,9 @@ func OnAir(airing contract.Airing, seconds float64) (moment time.Time, known boo
 // SearchJSON writes results, but streams hits instead of results.Hits. After an error the JSON is left unclosed, so
 // that a partial export cannot be mistaken for a complete one.
 func SearchJSON(w io.Writer, results *contract.Results, hits Hits) error {
-	speakers, err := json.Marshal(results.Speakers)
-	if err != nil {
-		return err
-	}
-	caveats, err := json.Marshal(results.Caveats)
-	if err != nil {
+	speakers, speakersErr := json.Marshal(results.Speakers)
+	caveats, caveatsErr := json.Marshal(results.Caveats)
+	if err := errors.Join(speakersErr, caveatsErr); err != nil {
 		return err
 	}
 	// A bufio.Writer keeps its first error for the next Write, and for Flush.

@@ -51,10 +51,11 @@ func (c codings) change(next codings) (offset int64, changed bool) {
 // findCuts returns the offsets at which a file's coding changes. stamped tells whether the parts may share a clock.
 // It ignores read errors, which ffmpeg reports later.
 func findCuts(file *io.SectionReader) (cuts []int64, stamped bool) {
-	switch start := readAt(file, 0, 8<<10); {
+	start := readAt(file, 0, 8<<10)
+	switch _, packetStep := findPackets(start); {
 	case bytes.HasPrefix(start, []byte("OggS")):
 		return oggCuts(file), false
-	case isTransportStream(start):
+	case packetStep > 0:
 		return surveyCuts(file.Size(), func(offset int64) codings { return programmeTables(file, offset) }), true
 	case len(adtsCoding(file, tagSize(start))) > 0:
 		return surveyCuts(file.Size(), func(offset int64) codings { return adtsCoding(file, offset) }), false

@@ -38,11 +38,6 @@ func findPackets(data []byte) (first, step int) {
 	return 0, 0
 }
 
-func isTransportStream(start []byte) bool {
-	_, step := findPackets(start)
-	return step > 0
-}
-
 // transportPacket is a packet that has a payload.
 type transportPacket struct {
 	offset int64
