@@ -22,7 +22,7 @@ func (*correctCommand) Help() string {
 	return `Actions:
 
   confirm   the name is right
-  reject    the name is wrong, and indexd never gives it to this speech again
+  reject    the name is wrong, so indexd does not give it to this speech
   assign    the speech is this person's; they do not have to be enrolled
   nobody    the speech is none of the speakers, and indexd never labels it again
   ignore    leave this voice out of the recurring voices, such as an advert

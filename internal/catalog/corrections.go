@@ -32,6 +32,10 @@ type Correction struct {
 	Scope    string
 	Made     int64
 	Whose
+	// FirstSpeaker is whom it named before they were merged, or 0. Waived is the time that it lost when
+	// the speaker WaivedBy was merged. They are kept in the row so that they follow it when its file changes.
+	FirstSpeaker, WaivedBy int64
+	Waived                 span.Set
 }
 
 // Whose says whose speech a correction means. It is empty unless two people talked at once in the
@@ -44,10 +48,11 @@ type Whose struct {
 	Others span.Set
 }
 
-const selectCorrections = "SELECT id, recording, analysis, action, speaker, spans, made, voice, own, others, scope FROM decisions "
+const selectCorrections = "SELECT id, recording, analysis, action, speaker, spans, made, voice, own, others, scope, first_speaker, waived_by, waived FROM decisions "
 
 func (c *Correction) fields() []any {
-	return []any{&c.ID, &c.Recording, &c.Analysis, &c.Action, &c.Speaker, (*spans)(&c.Spans), &c.Made, &c.Voice, (*spans)(&c.Own), (*spans)(&c.Others), &c.Scope}
+	return []any{&c.ID, &c.Recording, &c.Analysis, &c.Action, &c.Speaker, (*spans)(&c.Spans), &c.Made, &c.Voice, (*spans)(&c.Own), (*spans)(&c.Others), &c.Scope,
+		&c.FirstSpeaker, &c.WaivedBy, (*spans)(&c.Waived)}
 }
 
 // Correction finds one by its ID.
@@ -60,21 +65,30 @@ func (tx *Tx) Corrections(recording int64) []Correction {
 	return all[Correction](tx, selectCorrections+"WHERE recording = ? ORDER BY id", recording)
 }
 
-// Rejections lists those of a speaker.
-func (tx *Tx) Rejections(speaker int64) []Correction {
-	return all[Correction](tx, selectCorrections+"WHERE speaker = ? AND action = 'reject' ORDER BY id", speaker)
+// CorrectionsOf lists those that name a speaker, the oldest first.
+func (tx *Tx) CorrectionsOf(speaker int64) []Correction {
+	return all[Correction](tx, selectCorrections+"WHERE speaker = ? AND action != 'forgotten' ORDER BY id", speaker)
 }
 
-// LatestCorrections lists those of the whole archive, the latest first.
+// Copies lists the same correction in other recordings, such as a mirror of a file that has grown since.
+func (tx *Tx) Copies(c Correction) []Correction {
+	return all[Correction](tx, selectCorrections+`WHERE speaker = ?1 AND made = ?2 AND action = ?3 AND recording != ?4
+		AND EXISTS (SELECT 1 FROM inherited WHERE inherited.recording IN (?4, decisions.recording) AND inherited.made = ?2)`,
+		c.Speaker, c.Made, c.Action, c.Recording)
+}
+
+// LatestCorrections lists those of the whole archive, the latest first, but none that a merge has waived whole.
 func (tx *Tx) LatestCorrections(offset, limit int) []Correction {
-	return all[Correction](tx, selectCorrections+"ORDER BY id DESC LIMIT ? OFFSET ?", limit, offset)
+	return all[Correction](tx, selectCorrections+"WHERE length(spans) > 0 OR length(waived) = 0 ORDER BY id DESC LIMIT ? OFFSET ?", limit, offset)
 }
 
 // PutCorrection adds a correction if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutCorrection(c Correction) (id int64) {
-	return tx.number(`INSERT OR REPLACE INTO decisions (id, recording, analysis, action, speaker, spans, made, voice, own, others, scope)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		c.ID, c.Recording, c.Analysis, c.Action, c.Speaker, spans(c.Spans), c.Made, c.Voice, spans(c.Own), spans(c.Others), c.Scope)
+	return tx.number(`INSERT OR REPLACE INTO decisions (id, recording, analysis, action, speaker, spans, made, voice, own, others, scope,
+			first_speaker, waived_by, waived)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		c.ID, c.Recording, c.Analysis, c.Action, c.Speaker, spans(c.Spans), c.Made, c.Voice, spans(c.Own), spans(c.Others), c.Scope,
+		c.FirstSpeaker, c.WaivedBy, spans(c.Waived))
 }
 
 // DeleteCorrection deletes a correction.

@@ -42,6 +42,21 @@ func (tx *Tx) DateChanges(dateImport int64) (changes []DateChange) {
 	return changes
 }
 
+// MoveDateChanges has the changes follow their files to another recording.
+func (tx *Tx) MoveDateChanges(from, to int64) {
+	tx.exec("UPDATE date_changes SET recording = ? WHERE recording = ?", to, from)
+}
+
+// SkipDateChange makes later imports of a file, when they are undone, go back to what it had before this change.
+func (tx *Tx) SkipDateChange(dateImport int64, c DateChange) {
+	for field, values := range map[string][2]string{
+		"$.FixedAired": {c.FixedAired, c.Before.FixedAired}, "$.FixedTitle": {c.FixedTitle, c.Before.FixedTitle},
+	} {
+		tx.exec(`UPDATE date_changes SET before = CAST(json_set(CAST(before AS TEXT), ?1, ?3) AS BLOB)
+			WHERE import > ?4 AND recording = ?5 AND CAST(before AS TEXT) ->> ?1 = ?2`, field, values[0], values[1], dateImport, c.Before.Recording)
+	}
+}
+
 // DateImports lists the imports that can be undone, the latest first.
 func (tx *Tx) DateImports() []contract.DateImport {
 	imports := []contract.DateImport{}

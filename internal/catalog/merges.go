@@ -28,33 +28,29 @@ func (tx *Tx) CurrentSpeaker(id int64) int64 {
 	return tx.number("SELECT coalesce((SELECT holder FROM merges WHERE id = ?1), ?1)", id)
 }
 
-// Belongings are the IDs of all that moves from one speaker to another in a merge.
-type Belongings struct{ Samples, Corrections, Merges []int64 }
+// Belongings are the IDs of what moves from one speaker to another in a merge, besides corrections.
+type Belongings struct{ Samples, Merges []int64 }
 
 // Belongings lists a speaker's.
 func (tx *Tx) Belongings(speaker int64) Belongings {
 	return Belongings{
-		Samples:     column[int64](tx, "SELECT id FROM samples WHERE speaker = ?", speaker),
-		Corrections: column[int64](tx, "SELECT id FROM decisions WHERE speaker = ? AND action != 'forgotten'", speaker),
-		Merges:      column[int64](tx, "SELECT id FROM merges WHERE holder = ?", speaker),
+		Samples: column[int64](tx, "SELECT id FROM samples WHERE speaker = ?", speaker),
+		Merges:  column[int64](tx, "SELECT id FROM merges WHERE holder = ?", speaker),
 	}
 }
 
 // MoveBelongings moves those that one speaker still has to another, and has both scored and labelled again.
 func (tx *Tx) MoveBelongings(b Belongings, from, to int64) {
-	tx.markLabelsOf(from)
-	tx.markLabelsOf(to)
-	for query, ids := range map[string][]int64{
-		"UPDATE samples SET speaker = ? WHERE id = ? AND speaker = ?":   b.Samples,
-		"UPDATE decisions SET speaker = ? WHERE id = ? AND speaker = ?": b.Corrections,
-		"UPDATE merges SET holder = ? WHERE id = ? AND holder = ?":      b.Merges,
-	} {
-		for _, id := range ids {
-			tx.exec(query, to, id, from)
-		}
+	for _, id := range b.Samples {
+		tx.exec("UPDATE samples SET speaker = ? WHERE id = ? AND speaker = ?", to, id, from)
 	}
-	tx.MarkUnscored(from)
-	tx.MarkUnscored(to)
+	for _, id := range b.Merges {
+		tx.exec("UPDATE merges SET holder = ? WHERE id = ? AND holder = ?", to, id, from)
+	}
+	for _, speaker := range []int64{from, to} {
+		tx.markLabelsOf(speaker)
+		tx.MarkUnscored(speaker)
+	}
 }
 
 // AddMerge deletes a speaker whose belongings have moved to the holder. The holder gets their scores,

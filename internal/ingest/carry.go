@@ -5,6 +5,7 @@ import (
 
 	"indexd/internal/align"
 	"indexd/internal/catalog"
+	"indexd/internal/label"
 )
 
 // carry takes a person's work from a file's earlier audio to the recording that has its audio now.
@@ -34,6 +35,7 @@ func (r *arrival) carry(tx *catalog.Tx, former predecessor, to int64) {
 		moveSamples(tx, former, to)
 	}
 	if leaves && from != to {
+		tx.MoveDateChanges(from, to)
 		tx.DeleteRecording(from)
 	}
 	// A correction that came may be about a sample's speech.
@@ -46,8 +48,8 @@ func (r *arrival) retime(tx *catalog.Tx, former predecessor, corrections []catal
 	byID := map[int64]*catalog.Correction{}
 	current := catalog.Parts{Loudness: former.audio.Loudness, Duration: former.audio.Duration}
 	for i, c := range corrections {
-		current.List = append(current.List, catalog.Part{Correction: c.ID, Spans: c.Spans, Own: c.Own, Others: c.Others})
-		corrections[i].Spans, corrections[i].Own, corrections[i].Others = nil, nil, nil
+		current.List = append(current.List, catalog.Part{Correction: c.ID, Spans: c.Spans, Own: c.Own, Others: c.Others, Waived: c.Waived})
+		corrections[i].Spans, corrections[i].Own, corrections[i].Others, corrections[i].Waived = nil, nil, nil, nil
 		byID[c.ID] = &corrections[i]
 	}
 	move := func(parts catalog.Parts, m align.Map) {
@@ -61,7 +63,9 @@ func (r *arrival) retime(tx *catalog.Tx, former predecessor, corrections []catal
 			own, _ := m.Move(part.Own)
 			others, _ := m.Move(part.Others)
 			c.Spans, c.Own, c.Others = c.Spans.Union(spans), c.Own.Union(own), c.Others.Union(others)
-			if part.Spans = missing; len(missing) > 0 {
+			waived, waivedMissing := m.Move(part.Waived)
+			c.Waived = c.Waived.Union(waived)
+			if part.Spans, part.Waived = missing, waivedMissing; len(missing)+len(waivedMissing) > 0 {
 				left.List = append(left.List, part)
 			}
 		}
@@ -94,16 +98,20 @@ func inherit(tx *catalog.Tx, corrections []catalog.Correction, to int64, move bo
 			}
 			continue
 		}
-		if slices.Contains(had, c.Made) || !move && len(c.Spans) == 0 {
+		if slices.Contains(had, c.Made) || !move && len(c.Spans)+len(c.Waived) == 0 {
 			continue
 		}
 		if !move {
 			c.ID = 0
 		}
 		// The higher ID wins, so this correction must keep off what a later one with a lower ID says.
-		for _, later := range own {
-			if later.Made > c.Made && (!move || later.ID < id) {
-				c.Spans = c.Spans.Subtract(later.Spans)
+		// And one of a voice leaves alone what was said about single turns, unless it was made in sight of that.
+		for _, other := range own {
+			later := other.Made > c.Made && (!move || other.ID < id)
+			narrower := other.Scope == catalog.OfSpans && c.Scope == catalog.OfVoice && len(c.Spans.Subtract(other.Spans)) > 0 &&
+				!slices.ContainsFunc(corrections, func(seen catalog.Correction) bool { return seen.Made == other.Made })
+			if (later || narrower) && label.Contradict(c, other) {
+				c.Spans = c.Spans.Subtract(other.Spans)
 			}
 		}
 		c.Recording, c.Analysis = to, 0

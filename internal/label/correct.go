@@ -54,7 +54,11 @@ func (l *Labeller) Save(tx *catalog.Tx, c catalog.Correction, voice int64) (cata
 			return c, refusal.Conflict("every turn of voice %d has been corrected by itself, to say something else: correct those turns, or undo their corrections", voice)
 		}
 	}
+	// A copy of a correction is known by when it was made, so no two are made at the same moment.
 	c.Made = time.Now().UnixMilli()
+	if latest := tx.LatestCorrections(0, 1); len(latest) > 0 && latest[0].Made >= c.Made && latest[0].Made < c.Made+1000 {
+		c.Made = latest[0].Made + 1
+	}
 	c.ID = tx.PutCorrection(c)
 	Relabel(tx, c.Recording)
 	return c, l.reviewSamples(tx, c.Recording)
@@ -72,6 +76,11 @@ func (l *Labeller) Undo(ctx context.Context, id int64) (*contract.Decision, erro
 			return nil, refusal.NoSuch("correction", id)
 		}
 		undone := showWithName(tx, c)
+		for _, other := range tx.Copies(c) {
+			tx.DeleteCorrection(other.ID)
+			Relabel(tx, other.Recording)
+			tx.MarkLabels(other.Recording)
+		}
 		tx.DeleteCorrection(c.ID)
 		if err := l.removeSamplesOf(tx, c, id != 0); err != nil {
 			return nil, err
@@ -100,11 +109,13 @@ func showWithName(tx *catalog.Tx, c catalog.Correction) *contract.Decision {
 	if speaker, found := tx.Speaker(c.Speaker); found {
 		refs[speaker.ID] = speaker.Ref()
 	}
+	c.Waived = nil
 	return &Show([]catalog.Correction{c}, refs)[0]
 }
 
-// Show converts corrections for output.
+// Show converts corrections for output, and leaves out those that a merge has waived whole.
 func Show(corrections []catalog.Correction, refs roster.Refs) []contract.Decision {
+	corrections = slices.DeleteFunc(corrections, func(c catalog.Correction) bool { return len(c.Spans) == 0 && len(c.Waived) > 0 })
 	return lists.Map(corrections, func(c catalog.Correction) contract.Decision {
 		if c.Action == catalog.Forgotten {
 			c.Action, c.Speaker = contract.Nobody, 0

@@ -21,12 +21,12 @@ func WithoutNarrower(tx *catalog.Tx, c catalog.Correction, voice int64) span.Set
 		// Rejecting a voice from which the speaker was enrolled says that the sample is a mistake. If it
 		// stayed, the voice would keep the name in every other recording.
 		enrolled := slices.ContainsFunc(samples, func(s catalog.Sample) bool { return s.Correction == old.ID })
-		if !contradict(old, c) || enrolled && c.Action == catalog.Reject {
+		if !Contradict(old, c) || enrolled && c.Action == catalog.Reject {
 			continue
 		}
 		held := narrowerPart(old, c)
 		for _, later := range earlier[i+1:] {
-			if contradict(old, later) {
+			if Contradict(old, later) {
 				held = held.Subtract(later.Spans)
 			}
 		}
@@ -56,7 +56,7 @@ func narrowerPart(old, c catalog.Correction) span.Set {
 	return turns.Intersect(old.Spans)
 }
 
-// contradict reports whether two corrections cannot both be true of the same speech.
-func contradict(a, b catalog.Correction) bool {
+// Contradict reports whether two corrections cannot both be true of the same speech.
+func Contradict(a, b catalog.Correction) bool {
 	return givesName(a) && denies(b, a.Speaker) || givesName(b) && denies(a, b.Speaker)
 }

@@ -19,25 +19,12 @@ type mergeUndo struct {
 	// Merged is the speaker who went. Before and After are the speaker who stayed.
 	Merged, Before, After catalog.Speaker
 	Moved                 catalog.Belongings
-	// Rejections are those that the merge cut or dropped, as they were.
-	Rejections []cutRejection
-}
-
-type cutRejection struct {
-	catalog.Correction
-	Dropped bool
-	// Audio is the recording's fingerprint. If its file has been edited since, the spans no longer apply.
-	Audio string
 }
 
 // PreviewMerge says what Merge would do, and changes nothing.
 func (l *Library) PreviewMerge(ctx context.Context, from, into int64) (preview *contract.MergePreview, err error) {
 	err = l.catalog.Rehearse(ctx, func(tx *catalog.Tx) error {
-		preview = &contract.MergePreview{}
-		merged, _ := tx.Speaker(from)
-		preview.From = *showSpeaker(tx, merged)
-		undo, err := l.merge(tx, from, into)
-		preview.Result, preview.Corrections, preview.Rejections = *showSpeaker(tx, undo.After), len(undo.Moved.Corrections), len(undo.Rejections)
+		preview, err = l.merge(tx, from, into)
 		return err
 	})
 	return preview, err
@@ -45,7 +32,7 @@ func (l *Library) PreviewMerge(ctx context.Context, from, into int64) (preview *
 
 // Merge gives all of one speaker's samples and corrections to another, and keeps the name as an alias.
 func (l *Library) Merge(ctx context.Context, from, into int64) (*contract.Speaker, error) {
-	if _, err := catalog.Change(ctx, l.catalog, func(tx *catalog.Tx) (mergeUndo, error) { return l.merge(tx, from, into) }); err != nil {
+	if _, err := catalog.Change(ctx, l.catalog, func(tx *catalog.Tx) (*contract.MergePreview, error) { return l.merge(tx, from, into) }); err != nil {
 		return nil, err
 	}
 	if err := l.labeller.Settle(ctx, false); err != nil {
@@ -54,34 +41,34 @@ func (l *Library) Merge(ctx context.Context, from, into int64) (*contract.Speake
 	return l.Speaker(ctx, into)
 }
 
-func (l *Library) merge(tx *catalog.Tx, from, into int64) (undo mergeUndo, err error) {
+// merge returns what it did.
+func (l *Library) merge(tx *catalog.Tx, from, into int64) (_ *contract.MergePreview, err error) {
+	var undo mergeUndo
 	if from == into {
-		return undo, refusal.Invalid("a speaker cannot be merged with themselves")
+		return nil, refusal.Invalid("a speaker cannot be merged with themselves")
 	}
 	if undo.Merged, err = roster.WithID(tx, from); err != nil {
-		return undo, err
+		return nil, err
 	}
 	if undo.Before, err = roster.WithID(tx, into); err != nil {
-		return undo, err
+		return nil, err
 	}
 	if undo.After, err = roster.Clean(withDetailsOf(undo.Before, undo.Merged)); err != nil {
-		return undo, err
+		return nil, err
 	}
-	roster.Put(tx, undo.After)
 	undo.Moved = tx.Belongings(from)
-	for _, c := range label.SettleRejections(tx, from, into) {
-		_, kept := tx.Correction(c.ID)
-		recording, _ := tx.Recording(c.Recording)
-		undo.Rejections = append(undo.Rejections, cutRejection{c, !kept, recording.Audio})
-	}
 	stored, err := json.Marshal(undo)
 	if err != nil {
-		return undo, err
+		return nil, err
 	}
+	done := &contract.MergePreview{From: *showSpeaker(tx, undo.Merged)}
+	roster.Put(tx, undo.After)
 	tx.MoveBelongings(undo.Moved, from, into)
+	done.Corrections, done.Rejections = label.Merge(tx, from, into)
 	tx.AddMerge(catalog.Merge{ID: from, UID: undo.Merged.UID, Name: undo.Merged.Name, Holder: into, Undo: stored})
 	_, err = l.roster.Rebuild(tx, into)
-	return undo, err
+	done.Result = *showSpeaker(tx, undo.After)
+	return done, err
 }
 
 // withDetailsOf adds to a speaker what is known of them under another entry. Nothing of theirs is replaced.
@@ -121,13 +108,7 @@ func (l *Library) unmerge(tx *catalog.Tx, id int64) error {
 	tx.DeleteMerge(id)
 	roster.Put(tx, undo.withoutMergedDetails(holder))
 	roster.Put(tx, undo.Merged)
-	for _, c := range undo.Rejections {
-		// One that is missing for another reason has been undone or purged since.
-		_, exists := tx.Correction(c.ID)
-		if recording, found := tx.Recording(c.Recording); found && recording.Audio == c.Audio && (exists || c.Dropped) {
-			tx.PutCorrection(c.Correction)
-		}
-	}
+	label.Unmerge(tx, id, holder.ID, undo.Moved.Merges)
 	tx.MoveBelongings(undo.Moved, holder.ID, id)
 	_, holderErr := l.roster.Rebuild(tx, holder.ID)
 	_, err := l.roster.Rebuild(tx, id)

@@ -111,3 +111,14 @@ func TestAnImportBringsEverySpeakerWithTheirDetails(t *testing.T) {
 		}), []string{"Ada [Ada O. A. Okafor] Presenter, Labour, 1", "Ben [] , Labour, 1", "Cleo [C.] Caller, Labour, 0", "Cleo [] , , 0"})
 	}
 }
+
+func TestAMergeDoesNotReviveAnAssignmentThatWasRejected(t *testing.T) {
+	r := newRig(t)
+	r.AddCloseCall()
+	r.Correct(contract.Assign, "a.wav", 30, 40, "Cleo")
+	r.Correct(contract.Reject, "a.wav", 30, 40, "Cleo")
+	before := r.Lanes("a.wav")[0]
+	Must(r.Library.Merge(r.Ctx, r.SpeakerID("Cleo"), r.SpeakerID("Ada")))
+	Equal(t, "Ada's lane", r.Lanes("a.wav")[0], before)
+	Equal(t, "corrections", len(Must(r.Labeller.Corrections(r.Ctx, contract.Page{}))), 0)
+}

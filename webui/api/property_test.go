@@ -320,6 +320,16 @@ func (w *world) forget(speaker int64) {
 	w.speakers = slices.DeleteFunc(w.speakers, func(id int64) bool { return id == speaker })
 }
 
+// rejectedSince is the time in which a correction, or a later one, rejects its speaker.
+func (w *world) rejectedSince(c remembered) (rejected span.Set) {
+	for _, r := range w.corrections {
+		if r.speaker == c.speaker && r.recording == c.recording && r.action == contract.Reject && r.id >= c.id {
+			rejected = rejected.Union(r.spans)
+		}
+	}
+	return rejected
+}
+
 func (w *world) mergeTwo(t *rapid.T) {
 	from, into := w.drawSpeaker(t), w.drawSpeaker(t)
 	if from == into {
@@ -336,12 +346,12 @@ func (w *world) mergeTwo(t *rapid.T) {
 		}
 	}
 	Must(send[contract.Speaker](w.site, "POST "+path, Merge{Into: into}))
-	// Rejecting one of the two loses the time that was the other's.
+	// Rejecting one of the two loses the time that was the other's, and so does what it had cancelled there.
 	w.acceptCuts(t, func(c remembered) span.Set {
-		if c.action != contract.Reject || c.speaker != from && c.speaker != into {
+		if c.speaker != from && c.speaker != into {
 			return nil
 		}
-		return theirs[[2]int64{int64(c.recording), from + into - c.speaker}]
+		return w.rejectedSince(c).Intersect(theirs[[2]int64{int64(c.recording), from + into - c.speaker}])
 	})
 	w.forget(from)
 	for i := range w.corrections {
@@ -368,13 +378,11 @@ func (w *world) deleteOne(t *rapid.T) {
 	Check(w.client.Send(w.Ctx, http.MethodDelete, fmt.Sprint("/speakers/", speaker), nil, nil))
 	w.forget(speaker)
 	// Their rejections go, and with them the assignments that those had cancelled.
-	w.acceptCuts(t, func(c remembered) (rejected span.Set) {
-		for _, r := range w.corrections {
-			if c.speaker == speaker && r.speaker == speaker && r.recording == c.recording && r.action == contract.Reject && r.id >= c.id {
-				rejected = rejected.Union(r.spans)
-			}
+	w.acceptCuts(t, func(c remembered) span.Set {
+		if c.speaker != speaker {
+			return nil
 		}
-		return rejected
+		return w.rejectedSince(c)
 	})
 	for i := range w.corrections {
 		if w.corrections[i].speaker == speaker {

@@ -1,6 +1,11 @@
 -- Whether a correction was made of a whole voice or of spans. Older ones do not say.
 ALTER TABLE decisions ADD COLUMN scope TEXT NOT NULL DEFAULT '';
 
+-- For undoing a merge: the speaker whom a correction named before any merge, and the time that a merge took from it.
+ALTER TABLE decisions ADD COLUMN first_speaker INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE decisions ADD COLUMN waived    BLOB NOT NULL DEFAULT x'';
+ALTER TABLE decisions ADD COLUMN waived_by INTEGER NOT NULL DEFAULT 0;
+
 -- The parts of a sample's audio that corrections say are not its speaker. Derived.
 ALTER TABLE samples ADD COLUMN left_out BLOB NOT NULL DEFAULT x'';
 -- Set from when those parts change until the voiceprint has been made again.
