@@ -19,9 +19,9 @@ import (
 func TestWorkThatADeadProcessOwedIsDoneByTheNext(t *testing.T) {
 	r := labelled(t)
 	Check(r.catalog.Update(r.Ctx, func(tx *catalog.Tx) {
-		ada := r.SpeakerID("Ada")
-		tx.MoveBelongings(tx.Belongings(ada), ada, r.SpeakerID("Ben"))
-		tx.DeleteSpeaker(ada)
+		ada, ben := r.SpeakerID("Ada"), r.SpeakerID("Ben")
+		tx.MoveBelongings(tx.Belongings(ada), ada, ben)
+		tx.AddMerge(catalog.Merge{ID: ada, Holder: ben, Undo: []byte("{}")})
 	}))
 	r.restart(func(o *Options) { o.RelabelOnSchedule = true })
 	Equal(t, "hits", r.found(contract.Query{}), []string{"Ben a.wav 0-10 30-40"})

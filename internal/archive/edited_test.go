@@ -280,3 +280,69 @@ func TestWhatIsExcludedOrNoLongerWatchedIsPurgedOnlyByName(t *testing.T) {
 	Equal(t, "corrections", r.corrections(), 1)
 	Equal(t, "counts", r.status().Recordings, contract.Counts{Indexed: 1})
 }
+
+// editAiring corrects the date and the title of a file's only airing.
+func (r *rig) editAiring(name, date, title string) {
+	Must(r.Recordings.EditAiring(r.Ctx, r.recording(name).Airings[0].AiringID, contract.AiringEdit{Aired: &date, Title: &title}))
+}
+
+func TestAFileThatOutgrowsItsMirrorKeepsTheAiringsDateAndTitle(t *testing.T) {
+	for _, names := range [][2]string{{"a/tape.wav", "b/tape.wav"}, {"b/tape.wav", "a/tape.wav"}} {
+		r, whole := newRig(t, withRealReader), programme(t)
+		r.PutAudio(names[0], between(whole, 0, 24))
+		r.scan()
+		r.editAiring(names[0], "1984-06-02", "Harvest")
+		r.PutAudio(names[1], between(whole, 0, 24))
+		r.scan()
+		r.PutAudio(names[1], between(whole, 0, 36))
+		r.scan()
+		Equal(t, "the date", r.AiringTexts(names[1]), []string{"tape.wav +0 1984-06-02"})
+		Equal(t, "the title", r.recording(names[1]).Airings[0].Title, "Harvest")
+	}
+}
+
+// Files are read in the order of their names, so each name tries one order.
+func TestAFileIsFollowedWhenAnotherTakesItsName(t *testing.T) {
+	for _, renamed := range []string{"1999-01-01.wav", "2020-01-01.wav"} {
+		r, whole := newRig(t, withRealReader), programme(t)
+		r.PutAudio("2019-03-05.wav", between(whole, 0, 24))
+		r.scan()
+		Must(r.Recordings.EditAiring(r.Ctx, r.recording("2019-03-05.wav").Airings[0].AiringID, contract.AiringEdit{Title: new("Harvest")}))
+		r.Move("2019-03-05.wav", renamed)
+		r.PutAudio("2019-03-05.wav", between(whole, 24, 48))
+		r.scan()
+		Equal(t, "airings", r.AiringTexts(renamed), []string{renamed + " +0 " + renamed[:10]})
+		Equal(t, "titles", []string{r.recording(renamed).Airings[0].Title, r.recording("2019-03-05.wav").Airings[0].Title}, []string{"Harvest", ""})
+	}
+}
+
+func TestAnEditKeepsItsCorrectionsWhenABackupIsMadeFirst(t *testing.T) {
+	for _, backup := range []string{"a.wav", "z.wav"} {
+		r, whole := newRig(t, withRealReader), programme(t)
+		r.PutAudio("tape.wav", whole)
+		r.scan()
+		r.Correct(contract.Assign, "tape.wav", 13, 23, "Ben")
+		r.Move("tape.wav", backup)
+		r.PutAudio("tape.wav", between(whole, 5, 60))
+		r.scan()
+		r.expectSpans("the backup", backup, []float64{13, 23})
+		r.expectSpans("the edit", "tape.wav", []float64{8, 18})
+	}
+}
+
+func TestAMergeIsUndoneAfterTheFileHasBeenEdited(t *testing.T) {
+	r, whole := newRig(t, withRealReader), programme(t)
+	r.PutAudio("tape.wav", whole)
+	r.scan()
+	r.Correct(contract.Assign, "tape.wav", 13, 23, "Ben")
+	r.Correct(contract.Assign, "tape.wav", 25, 35, "Benjamin")
+	r.Correct(contract.Reject, "tape.wav", 13, 23, "Benjamin")
+	merged := r.SpeakerID("Benjamin")
+	Must(r.Library.Merge(r.Ctx, merged, r.SpeakerID("Ben")))
+	r.expectSpans("merged", "tape.wav", []float64{13, 23}, []float64{25, 35})
+	r.PutAudio("tape.wav", between(whole, 5, 60))
+	r.scan()
+	Must(r.Library.Unmerge(r.Ctx, merged))
+	r.expectSpans("apart again", "tape.wav", []float64{8, 18}, []float64{20, 30}, []float64{8, 18})
+	Equal(t, "whose the rejection is", r.recording("tape.wav").Decisions[0].Speaker.Name, "Benjamin")
+}

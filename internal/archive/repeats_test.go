@@ -2,6 +2,7 @@ package archive
 
 import (
 	"math"
+	"os"
 	"testing"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"indexd/internal/contract"
 	"indexd/internal/ingest"
 	"indexd/internal/job"
+	"indexd/internal/testkit"
 )
 
 // airJingle stores the airings of one recording from one number up to another. They are an hour apart,
@@ -18,7 +20,8 @@ func (r *rig) airJingle(from, to int) {
 	var files []ingest.Analysed
 	for i := from; i < to; i++ {
 		name := time.Date(2010, 1, 1, i, 0, 0, 0, time.UTC).Format("2006-01-02T150405Z") + "/jingle.wav"
-		r.Put(name, Script{})
+		testkit.Write(r.T, r.File(name), make([]byte, 1000))
+		Check(os.Chtimes(r.File(name), time.Time{}, time.Unix(1e9, 0)))
 		files = append(files, ingest.Analysed{Path: r.File(name), Size: 1000, Modified: time.Unix(1e9, 0), Result: result})
 	}
 	Check(r.Store.Add(r.Ctx, files))

@@ -57,8 +57,24 @@ func place(tx *catalog.Tx, r *arrival, again bool) error {
 	if replaced, found := tx.FileAt(r.Path); found && replaced.ID != former.ID {
 		markGone(tx, r.Path)
 	}
-	tx.DeleteFile(former.ID)
+	displaced := r.displaced[former.ID]
+	if displaced {
+		// This may be a backup of a file that was then edited, and the edit needs the row to find its corrections.
+		// So the row stays as a copy of this file, and goes without trace if its path holds something else.
+		former.Broadcast = r.row.Broadcast
+		tx.PutFile(former.File)
+	} else {
+		tx.DeleteFile(former.ID)
+	}
 	r.row.Airing, r.row.FixedAired, r.row.FixedTitle = former.Airing, former.FixedAired, former.FixedTitle
+	if former.earlier {
+		// An airing's corrections may be held by any of its files, and this one may now leave the others.
+		for _, other := range tx.Files(former.Recording) {
+			if other.Airing == former.Airing {
+				r.row.FixedAired, r.row.FixedTitle = cmp.Or(r.row.FixedAired, other.FixedAired), cmp.Or(r.row.FixedTitle, other.FixedTitle)
+			}
+		}
+	}
 
 	id, fresh := known.Recording, again && r.Result.Analysis != nil
 	if !isKnown {
@@ -79,7 +95,7 @@ func place(tx *catalog.Tx, r *arrival, again bool) error {
 		recordings.Regroup(tx, former.Recording)
 	}
 	// One more airing of a jingle must not cost as much as all the others.
-	if !fresh && !carried && wasShown {
+	if !fresh && !carried && !displaced && wasShown {
 		recordings.RegroupFile(tx, r.row)
 		return r.versions.missed
 	}

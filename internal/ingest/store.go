@@ -58,7 +58,9 @@ type arrival struct {
 	settings string
 	// vanished holds the IDs of the files that this one may have been.
 	vanished map[int64]bool
-	versions versions
+	// displaced holds those of them whose path has other bytes now, which have not been read yet.
+	displaced map[int64]bool
+	versions  versions
 }
 
 // store writes some results in one transaction, which also ends their job if they have one. It reads
@@ -116,7 +118,7 @@ func (s *Store) newArrival(ctx context.Context, file Analysed, model *speakers.M
 		return r, err
 	}
 	stamp := catalog.Stamp{Size: file.Size, Modified: file.Modified.UnixNano()}
-	r = &arrival{Analysed: file, settings: f.AnalysisKey(), vanished: map[int64]bool{}, row: catalog.File{
+	r = &arrival{Analysed: file, settings: f.AnalysisKey(), vanished: map[int64]bool{}, displaced: map[int64]bool{}, row: catalog.File{
 		Path: file.Path, Stamp: stamp, Changed: file.changed, Digest: file.digest, State: catalog.Present, Audio: file.Result.Fingerprint.Sum,
 		Track: f.Track, Channel: f.Channel, Tags: string(tags), Broadcast: f.Describe(file.Path, stamp, file.Result.Tags),
 	}}
@@ -125,8 +127,14 @@ func (s *Store) newArrival(ctx context.Context, file Analysed, model *speakers.M
 		return nil, err
 	}
 	for _, old := range former {
-		if s.watch.vanished(old) {
+		now, err := catalog.StampOf(old.Path)
+		rewritten := err == nil && now != old.Stamp && old.Path != r.Path
+		// A logger may add to its file, rename it and begin the next under the same name.
+		rotated := rewritten && now.Size < old.Size && old.Size < r.Size && old.Audio != r.row.Audio
+		if s.watch.vanished(old) || rotated {
 			r.vanished[old.ID] = true
+		} else if rewritten && old.Audio == r.row.Audio && r.hasBytesOf(old) {
+			r.vanished[old.ID], r.displaced[old.ID] = true, true
 		}
 	}
 	if err := r.alignVersions(ctx, s.catalog); err != nil {
