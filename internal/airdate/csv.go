@@ -50,13 +50,15 @@ type Sheet struct {
 // ReadCSV reads corrections as a spreadsheet saves them: columns headed path, date and title in any
 // order, or those three without a header. A row that cannot be used is returned with its Err.
 func ReadCSV(input io.Reader) (*Sheet, error) {
-	data, err := io.ReadAll(transform.NewReader(input, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	data, err := io.ReadAll(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, err
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	if bad := strings.IndexAny(text, "\x00"+string(utf8.RuneError)); bad >= 0 {
-		return nil, fmt.Errorf(`line %d is not UTF-8 text; save the sheet as "CSV UTF-8"`, 1+strings.Count(text[:bad], "\n"))
+	for i, line := range strings.Split(text, "\n") {
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return nil, fmt.Errorf(`line %d is not UTF-8 text; save the sheet as "CSV UTF-8"`, i+1)
+		}
 	}
 	layout, err := findColumns(text)
 	if err != nil {

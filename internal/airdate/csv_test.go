@@ -57,6 +57,7 @@ func TestASheetsFaultsAreNamedAndTheRestIsRead(t *testing.T) {
 		"path,date,title\na,1984,One, two\n,1985,x\nb,1986,Fine": "line 2: it has more than 3 cells; put a cell that holds ',' in quotes\nline 3: it has no path\nb|1986|Fine",
 		"path,date,title\na,1984,\"Open\nb,1985,x\n":             "line 2: its quotes do not pair up by line 3",
 		"path,date,title\na,1984,Fr\xfch\n":                      `line 2 is not UTF-8 text; save the sheet as "CSV UTF-8"`,
+		"path,date,title\na,1984,Fr\ufffdh\n":                    "a|1984|Fr\ufffdh",
 		"name,when\nx,y":                                         "there is no header row",
 		"":                                                       "there is no header row",
 	} {

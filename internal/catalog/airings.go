@@ -87,7 +87,7 @@ func (tx *Tx) FilesAround(f File) []File {
 			UNION ALL SELECT id FROM airings WHERE recording = ?1 AND aired BETWEEN substr(?2, 1, 10) AND substr(?2, 1, 10) || 'U'
 			UNION ALL SELECT id FROM airings INDEXED BY vaguely_dated_airings WHERE recording = ?1 AND length(aired) < 10
 			UNION ALL SELECT airing FROM files INDEXED BY vaguely_dated_files
-				WHERE recording = ?1 AND iif(fixed_aired = '', guessed OR length(aired) < 10, length(fixed_aired) < 10))
+				WHERE recording = ?1 AND iif(fixed_aired = '', guessed OR length(aired) < 10, length(replace(fixed_aired, 'c. ', '')) < 10))
 		) ORDER BY id`, f.Recording, f.Aired, f.Airing)
 }
 

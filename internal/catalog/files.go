@@ -114,7 +114,7 @@ func (tx *Tx) FilesAiredLike(recording int64, f File) []File {
 	}
 	day := f.Aired[:min(len(f.Aired), len(time.DateOnly))]
 	return slices.Concat(files,
-		all[File](tx, selectFiles+ofStation+"guessed = 0 AND aired IN (substr(?3, 1, 4), substr(?3, 1, 7), ?3, ?4)"+few, recording, f.Station, day, f.Aired),
+		all[File](tx, selectFiles+ofStation+"guessed = 0 AND aired IN (substr(?3, 1, 3) || '0s', substr(?3, 1, 4), substr(?3, 1, 7), ?3, ?4)"+few, recording, f.Station, day, f.Aired),
 		all[File](tx, selectFiles+ofStation+"guessed = 0 AND aired > ?3 AND aired < ?3 || '~'"+few, recording, f.Station, f.Aired))
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -99,9 +100,16 @@ func TestACatalogOfTheFirstVersionOpensWhole(t *testing.T) {
 	equal(t, "the version", old.schema()[0], fmt.Sprint(len(migrations())))
 	for query, rows := range before {
 		equal(t, query+" has rows", len(rows) > 0, true)
-		if strings.HasSuffix(query, "stale_labels") {
+		switch query[strings.LastIndex(query, " ")+1:] {
+		case "stale_labels":
 			// The third migration has every recording labelled again.
 			rows = []string{"1", "99"}
+		case "stale_entries":
+			// The fifth marks airings instead of recordings.
+			query, rows = "SELECT airing FROM stale_airings", old.texts("SELECT id FROM airings")
+		case "sqlite_sequence":
+			query += " WHERE name != 'stale_airings'"
+			rows = slices.DeleteFunc(rows, func(row string) bool { return strings.Contains(row, "stale_entries") })
 		}
 		equal(t, query, old.texts(query), rows)
 	}

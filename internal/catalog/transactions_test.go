@@ -86,7 +86,10 @@ func TestAChangeWakesTheLoopsWhoseWorkItCallsFor(t *testing.T) {
 		"ResumeJobs": {func(tx *Tx) { tx.ResumeJobs(0) }, []Work{Reading}},
 		"SetPaused":  {func(tx *Tx) { tx.SetPaused(false) }, []Work{Reading}},
 
-		"MarkEntries":      {func(tx *Tx) { tx.MarkEntries(1) }, []Work{Labelling}},
+		"MarkEntries": {func(tx *Tx) {
+			tx.exec("INSERT INTO airings (recording, station, zone, aired, source, guessed, title, gone, paths, added) VALUES (1, '', '', '', '', 0, '', 0, x'', 0)")
+			tx.MarkEntries(1)
+		}, []Work{Labelling}},
 		"MarkAllLabels":    {(*Tx).MarkAllLabels, []Work{Labelling}},
 		"MarkUnscored":     {func(tx *Tx) { tx.MarkUnscored(1) }, []Work{Labelling}},
 		"MarkAllUnscored":  {(*Tx).MarkAllUnscored, []Work{Labelling}},

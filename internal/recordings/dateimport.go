@@ -183,6 +183,7 @@ func (r *Recordings) UndoDates(ctx context.Context, id int64) (*contract.DatesUn
 		}
 		undone, touched := &contract.DatesUndone{Kept: []string{}}, map[int64]bool{}
 		for _, change := range changes {
+			tx.SkipDateChange(id, change)
 			file, found := changedFile(tx, change)
 			if !found {
 				continue

@@ -114,3 +114,15 @@ func TestARepeatTouchesOnlyItsOwnAiring(t *testing.T) {
 	})
 	Equal(t, "files read, and airings marked", counts, []int{3, 1})
 }
+
+func TestImportsAreUndoneInAnyOrder(t *testing.T) {
+	r := newRig(t)
+	r.Add("1950.wav", Talk("one"))
+	first := Must(r.ImportDates(r.Ctx, strings.NewReader("path,date,title\n1950.wav,1951,A\n")))
+	second := Must(r.ImportDates(r.Ctx, strings.NewReader("path,date,title\n1950.wav,1952,B\n")))
+	Must(r.UndoDates(r.Ctx, first.ID))
+	Equal(t, "without the first", r.AiringTexts("1950.wav"), []string{"1950.wav +0 1952"})
+	Must(r.UndoDates(r.Ctx, second.ID))
+	Equal(t, "without both", r.AiringTexts("1950.wav"), []string{"1950.wav +0 1950"})
+	Equal(t, "the title", r.recording("1950.wav").Airings[0].Title, "")
+}

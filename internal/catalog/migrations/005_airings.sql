@@ -3,7 +3,7 @@ CREATE INDEX files_by_date ON files (recording, aired);
 CREATE INDEX files_by_airing ON files (recording, airing);
 CREATE INDEX vaguely_dated_airings ON airings (recording) WHERE length(aired) < 10;
 CREATE INDEX vaguely_dated_files ON files (recording)
-    WHERE iif(fixed_aired = '', guessed OR length(aired) < 10, length(fixed_aired) < 10);
+    WHERE iif(fixed_aired = '', guessed OR length(aired) < 10, length(replace(fixed_aired, 'c. ', '')) < 10);
 
 -- When an airing began, if that is known for certain and it has a station.
 ALTER TABLE airings ADD COLUMN starts INTEGER
