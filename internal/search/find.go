@@ -59,12 +59,12 @@ func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) 
 		if int64(entry.Talk) < p.minTalk {
 			return
 		}
-		certainty := p.certainty(entry.Clock)
-		covered := p.cut(tx, &entry, p.windowFor(certainty))
+		dated := p.certainty(entry.Clock)
+		covered := p.cut(tx, &entry, p.windowFor(dated))
 		if covered == 0 || entry.Speaker != index.Unnamed && int64(entry.Talk) < max(1, p.minTalk) {
 			return
 		}
-		if f.note(certainty, &entry); !p.counts(certainty) {
+		if f.note(dated, &entry); !p.counts(dated) {
 			return
 		}
 		if f.total++; after == nil || best.Order(entry, *after) > 0 {

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -36,8 +37,8 @@ type plan struct {
 
 // newPlan is the one place where a query becomes a filter of the index. Searches, lists, totals and
 // exports all start here, so a rule about which folders a query may cover belongs here.
-// guessed is the rule for guessed dates if the query has none.
-func (s *Searcher) newPlan(ctx context.Context, q contract.Query, guessed string) (p plan, err error) {
+// rule is that for guessed dates, if the query has none.
+func (s *Searcher) newPlan(ctx context.Context, q contract.Query, rule string) (p plan, err error) {
 	for what, text := range map[string]string{"name": q.Speaker, "group": q.Group, "station": q.Station, "text": q.Text} {
 		if err := input.CheckText(what, text, contract.MaxNameLength); err != nil {
 			return p, err
@@ -50,10 +51,10 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query, guessed string
 	if orders[p.sort] == nil {
 		return p, refusal.Invalid("cannot sort by %.40q: use newest, oldest, longest, confidence or added", q.Sort)
 	}
-	if guessed = cmp.Or(q.Guessed, guessed); guessed != contract.IncludeGuessed && guessed != contract.ExcludeGuessed {
-		return p, refusal.Invalid("guessed must be include or exclude, not %.40q", guessed)
+	if rule = cmp.Or(q.Guessed, rule); rule != contract.IncludeGuessed && rule != contract.ExcludeGuessed {
+		return p, refusal.Invalid("guessed must be include or exclude, not %.40q", rule)
 	}
-	p.includeGuessed = guessed == contract.IncludeGuessed
+	p.includeGuessed = rule == contract.IncludeGuessed
 	if p.window, err = index.ParseWindow(q.From, q.To, q.TimeFrom, q.TimeTo); err != nil {
 		return p, refusal.AsInvalid(err)
 	}
@@ -109,6 +110,9 @@ func (p *plan) chooseSpeakers(q contract.Query) {
 func (s *Searcher) checkFolderFilter(ctx context.Context, path string) error {
 	if path == "" || slices.ContainsFunc(s.folders, func(f folders.Folder) bool {
 		typed, watched := names.PathKey(path), names.PathKey(f.Path)
+		if _, err := os.Stat(path); err != nil {
+			return typed == watched
+		}
 		return folders.Within(typed, watched) || folders.Within(watched, typed)
 	}) {
 		return nil

@@ -129,7 +129,6 @@ func TestFiltersApplyToTurns(t *testing.T) {
 		{contract.Query{MinSeconds: 21, From: "2019-04", To: "2019"}, nil},
 		{contract.Query{Station: "tapes", Text: "HARV 1984"}, []string{harvest}},
 		{contract.Query{Folder: r.File("tapes") + "/", To: "2019"}, []string{budget, harvest}},
-		{contract.Query{Folder: r.File("tap")}, nil},
 		{contract.Query{Text: `"*`}, nil},
 		{contract.Query{Speaker: "Zed"}, nil},
 		{contract.Query{Speaker: "Ben", Group: "Greens"}, nil},
@@ -139,7 +138,7 @@ func TestFiltersApplyToTurns(t *testing.T) {
 			Equal(t, fmt.Sprintf("total of %+v", c.query), r.search(c.query).Total, len(c.want))
 		}
 	}
-	for _, query := range []contract.Query{{From: "03/04/2019"}, {From: "2020", To: "2019"}, {TimeTo: "25:00"}, {Sort: "x"}, {MinSeconds: -1}, {Page: contract.Page{Offset: -1}}, {Page: contract.Page{Limit: contract.MaxPageSize + 1}}} {
+	for _, query := range []contract.Query{{From: "03/04/2019"}, {From: "2020", To: "2019"}, {TimeTo: "25:00"}, {Sort: "x"}, {Folder: r.File("tap")}, {MinSeconds: -1}, {Page: contract.Page{Offset: -1}}, {Page: contract.Page{Limit: contract.MaxPageSize + 1}}} {
 		_, err := r.Page(r.Ctx, query)
 		Equal(t, fmt.Sprintf("%+v is refused", query), errors.Is(err, refusal.ErrInvalid), true)
 	}

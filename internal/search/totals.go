@@ -120,18 +120,18 @@ func (r *report) enough(part *index.Entry) bool {
 }
 
 func (r *report) add(tx *catalog.Tx, entry index.Entry) {
-	certainty := r.certainty(entry.Clock)
-	counts := r.counts(certainty)
+	dated := r.certainty(entry.Clock)
+	counts := r.counts(dated)
 	if !counts {
 		if whole := r.part(tx, &entry, index.Always); r.enough(&whole) {
 			r.undated.add(entry.Airing, whole.Talk)
 		}
 	}
-	part := r.part(tx, &entry, r.windowFor(certainty))
+	part := r.part(tx, &entry, r.windowFor(dated))
 	if !r.enough(&part) {
 		return
 	}
-	if r.note(certainty, &part); !counts {
+	if r.note(dated, &part); !counts {
 		return
 	}
 	r.overlapTalk += int64(part.Overlap.Talk)
