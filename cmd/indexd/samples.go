@@ -39,6 +39,9 @@ type samplesPlay struct {
 }
 
 func (c *samplesPlay) Run(s *session) error {
+	if _, err := c.format(nil, "wav"); err != nil {
+		return err
+	}
 	return s.downloadBinary(c.Out, "", at("samples", c.Sample)+"/audio", nil)
 }
 
