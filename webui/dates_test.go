@@ -36,8 +36,9 @@ func TestSearchAndTotalsSayWhatDatesLeftOut(t *testing.T) {
 	b.see("tfoot", "30\u00a0s")
 	b.click("#caveats", "Leave them out")
 	b.see("tfoot", "10\u00a0s")
+	evaluate[bool](b, `window.unsent = true`)
 	b.click("#search", "Apply filters")
-	b.until(`location.search.includes("guessed=exclude")`)
+	b.until(`!window.unsent && document.readyState == "complete" && location.search.includes("guessed=exclude")`)
 
 	b.open("/totals?from=1984-06&to=1984-06")
 	b.see("#caveats", "Left out: 20s")

@@ -2,10 +2,10 @@ package webui_test
 
 import (
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp/kb"
 
@@ -42,7 +42,9 @@ func serveOverlap(t *testing.T) *daemon {
 			voice(timeline.Span{Start: 8, End: 9}, timeline.Span{Start: 20, End: 45}, both),
 		},
 	}}
-	if err := a.Store.Add(t.Context(), []ingest.Analysed{{Path: cut(t, 8, 68, filepath.Join(dir, "talk.wav")), Modified: time.Now(), Result: result}}); err != nil {
+	path := cut(t, 8, 68, filepath.Join(dir, "talk.wav"))
+	file := must(os.Stat(path))
+	if err := a.Store.Add(t.Context(), []ingest.Analysed{{Path: path, Size: file.Size(), Modified: file.ModTime(), Result: result}}); err != nil {
 		t.Fatal(err)
 	}
 	server := httptest.NewServer(webui.New(a))

@@ -44,7 +44,8 @@ func TestAnExportReplacesAnExportButNoRecording(t *testing.T) {
 	s, dir := newSite(t), t.TempDir()
 	recording, export := filepath.Join(dir, "talk.wav"), filepath.Join(dir, "hits.csv")
 	cut(t, "programmes/news-01", 8, 9, recording)
-	if _, err := s.try("export", "search", "--out", recording); err == nil || !strings.Contains(err.Error(), "exists already") {
+	s.run("pause")
+	if _, err := s.try("export", "search", "--format", "csv", "--out", recording); err == nil || !strings.Contains(err.Error(), "exists already") {
 		t.Errorf("writing over a recording gave %v", err)
 	}
 	s.run("export", "search", "--out", export)

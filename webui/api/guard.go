@@ -140,7 +140,7 @@ func challenge(r *http.Request) string {
 
 // isFromOurPage goes by the cookie of an ended login where a browser sends no Sec-Fetch-Site, as over plain HTTP.
 func isFromOurPage(r *http.Request) bool {
-	_, noCookie := r.Cookie(cookieName(r))
+	hasCookie := len(r.CookiesNamed(cookieName(r))) > 0
 	site := r.Header.Get("Sec-Fetch-Site")
-	return site == "same-origin" || site == "" && noCookie == nil
+	return site == "same-origin" || site == "" && hasCookie
 }
