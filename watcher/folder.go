@@ -34,6 +34,8 @@ type folder struct {
 	exclusions exclusions
 	hints      *hints
 	status     atomic.Pointer[Status]
+	// scanTime is how long the last full scan took, in nanoseconds.
+	scanTime atomic.Int64
 
 	// mu is held during each step, and guards the rest.
 	mu       sync.Mutex
@@ -171,12 +173,22 @@ func (f *folder) scanAll(ctx context.Context) error {
 		f.sendsNoEvents = quiet && expectEvents
 	}
 	f.rootInfo, f.eventsAtScan, f.lastScan = rootInfo, eventsBefore, time.Now()
-	interval := cmp.Or(f.watcher.config.ScanEvery, min(max(minInterval, intervalFactor*time.Since(started)), maxInterval))
-	f.nextScan = f.lastScan.Add(interval)
+	f.scanTime.Store(int64(time.Since(started)))
+	f.nextScan = f.lastScan.Add(cmp.Or(f.watcher.config.ScanEvery, f.interval()))
 	if err := f.watcher.mounts.save(); err != nil {
 		f.watcher.config.Log.Warn("the list of mount points cannot be saved", "cause", err)
 	}
 	return nil
+}
+
+// interval is the time between scans. The folders share one allowance of CPU, but a small one does not wait for a large.
+func (f *folder) interval() time.Duration {
+	var all int64
+	for _, other := range f.watcher.folders {
+		all += other.scanTime.Load()
+	}
+	cost := time.Duration(min(all, f.scanTime.Load()*int64(len(f.watcher.folders))))
+	return min(max(minInterval, intervalFactor*cost), maxInterval)
 }
 
 // scanAndSettle does a full scan, waits for the settling time, and records what has not changed meanwhile. It does not

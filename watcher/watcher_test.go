@@ -328,3 +328,15 @@ func BenchmarkRescanOf100000Files(b *testing.B) {
 		f.must(f.watcher.Scan(b.Context()))
 	}
 }
+
+func TestLargeFoldersShareOneAllowanceOfCPU(t *testing.T) {
+	w := &Watcher{}
+	for _, scan := range []time.Duration{time.Second, time.Second, time.Second, time.Millisecond} {
+		f := &folder{watcher: w}
+		f.scanTime.Store(int64(scan))
+		w.folders = append(w.folders, f)
+	}
+	if large, small := w.folders[0].interval(), w.folders[3].interval(); large < 10*time.Minute || small != minInterval {
+		t.Errorf("a large folder is scanned every %v, and a small one every %v", large, small)
+	}
+}
