@@ -88,20 +88,25 @@ const (
 	flagGuessed  = 2
 )
 
-// parseID sets the entry from a document ID. One loop over all its varints is faster than a call
+// parseID sets the entry from a document ID. It reads the varints itself, which is faster than a call
 // of binary.Varint for each.
 func (e *Entry) parseID(id string) error {
 	var v [numbersPerID]int64
-	var value uint64
-	count, shift := 0, uint(0)
-	for i := range len(id) - crc32.Size {
-		value, shift = value|uint64(id[i]&0x7f)<<(shift&63), shift+7
-		if id[i] < 0x80 && count < len(v) {
-			v[count] = int64(value>>1) ^ -int64(value&1)
-			value, shift, count = 0, 0, count+1
+	at := 0
+	for i := range v {
+		var value uint64
+		for shift := uint(0); ; shift += 7 {
+			if at >= len(id) {
+				return ErrDamaged
+			}
+			b := id[at]
+			if at, value = at+1, value|uint64(b&0x7f)<<(shift&63); b < 0x80 {
+				break
+			}
 		}
+		v[i] = int64(value>>1) ^ -int64(value&1)
 	}
-	if count < len(v) || shift > 0 {
+	if at != len(id)-crc32.Size {
 		return ErrDamaged
 	}
 	*e = Entry{

@@ -28,9 +28,18 @@ var orders = map[string]func(a, b index.Entry) int{
 	contract.SortOldest: func(a, b index.Entry) int {
 		return cmp.Or(lists.TrueFirst(a.Clock.Dated, b.Clock.Dated), cmp.Compare(a.Clock.Start, b.Clock.Start), cmp.Compare(a.Airing, b.Airing), byPosition(a, b))
 	},
-	contract.SortLongest: func(a, b index.Entry) int { return cmp.Or(cmp.Compare(b.Talk, a.Talk), newestFirst(a, b)) },
+	contract.SortLongest: func(a, b index.Entry) int {
+		// cmp.Or would work out the tie-break for each of millions of entries.
+		if a.Talk != b.Talk {
+			return cmp.Compare(b.Talk, a.Talk)
+		}
+		return newestFirst(a, b)
+	},
 	contract.SortConfidence: func(a, b index.Entry) int {
-		return cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(b.Talk, a.Talk), newestFirst(a, b))
+		if order := cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(b.Talk, a.Talk)); order != 0 {
+			return order
+		}
+		return newestFirst(a, b)
 	},
 	contract.SortAdded: func(a, b index.Entry) int {
 		return cmp.Or(cmp.Compare(b.Named, a.Named), cmp.Compare(b.Airing, a.Airing), byPosition(a, b))
