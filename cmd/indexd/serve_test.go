@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -124,12 +125,12 @@ func TestCommandsRunAtOnceWhileADaemonStarts(t *testing.T) {
 	for i := range people {
 		clip := filepath.Join(t.TempDir(), "clip.wav")
 		cut(t, "enrol/reader-3663/clip", float64(i), float64(i)+12, clip)
-		for _, args := range [][]string{{"enroll", fmt.Sprint("Person ", i), clip}, {"search", "person"}} {
-			commands.Go(func() error {
-				_, err := s.try(args...)
-				return err
-			})
-		}
+		commands.Go(func() error {
+			_, enrolErr := s.try("enroll", fmt.Sprint("Person ", i), clip)
+			// A search that came before every enrolment would rightly find no archive.
+			_, err := s.try("search", "person")
+			return errors.Join(enrolErr, err)
+		})
 	}
 	d := s.serve()
 	d.must(commands.Wait())
