@@ -77,7 +77,7 @@ func errorsOf(found, truth Map, duration int64) (missed, wrong int64) {
 }
 
 func TestEditsAreFound(t *testing.T) {
-	source, other, random := news(t), interview(t), rand.New(rand.NewPCG(1, 2))
+	source, other := news(t), interview(t)
 	const length, rounds = 60_000, 40
 	for name, c := range map[string]struct {
 		times func(a, b int64) []int64
@@ -93,6 +93,7 @@ func TestEditsAreFound(t *testing.T) {
 		"middle replaced": {func(a, b int64) []int64 { return []int64{0, b, -1, a + 4000, b + a + 4000, length} }, 8},
 		"halves swapped":  {func(_, b int64) []int64 { return []int64{b, length, 0, b} }, 2},
 	} {
+		random := rand.New(rand.NewPCG(1, 2))
 		var allMissed, allWrong, worstMissed, worstWrong int64
 		for range rounds {
 			start := random.Int64N(400_000)

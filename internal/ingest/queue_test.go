@@ -108,7 +108,7 @@ func TestNewArrivalsGoAheadOfABacklogAndAPauseOutlastsARestart(t *testing.T) {
 	}
 	r.restart()
 	r.run()
-	r.await(contract.Counts{Pending: 3})
+	testkit.Eventually(t, "three files are queued", func() bool { return r.status().Waiting == 3 })
 	r.Put("today.wav", Talk("today"))
 	testkit.Eventually(t, "four files are queued", func() bool { return r.status().Waiting == 4 })
 	Equal(t, "read while paused", r.Workers.Read(job.Opening), nil)
