@@ -46,7 +46,7 @@ func Words(text string) []string {
 	for _, word := range nameWords(text) {
 		start, previous := 0, rune(0)
 		for i, r := range word {
-			if i > 0 && (unicode.IsDigit(r) != unicode.IsDigit(previous) || unspaced(r) || unspaced(previous)) {
+			if i > 0 && (unicode.IsDigit(r) != unicode.IsDigit(previous) || Unspaced(r) || Unspaced(previous)) {
 				words, start = append(words, word[start:i]), i
 			}
 			previous = r
@@ -56,7 +56,8 @@ func Words(text string) []string {
 	return words
 }
 
-func unspaced(r rune) bool {
+// Unspaced reports a letter of a script that is written with no spaces between words.
+func Unspaced(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 

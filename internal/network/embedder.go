@@ -40,15 +40,15 @@ func (n *Embedder) Embed(samples []float32) ([]float32, error) {
 		return nil, errNotNumbers
 	}
 	sum := make([]float32, Dim)
-	embedding := onnx.Tensor{Name: "embedding", Shape: []int64{1, Dim}, Data: make([]float32, Dim)}
+	embedding := make([]float32, Dim)
 	pieces := (len(samples) + maxSamples - 1) / maxSamples
 	for piece := range pieces {
 		frames := features(samples[len(samples)*piece/pieces : len(samples)*(piece+1)/pieces])
-		input := onnx.Tensor{Name: "x", Shape: []int64{1, int64(frames.Rows), bands}, Data: frames.Data}
-		if err := n.Run(input, embedding); err != nil {
+		input, output := onnx.NewTensor("x", frames.Data, 1, frames.Rows, bands), onnx.NewTensor("embedding", embedding, 1, Dim)
+		if err := n.Run([]onnx.Tensor{input}, []onnx.Tensor{output}); err != nil {
 			return nil, fmt.Errorf("running the speaker network: %w", err)
 		}
-		vec.AddScaled(sum, 1, embedding.Data)
+		vec.AddScaled(sum, 1, embedding)
 	}
 	vec.Scale(sum, float32(1/math.Sqrt(float64(vec.Dot(sum, sum)))))
 	return sum, nil

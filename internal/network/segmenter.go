@@ -27,13 +27,13 @@ func (n *Segmenter) Segment(samples []float32) (vec.Matrix, error) {
 	}
 	// The network normalises its input itself, but not fully when that is below about -40 dBFS.
 	gain := gainToLevel(samples)
-	input := onnx.Tensor{Name: "input_values", Shape: []int64{1, 1, speakers.SegmenterSamples}, Data: make([]float32, len(samples))}
+	levelled := make([]float32, len(samples))
 	for i, sample := range samples {
-		input.Data[i] = float32((float64(sample) - offset) * gain)
+		levelled[i] = float32((float64(sample) - offset) * gain)
 	}
 	frames := vec.NewMatrix(speakers.SegmenterFrames, speakers.SegmenterClasses)
-	output := onnx.Tensor{Name: "logits", Shape: []int64{1, speakers.SegmenterFrames, speakers.SegmenterClasses}, Data: frames.Data}
-	if err := n.Run(input, output); err != nil {
+	input, output := onnx.NewTensor("input_values", levelled, 1, 1, len(samples)), onnx.NewTensor("logits", frames.Data, 1, frames.Rows, frames.Cols)
+	if err := n.Run([]onnx.Tensor{input}, []onnx.Tensor{output}); err != nil {
 		return vec.Matrix{}, fmt.Errorf("running the segmentation network: %w", err)
 	}
 	return frames, nil

@@ -1,4 +1,4 @@
-// Package onnx runs ONNX models on ONNX Runtime, which it loads at run time without cgo.
+// Package onnx writes ONNX models, and runs them on ONNX Runtime, which it loads at run time without cgo.
 package onnx
 
 import (
@@ -17,7 +17,6 @@ const apiVersion = 16
 // Values of the enums in onnxruntime_c_api.h.
 const (
 	logFatalOnly    = 4 // ORT_LOGGING_LEVEL_FATAL
-	float32Elements = 1 // ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT
 	deviceAllocator = 0 // OrtDeviceAllocator
 	defaultMemory   = 0 // OrtMemTypeDefault
 )
@@ -42,7 +41,7 @@ type api struct {
 	createSessionOptions func(options *handle) status
 	disableMemPattern    func(options handle) status
 	setIntraOpNumThreads func(options handle, threads int32) status
-	createTensorWithData func(memory handle, data []float32, size uintptr, shape []int64, rank uintptr,
+	createTensorWithData func(memory handle, data []byte, size uintptr, shape []int64, rank uintptr,
 		elements int32, value *handle) status
 	createCPUMemoryInfo   func(allocator, memoryType int32, memory *handle) status
 	releaseStatus         func(status)

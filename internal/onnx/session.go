@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+	"slices"
 	"sync"
-	"unsafe"
 )
 
 // Session is a loaded model. It is safe for concurrent use.
@@ -18,13 +18,6 @@ type Session struct {
 
 	mu      sync.RWMutex
 	session handle
-}
-
-// Tensor is a named input or output of a model.
-type Tensor struct {
-	Name  string
-	Shape []int64
-	Data  []float32
 }
 
 // Open loads a model from the bytes of its file.
@@ -56,8 +49,8 @@ func Open(model []byte) (*Session, error) {
 	return s, nil
 }
 
-// Run computes output.Data from input, on the calling thread alone. Both shapes must fit the model.
-func (s *Session) Run(input, output Tensor) error {
+// Run computes the outputs, in their own memory, on the calling thread alone. All shapes must fit the model.
+func (s *Session) Run(inputs, outputs []Tensor) error {
 	s.running <- struct{}{}
 	defer func() { <-s.running }()
 	s.mu.RLock()
@@ -67,30 +60,30 @@ func (s *Session) Run(input, output Tensor) error {
 	}
 	var pins runtime.Pinner
 	defer pins.Unpin()
-	inputName, inputValue, err := s.lend(input, &pins)
-	if err != nil {
-		return err
+	var names []*byte
+	var values []handle
+	for _, t := range slices.Concat(inputs, outputs) {
+		name, value, err := s.lend(t, &pins)
+		if err != nil {
+			return err
+		}
+		defer s.api.releaseValue(value)
+		names, values = append(names, name), append(values, value)
 	}
-	defer s.api.releaseValue(inputValue)
-	outputName, outputValue, err := s.lend(output, &pins)
-	if err != nil {
-		return err
-	}
-	defer s.api.releaseValue(outputValue)
-	return s.api.check(s.api.run(s.session, 0, &inputName, &inputValue, 1, &outputName, 1, &outputValue))
+	n := len(inputs)
+	return s.api.check(s.api.run(s.session, 0, &names[0], &values[0], uintptr(n), &names[n], uintptr(len(outputs)), &values[n]))
 }
 
 // lend gives the runtime a tensor's memory without copying it. The value is valid while the memory is pinned.
 func (s *Session) lend(t Tensor, pins *runtime.Pinner) (name *byte, value handle, err error) {
-	if len(t.Data) == 0 {
-		return nil, 0, fmt.Errorf("tensor %s is empty", t.Name)
+	if len(t.data) == 0 {
+		return nil, 0, fmt.Errorf("tensor %s is empty", t.name)
 	}
-	name = &append([]byte(t.Name), 0)[0]
+	name = &append([]byte(t.name), 0)[0]
 	pins.Pin(name)
-	pins.Pin(&t.Data[0])
-	size := uintptr(len(t.Data)) * unsafe.Sizeof(t.Data[0])
+	pins.Pin(&t.data[0])
 	err = s.api.check(s.api.createTensorWithData(
-		s.api.cpuMemory, t.Data, size, t.Shape, uintptr(len(t.Shape)), float32Elements, &value))
+		s.api.cpuMemory, t.data, uintptr(len(t.data)), t.shape, uintptr(len(t.shape)), int32(t.elementType), &value))
 	return name, value, err
 }
 

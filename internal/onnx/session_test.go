@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 func needRuntime(t *testing.T) string {
@@ -23,17 +21,10 @@ func needRuntime(t *testing.T) string {
 
 // negation is an ONNX file that computes y = -x, for floats of any shape.
 func negation() []byte {
-	number := func(field protowire.Number, value uint64) string {
-		return string(protowire.AppendVarint(protowire.AppendTag(nil, field, protowire.VarintType), value))
-	}
-	text := func(field protowire.Number, value string) string {
-		return string(protowire.AppendString(protowire.AppendTag(nil, field, protowire.BytesType), value))
-	}
-	floats := text(2, text(1, number(1, float32Elements)))
-	node := text(1, "x") + text(2, "y") + text(4, "Neg")
-	graph := text(1, node) + text(2, "negation") + text(11, text(1, "x")+floats) + text(12, text(1, "y")+floats)
-	irVersion, operatorSet := number(1, 7), text(8, number(2, 13))
-	return []byte(irVersion + text(7, graph) + operatorSet)
+	var g Graph
+	g.Node("Neg", nil, []string{Input[float32](&g, "x")}, "y")
+	g.Output("y")
+	return g.Model()
 }
 
 func openNegation(t *testing.T) *Session {
@@ -46,8 +37,29 @@ func openNegation(t *testing.T) *Session {
 	return session
 }
 
-func vector(name string, size int, value float32) Tensor {
-	return Tensor{Name: name, Shape: []int64{int64(size)}, Data: slices.Repeat([]float32{value}, size)}
+func vector(name string, size int, value float32) []Tensor {
+	return []Tensor{NewTensor(name, slices.Repeat([]float32{value}, size), size)}
+}
+
+func TestAGraphWithConstantsAttributesAndSeveralTypesRuns(t *testing.T) {
+	needRuntime(t)
+	var g Graph
+	x := g.Op("Cast", Attributes{"to": TypeOf[float32]()}, Input[int8](&g, "x"))
+	sum := g.Op("Add", nil, g.Op("Transpose", Attributes{"perm": []int{1, 0}}, x), Constant(&g, []float32{0.5, -10}, 2))
+	g.Node("LeakyRelu", Attributes{"alpha": 0.25}, []string{sum}, "y")
+	g.Node("ArgMax", Attributes{"axis": -1, "keepdims": 0}, []string{sum}, "largest")
+	g.Output("y")
+	g.Output("largest")
+	session, err := Open(g.Model())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	y, largest := make([]float32, 4), make([]int64, 2)
+	err = session.Run([]Tensor{NewTensor("x", []int8{1, 2, 6, 20}, 2, 2)}, []Tensor{NewTensor("y", y, 2, 2), NewTensor("largest", largest, 2)})
+	if err != nil || !slices.Equal(y, []float32{1.5, -1, 2.5, 10}) || !slices.Equal(largest, []int64{0, 1}) {
+		t.Errorf("got %v and %v: %v", y, largest, err)
+	}
 }
 
 func TestConcurrentRunsKeepTheirOwnData(t *testing.T) {
@@ -58,9 +70,9 @@ func TestConcurrentRunsKeepTheirOwnData(t *testing.T) {
 		group.Go(func() {
 			for size := 1; size < 200; size++ {
 				value := float32(caller*1000 + size)
-				y := vector("y", size, 0)
-				if err := session.Run(vector("x", size, value), y); err != nil || !slices.Equal(y.Data, vector("", size, -value).Data) {
-					t.Errorf("the negation of %v is %v: %v", value, y.Data, err)
+				y := make([]float32, size)
+				if err := session.Run(vector("x", size, value), []Tensor{NewTensor("y", y, size)}); err != nil || !slices.Equal(y, slices.Repeat([]float32{-value}, size)) {
+					t.Errorf("the negation of %v is %v: %v", value, y, err)
 					return
 				}
 			}
@@ -77,11 +89,11 @@ func TestMisuseIsAnError(t *testing.T) {
 		}
 	}
 	session := openNegation(t)
-	for want, tensors := range map[string][2]Tensor{
+	for want, tensors := range map[string][2][]Tensor{
 		"feats":            {vector("feats", 3, 1), vector("y", 3, 0)},
 		"shape":            {vector("x", 3, 1), vector("y", 2, 0)},
 		"empty":            {vector("x", 0, 1), vector("y", 3, 0)},
-		"not enough space": {{Name: "x", Shape: []int64{9}, Data: make([]float32, 3)}, vector("y", 9, 0)},
+		"not enough space": {{NewTensor("x", make([]float32, 3), 9)}, vector("y", 9, 0)},
 	} {
 		if err := session.Run(tensors[0], tensors[1]); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
