@@ -8,8 +8,9 @@ import (
 
 // Part is the times of a correction, or some of them.
 type Part struct {
-	Correction                 int64
-	Spans, Own, Others, Waived span.Set
+	Correction         int64
+	Spans, Own, Others span.Set
+	Waived             Waived
 }
 
 // Parts are timed by one version of a recording's audio, which had this Loudness and Duration.

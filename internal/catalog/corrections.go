@@ -32,10 +32,10 @@ type Correction struct {
 	Scope    string
 	Made     int64
 	Whose
-	// FirstSpeaker is whom it named before they were merged, or 0. Waived is the time that it lost when
-	// the speaker WaivedBy was merged. They are kept in the row so that they follow it when its file changes.
-	FirstSpeaker, WaivedBy int64
-	Waived                 span.Set
+	// FirstSpeaker is whom it named before they were merged, or 0. It and Waived are kept in the row
+	// so that they follow the correction when its file changes.
+	FirstSpeaker int64
+	Waived       Waived
 }
 
 // Whose says whose speech a correction means. It is empty unless two people talked at once in the
@@ -48,11 +48,11 @@ type Whose struct {
 	Others span.Set
 }
 
-const selectCorrections = "SELECT id, recording, analysis, action, speaker, spans, made, voice, own, others, scope, first_speaker, waived_by, waived FROM decisions "
+const selectCorrections = "SELECT id, recording, analysis, action, speaker, spans, made, voice, own, others, scope, first_speaker, waived FROM decisions "
 
 func (c *Correction) fields() []any {
 	return []any{&c.ID, &c.Recording, &c.Analysis, &c.Action, &c.Speaker, (*spans)(&c.Spans), &c.Made, &c.Voice, (*spans)(&c.Own), (*spans)(&c.Others), &c.Scope,
-		&c.FirstSpeaker, &c.WaivedBy, (*spans)(&c.Waived)}
+		&c.FirstSpeaker, &c.Waived}
 }
 
 // Correction finds one by its ID.
@@ -85,10 +85,10 @@ func (tx *Tx) LatestCorrections(offset, limit int) []Correction {
 // PutCorrection adds a correction if its ID is 0, and otherwise changes it.
 func (tx *Tx) PutCorrection(c Correction) (id int64) {
 	return tx.number(`INSERT OR REPLACE INTO decisions (id, recording, analysis, action, speaker, spans, made, voice, own, others, scope,
-			first_speaker, waived_by, waived)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+			first_speaker, waived)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
 		c.ID, c.Recording, c.Analysis, c.Action, c.Speaker, spans(c.Spans), c.Made, c.Voice, spans(c.Own), spans(c.Others), c.Scope,
-		c.FirstSpeaker, c.WaivedBy, spans(c.Waived))
+		c.FirstSpeaker, c.Waived)
 }
 
 // DeleteCorrection deletes a correction.

@@ -1,5 +1,13 @@
 package catalog
 
+import (
+	"database/sql/driver"
+	"encoding/hex"
+	"encoding/json"
+
+	"indexd/internal/span"
+)
+
 // Merge is a speaker who was merged into another.
 type Merge struct {
 	// ID, UID and Name are those that the speaker had.
@@ -64,3 +72,56 @@ func (tx *Tx) AddMerge(m Merge) {
 
 // DeleteMerge is for a merge that has been undone.
 func (tx *Tx) DeleteMerge(id int64) { tx.exec("DELETE FROM merges WHERE id = ?", id) }
+
+// Waived is the time that merges took from a correction, by the ID of the speaker who was merged.
+// Two merges may hold the same time. No set is empty.
+type Waived map[int64]span.Set
+
+// All is the time that any of the merges holds.
+func (w Waived) All() (all span.Set) {
+	for _, set := range w {
+		all = all.Union(set)
+	}
+	return all
+}
+
+// Add notes that a merge took some time.
+func (w *Waived) Add(merge int64, set span.Set) {
+	if len(set) == 0 {
+		return
+	}
+	if *w == nil {
+		*w = Waived{}
+	}
+	(*w)[merge] = (*w)[merge].Union(set)
+}
+
+// Value writes JSON, or nothing if no time is waived. The spans are in hex, which a migration can write too.
+func (w Waived) Value() (driver.Value, error) {
+	if len(w) == 0 {
+		return []byte{}, nil
+	}
+	encoded := map[int64]string{}
+	for merge, set := range w {
+		data, _ := spans(set).Value() // It never fails.
+		encoded[merge] = hex.EncodeToString(data.([]byte))
+	}
+	return json.Marshal(encoded)
+}
+
+// Scan reads what Value wrote.
+func (w *Waived) Scan(stored any) error {
+	*w = nil
+	var encoded map[int64]string
+	if data, _ := stored.([]byte); len(data) > 0 && json.Unmarshal(data, &encoded) != nil {
+		return errGarbled
+	}
+	for merge, text := range encoded {
+		var set spans
+		if data, err := hex.DecodeString(text); err != nil || set.Scan(data) != nil {
+			return errGarbled
+		}
+		w.Add(merge, span.Set(set))
+	}
+	return nil
+}

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"indexd/internal/span"
 	"indexd/speakers"
 )
 
@@ -46,6 +47,8 @@ func (d *distinct) fill(v reflect.Value) {
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
 		d.fill(v.Index(0))
 		d.fill(v.Index(1))
+	case reflect.Map:
+		v.Set(reflect.ValueOf(Waived{d.last: filled[span.Set](d), -d.last: filled[span.Set](d)}))
 	default:
 		v.Set(reflect.ValueOf(d.last).Convert(v.Type()))
 	}

@@ -63,8 +63,12 @@ func (r *arrival) retime(tx *catalog.Tx, former predecessor, corrections []catal
 			own, _ := m.Move(part.Own)
 			others, _ := m.Move(part.Others)
 			c.Spans, c.Own, c.Others = c.Spans.Union(spans), c.Own.Union(own), c.Others.Union(others)
-			waived, waivedMissing := m.Move(part.Waived)
-			c.Waived = c.Waived.Union(waived)
+			var waivedMissing catalog.Waived
+			for merge, set := range part.Waived {
+				found, gone := m.Move(set)
+				c.Waived.Add(merge, found)
+				waivedMissing.Add(merge, gone)
+			}
 			if part.Spans, part.Waived = missing, waivedMissing; len(missing)+len(waivedMissing) > 0 {
 				left.List = append(left.List, part)
 			}

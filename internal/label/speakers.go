@@ -2,6 +2,7 @@ package label
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"indexd/internal/catalog"
@@ -22,20 +23,23 @@ func Merge(tx *catalog.Tx, from, into int64) (moved, cut int) {
 		if c.Action != catalog.Reject {
 			continue
 		}
-		if waived[i] = timeOf(tx, c, from+into-c.Speaker); len(waived[i]) == 0 {
-			continue
+		// Time that an earlier merge took is noted for this one too, so that it stays waived if that one is undone.
+		whole := c
+		whole.Spans = c.Spans.Union(c.Waived.All())
+		waived[i] = timeOf(tx, whole, from+into-c.Speaker)
+		lost := waived[i].Intersect(c.Spans)
+		if len(lost) > 0 {
+			cut++
 		}
-		cut++
 		for j, earlier := range corrections[:i] {
 			if cancels(c, earlier) {
-				waived[j] = waived[j].Union(earlier.Spans.Intersect(waived[i]))
+				waived[j] = waived[j].Union(earlier.Spans.Intersect(lost)).Union(earlier.Waived.All().Intersect(waived[i]))
 			}
 		}
 	}
 	for i, c := range corrections {
-		if len(waived[i]) > 0 {
-			c.Spans, c.Waived, c.WaivedBy = c.Spans.Subtract(waived[i]), c.Waived.Union(waived[i]), from
-		}
+		c.Spans = c.Spans.Subtract(waived[i])
+		c.Waived.Add(from, waived[i])
 		if c.Speaker == from {
 			c.Speaker, c.FirstSpeaker, moved = into, cmp.Or(c.FirstSpeaker, from), moved+1
 		} else if len(waived[i]) == 0 {
@@ -70,13 +74,42 @@ func cancels(c, earlier catalog.Correction) bool {
 // Unmerge undoes Merge. mergedBefore are the speakers who had been merged into from by then.
 func Unmerge(tx *catalog.Tx, from, into int64, mergedBefore []int64) {
 	for _, c := range tx.CorrectionsOf(into) {
-		if c.WaivedBy == from {
-			c.Spans, c.Waived, c.WaivedBy = c.Spans.Union(c.Waived), nil, 0
-		}
-		if c.FirstSpeaker == from || slices.Contains(mergedBefore, c.FirstSpeaker) {
+		leaves := c.FirstSpeaker == from || slices.Contains(mergedBefore, c.FirstSpeaker)
+		// A correction that goes back to from is also free of the other merges of the speaker whom it leaves.
+		ended := func(merge int64) bool { return merge == from || leaves && !slices.Contains(mergedBefore, merge) }
+		if leaves {
 			c.Speaker = from
 		}
-		tx.PutCorrection(c)
+		if giveBack(&c.Spans, c.Waived, ended) || leaves {
+			tx.PutCorrection(c)
+		}
+		giveBackLost(tx, c, ended)
+	}
+}
+
+// giveBack returns to spans the time that only ended merges hold, and reports whether it changed anything.
+func giveBack(spans *span.Set, waived catalog.Waived, ended func(merge int64) bool) bool {
+	before, merges := waived.All(), len(waived)
+	maps.DeleteFunc(waived, func(merge int64, _ span.Set) bool { return ended(merge) })
+	*spans = spans.Union(before.Subtract(waived.All()))
+	return len(waived) < merges
+}
+
+// giveBackLost is giveBack for the parts of a correction that an edit cut from the file, as they may come back.
+func giveBackLost(tx *catalog.Tx, c catalog.Correction, ended func(merge int64) bool) {
+	lost, changed := tx.LostParts(c.Recording), false
+	for _, parts := range lost {
+		for i, part := range parts.List {
+			if part.Correction == c.ID && giveBack(&parts.List[i].Spans, part.Waived, ended) {
+				changed = true
+			}
+		}
+	}
+	if changed {
+		tx.DeleteLostParts(c.Recording)
+		for _, parts := range lost {
+			tx.AddLostParts(c.Recording, parts)
+		}
 	}
 }
 

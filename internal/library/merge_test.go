@@ -122,3 +122,45 @@ func TestAMergeDoesNotReviveAnAssignmentThatWasRejected(t *testing.T) {
 	Equal(t, "Ada's lane", r.Lanes("a.wav")[0], before)
 	Equal(t, "corrections", len(Must(r.Labeller.Corrections(r.Ctx, contract.Page{}))), 0)
 }
+
+func TestTwoMergesThatCutOneRejectionAreUndoneInAnyOrder(t *testing.T) {
+	for name, c := range map[string]struct {
+		// cleo and dev are the times that are assigned to the two who are merged into Ada.
+		cleo, dev [2]float64
+		rejected  string
+	}{
+		"each takes its own time":            {[2]float64{0, 10}, [2]float64{12, 28}, "Ada"},
+		"both take the same time":            {[2]float64{0, 10}, [2]float64{0, 10}, "Ada"},
+		"the rejection is a merged person's": {[2]float64{30, 40}, [2]float64{12, 28}, "Cleo"},
+	} {
+		for _, undone := range [][2]string{{"Cleo", "Dev"}, {"Dev", "Cleo"}} {
+			t.Run(name+", "+undone[0]+" first", func(t *testing.T) {
+				r := newRig(t)
+				r.AddCloseCall()
+				r.Correct(contract.Assign, "a.wav", 0, 10, "Ada")
+				r.Correct(contract.Assign, "a.wav", c.cleo[0], c.cleo[1], "Cleo")
+				r.Correct(contract.Assign, "a.wav", c.dev[0], c.dev[1], "Dev")
+				r.Correct(contract.Reject, "a.wav", 0, 28, c.rejected)
+				ids := map[string]int64{"Cleo": r.SpeakerID("Cleo"), "Dev": r.SpeakerID("Dev")}
+				merge := func(name string) { Must(r.Library.Merge(r.Ctx, ids[name], r.SpeakerID("Ada"))) }
+				unmerge := func(name string) { Must(r.Library.Unmerge(r.Ctx, ids[name])) }
+				corrections := func() []string {
+					return lists.Map(Must(r.Labeller.Corrections(r.Ctx, contract.Page{})), func(d contract.Decision) string {
+						return fmt.Sprint(d.Action, " ", d.Speaker.Name, d.Spans)
+					})
+				}
+				apart := corrections()
+				merge(undone[1])
+				afterOne := corrections()
+				unmerge(undone[1])
+
+				merge("Cleo")
+				merge("Dev")
+				unmerge(undone[0])
+				Equal(t, "with one merge left", corrections(), afterOne)
+				unmerge(undone[1])
+				Equal(t, "with none left", corrections(), apart)
+			})
+		}
+	}
+}
