@@ -2,12 +2,14 @@ package ingest
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"indexd/internal/catalog"
 	. "indexd/internal/catalog/catalogtest"
 	"indexd/internal/contract"
 	"indexd/internal/label"
+	"indexd/internal/span"
 )
 
 func TestEachMergeGivesBackItsOwnTimeAfterAnEdit(t *testing.T) {
@@ -41,4 +43,24 @@ func TestEachMergeGivesBackItsOwnTimeAfterAnEdit(t *testing.T) {
 	Equal(t, "with the original back", rejected(), []float64{2, 26})
 	r.Update(func(tx *catalog.Tx) { label.Unmerge(tx, cleo, ada, nil) })
 	Equal(t, "with both merges undone", rejected(), []float64{2, 34})
+}
+
+func TestUndoingACopyOfACorrectionRemovesTheSampleThatWasEnrolledWithIt(t *testing.T) {
+	r := newRig(t)
+	r.useRealReader()
+	start := slices.Concat(Take(t, Ada, 0), Take(t, Ben, 0))
+	r.PutAudio("tape.wav", start)
+	r.PutAudio("mirror.wav", start)
+	r.scan()
+	original := r.Correct(contract.Assign, "tape.wav", 1, 11, "Ada")
+	ada := r.SpeakerID("Ada")
+	r.Update(func(tx *catalog.Tx) {
+		tx.PutSample(catalog.Sample{Speaker: ada, Recording: original.RecordingID, Correction: original.ID, Spans: span.Set{span.Of(1, 11)}})
+	})
+	r.PutAudio("tape.wav", start, Take(t, Cleo, 0))
+	r.scan()
+	Equal(t, "the copy is the latest", Must(r.Labeller.Undo(r.Ctx, 0)).ID != original.ID, true)
+	r.View(func(tx *catalog.Tx) {
+		Equal(t, "corrections, samples and speakers", []int{len(tx.LatestCorrections(0, 9)), len(tx.Samples(ada)), len(tx.Speakers())}, []int{0, 0, 0})
+	})
 }

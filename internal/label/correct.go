@@ -76,21 +76,25 @@ func (l *Labeller) Undo(ctx context.Context, id int64) (*contract.Decision, erro
 			return nil, refusal.NoSuch("correction", id)
 		}
 		undone := showWithName(tx, c)
-		for _, other := range tx.Copies(c) {
-			tx.DeleteCorrection(other.ID)
-			Relabel(tx, other.Recording)
-			tx.MarkLabels(other.Recording)
-		}
-		tx.DeleteCorrection(c.ID)
-		if err := l.removeSamplesOf(tx, c, id != 0); err != nil {
-			return nil, err
+		// The sample that was enrolled with a correction may be tied to any of its copies.
+		copies := append(tx.Copies(c), c)
+		for _, each := range copies {
+			tx.DeleteCorrection(each.ID)
+			if err := l.removeSamplesOf(tx, each, id != 0); err != nil {
+				return nil, err
+			}
 		}
 		// A name that was only typed for this correction goes with it.
 		if s, found := tx.Speaker(c.Speaker); found && c.Action == contract.Assign && s.Note+s.Group == "" && len(s.Aliases)+len(tx.Samples(s.ID)) == 0 && !tx.HasCorrections(s.ID) {
 			tx.DeleteSpeaker(s.ID)
 		}
-		Relabel(tx, c.Recording)
-		return undone, l.reviewSamples(tx, c.Recording)
+		for _, each := range copies {
+			Relabel(tx, each.Recording)
+			if err := l.reviewSamples(tx, each.Recording); err != nil {
+				return nil, err
+			}
+		}
+		return undone, nil
 	})
 }
 
