@@ -49,9 +49,6 @@ func (tx *Tx) ShownRecording(id int64) (Recording, []Airing, error) {
 	return recording, airings, nil
 }
 
-// QueuedReader is the version of the audio reader for which older analyses were last queued.
-const QueuedReader Setting[int64] = "queued reader"
-
 // HasAirings is false for a recording whose files are all excluded.
 func (tx *Tx) HasAirings(recording int64) bool {
 	return tx.number("SELECT 1 FROM airings WHERE recording = ? LIMIT 1", recording) != 0

@@ -16,6 +16,8 @@ const (
 	NeuralModel Setting[string] = "neural model"
 	// QueuedModel is the one for which older analyses were last queued.
 	QueuedModel Setting[string] = "queued model"
+	// QueuedReader is the version of the audio reader for which they were last queued.
+	QueuedReader Setting[int64] = "queued reader"
 	// ScoringSkipped is set when voices were passed over, because their model was missing.
 	ScoringSkipped Setting[bool] = "scoring skipped"
 	Paused         Setting[bool] = "paused"
