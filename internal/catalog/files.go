@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
+	"indexd/internal/names"
 )
 
 // The states of a file.
@@ -71,9 +71,7 @@ func (f *File) fields() []any {
 		&f.Track, &f.Channel, &f.Tags, &f.FixedAired, &f.FixedTitle}, f.Broadcast.fields()...)
 }
 
-func stem(path string) string {
-	return norm.NFC.String(strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))))
-}
+func stem(path string) string { return names.Stem(path) }
 
 // below gives the bounds of the paths in a folder.
 func below(dir string) (from, to string) {
@@ -125,12 +123,12 @@ func (tx *Tx) FilesAfter(id int64, limit int) []File {
 
 // FilesWithStem lists the files that have this one's name, apart from letter case and extension.
 func (tx *Tx) FilesWithStem(path string) []File {
-	return all[File](tx, selectFiles+"WHERE stem = ? ORDER BY id", stem(path))
+	return all[File](tx, selectFiles+"WHERE stem = ? ORDER BY id", names.Stem(path))
 }
 
 // FilesLike lists the files of this one's stem, size and time.
 func (tx *Tx) FilesLike(path string, stamp Stamp) []File {
-	return all[File](tx, selectFiles+"WHERE stem = ? AND size = ? AND modified = ?", stem(path), stamp.Size, stamp.Modified)
+	return all[File](tx, selectFiles+"WHERE stem = ? AND size = ? AND modified = ?", names.Stem(path), stamp.Size, stamp.Modified)
 }
 
 // PossibleCopies lists the latest files of this one's stem and length whose date may be the same.
@@ -138,7 +136,7 @@ func (tx *Tx) PossibleCopies(f File, duration, tolerance int64) []File {
 	return all[File](tx, selectFiles+`WHERE stem = ? AND path != ?
 		AND (? OR guessed OR substr(aired, 1, min(length(?4), 10)) = substr(?4, 1, min(length(aired), 10)))
 		AND (SELECT abs(duration - ?) <= ? FROM recordings WHERE id = recording) ORDER BY id DESC LIMIT 64`,
-		stem(f.Path), f.Path, f.Guessed, f.Aired, duration, tolerance)
+		names.Stem(f.Path), f.Path, f.Guessed, f.Aired, duration, tolerance)
 }
 
 // Version is what a scan can see of a file without opening it.
@@ -177,7 +175,7 @@ func (tx *Tx) PutFile(f File) {
 		ON CONFLICT (id) DO UPDATE SET path = ?2, stem = ?3, size = ?4, modified = ?5, state = ?6, recording = ?7,
 			airing = ?8, audio = ?9, track = ?10, channel = ?11, tags = ?12, station = ?13, zone = ?14, aired = ?15,
 			source = ?16, guessed = ?17, title = ?18, fixed_aired = ?19, fixed_title = ?20, changed = ?21, digest = ?22`,
-		f.ID, f.Path, stem(f.Path), f.Size, f.Modified, f.State, f.Recording, f.Airing, f.Audio, f.Track, f.Channel, f.Tags,
+		f.ID, f.Path, names.Stem(f.Path), f.Size, f.Modified, f.State, f.Recording, f.Airing, f.Audio, f.Track, f.Channel, f.Tags,
 		f.Station, f.Zone, f.Aired, f.Source, f.Guessed, f.Title, f.FixedAired, f.FixedTitle, f.Changed, string(f.Digest))
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -96,7 +95,7 @@ func groupFiles(files []airedFile) (groups [][]airedFile) {
 	known := map[key]int{}
 	for _, file := range files {
 		station, date := file.Station, file.aired.Aired
-		name := names.Spelling(strings.TrimSuffix(filepath.Base(file.Path), filepath.Ext(file.Path)))
+		name := names.Stem(file.Path)
 		if file.undated() {
 			date = ""
 		}
