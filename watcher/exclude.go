@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Every file that is not listed here is reported, because its content decides whether it is audio.
+// Every file that is not listed here is reported, because its name or its content decides what it is.
 var (
 	systemNames = setOf(`@eadir @recycle @recently-snapshot @sharebin @__thumb #recycle #snapshot ~snapshot
 		$recycle.bin recycler lost+found __macosx thumbs.db desktop.ini`, "system volume information", "network trash folder")
@@ -19,11 +19,17 @@ var (
 	unfinished     = setOf("part partial filepart crdownload download opdownload tmp temp !sync !qb !ut aria2 ytdl lock swp")
 	notAudio       = setOf(`jpg jpeg png gif bmp tif tiff webp heic svg ico psd jp2
 		txt md rtf doc docx odt pdf xls xlsx ods ppt pptx csv tsv html htm xml json jsonl yaml yml toml ini cfg conf log nfo
-		srt vtt sub idx ass ssa stl scc ttml lrc rttm uem lab textgrid eaf trs cha edl
+		sub idx ass ssa stl scc ttml lrc rttm uem lab textgrid eaf trs cha edl
 		m3u m3u8 pls xspf cue mpd md5 sha1 sha256 sha512 sfv ffp par2 mhl xmp url lnk
 		pk pkf sfk sfl reapeaks peak asd gpk ovw aup aup3 rpp ptx sesx aaf
 		db sqlite zip gz tgz bz2 xz 7z rar tar iso exe dll sh bat py`)
 )
+
+// IsSubtitles reports whether a file is named as SRT or WebVTT. Such files are reported as recordings are.
+func IsSubtitles(path string) bool {
+	extension := filepath.Ext(path)
+	return strings.EqualFold(extension, ".srt") || strings.EqualFold(extension, ".vtt")
+}
 
 func setOf(words string, phrases ...string) map[string]bool {
 	set := map[string]bool{}

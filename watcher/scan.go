@@ -63,7 +63,7 @@ func (f *folder) classifyUnseen(unseen map[string]*File, w *walk) (excluded []st
 		// A file whose removal was reported by an event is no sign of an unmounted share.
 		stillSame := dir == f.root && f.sameRoot()
 		for path := range unseen {
-			if within(path, dir) && (!stillSame || !f.settling.changes[path].gone) {
+			if within(path, dir) && !IsSubtitles(path) && (!stillSame || !f.settling.changes[path].gone) {
 				missing++
 			}
 		}

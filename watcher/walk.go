@@ -25,7 +25,7 @@ type walk struct {
 	found func(File)
 	// unreadable holds the paths that could not be read. The state of the files below them is unknown.
 	unreadable map[string]error
-	// maybeUnmounted holds the folders that may be shares that are not mounted, with the number of files in them.
+	// maybeUnmounted holds the folders that may be shares that are not mounted, with the number of recordings in them.
 	maybeUnmounted map[string]int
 	// links holds the real paths of the root and of the linked folders that the walk is now inside.
 	links []string
@@ -65,7 +65,8 @@ func vanished(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// visit returns the number of files at or below path.
+// visit returns the number of recordings at or below path. Subtitles do not count, since a few that are left in a mount
+// point must not make it look mounted.
 func (w *walk) visit(path string, parent os.FileInfo) int {
 	info, err := os.Lstat(path)
 	if vanished(err) {
@@ -83,7 +84,9 @@ func (w *walk) visit(path string, parent os.FileInfo) int {
 		w.unreadable[path] = err
 	case info.Mode().IsRegular():
 		w.found(fileOf(path, info))
-		return 1
+		if !IsSubtitles(path) {
+			return 1
+		}
 	case !info.IsDir() || !w.folder.owns(path):
 	case isLink:
 		return w.followLink(path, info)

@@ -185,10 +185,10 @@ func (w *Watcher) Status() []Status {
 	return all
 }
 
-// Excluded reports whether a file's absolute path is in a watched folder and is excluded there.
+// Excluded reports whether a file's absolute path is in a watched folder and is not taken as a recording there.
 func (w *Watcher) Excluded(path string) bool {
 	f := w.owner(path)
-	return f != nil && f.exclusions.covers(path, false)
+	return f != nil && (IsSubtitles(path) || f.exclusions.covers(path, false))
 }
 
 // owner is the innermost folder that holds path, or nil.

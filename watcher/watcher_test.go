@@ -191,7 +191,7 @@ func TestLinksNeverLeadInCirclesOrToTheSameFilesTwice(t *testing.T) {
 func TestClutterIsIgnoredAndANewExclusionAppliesToWhatIsKnown(t *testing.T) {
 	clutter := []string{
 		"@eaDir/a.wav", "._a.wav", ".stversions/a.wav", ".zfs/snapshot/daily/a.wav", "#snapshot/a.wav", "@GMT-2019.03.05-07.00.00/a.wav",
-		"$RECYCLE.BIN/a.wav", "a.wav.part", ".a.wav.Xk3f9Q", "~syncthing~a.wav.tmp", "Cover.JPG", "a.txt", "a.srt", "a.rttm", "Thumbs.db",
+		"$RECYCLE.BIN/a.wav", "a.wav.part", ".a.wav.Xk3f9Q", "~syncthing~a.wav.tmp", "Cover.JPG", "a.txt", "a.ass", "a.rttm", "Thumbs.db",
 	}
 	kept, dropped := []string{"a.wav", "logs.txt/a.wav", "deep/promos/a.wav"}, []string{"Promos/a.wav", "x/Entwürfe/b.wav", "x/y/a_low.MP3", "raw/1/a.wav"}
 	f := newFixture(t, slices.Concat(clutter, kept, dropped)...)
