@@ -87,6 +87,8 @@ type Tags struct {
 	// Origination is from the cart or bext chunk or the container's creation time. It is often
 	// the day of a transfer or a conversion.
 	Origination string `json:"origination,omitempty"`
+	// Subtitles counts the subtitle tracks that are text; see ReadSubtitles.
+	Subtitles int `json:"subtitles,omitempty"`
 }
 
 // or fills t's blanks from other.
@@ -95,6 +97,7 @@ func (t Tags) or(other Tags) Tags {
 		Title:       cmp.Or(t.Title, other.Title),
 		Date:        cmp.Or(t.Date, other.Date),
 		Origination: cmp.Or(t.Origination, other.Origination),
+		Subtitles:   cmp.Or(t.Subtitles, other.Subtitles),
 	}
 }
 

@@ -72,13 +72,18 @@ type decoding struct {
 	shortcut shortcut
 }
 
-// arguments ask for the track in Matroska, which keeps the time stamps so that we can fill gaps.
-// ffmpeg's own gap filling restarts from zero whenever a broadcast changes its channel layout.
-func (d decoding) arguments(from source) []string {
-	args := []string{
+// inputArguments come first in every run that reads a file.
+func inputArguments() []string {
+	return []string{
 		"-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-copyts", "-threads", "1",
 		"-protocol_whitelist", "file,subfile", "-format_whitelist", containers,
 	}
+}
+
+// arguments ask for the track in Matroska, which keeps the time stamps so that we can fill gaps.
+// ffmpeg's own gap filling restarts from zero whenever a broadcast changes its channel layout.
+func (d decoding) arguments(from source) []string {
+	args := inputArguments()
 	if d.shortcut.offset > 0 {
 		args = append(args, "-f", "mp3", "-skip_initial_bytes", strconv.FormatInt(d.shortcut.offset, 10))
 	} else {

@@ -26,7 +26,9 @@ type description struct {
 	programmes int
 	// tracks are in the order in which ffmpeg numbers them.
 	tracks []trackDescription
-	tags   Tags
+	// subtitles has only the tracks that are text.
+	subtitles []subtitleDescription
+	tags      Tags
 }
 
 type trackDescription struct {
@@ -180,18 +182,28 @@ func (l *ffmpegLog) parseStream(t trackDescription, kind, details string) {
 		l.counted = l.programme
 		l.input.programmes++
 	}
+	if t.language == "und" {
+		t.language = ""
+	}
 	switch kind {
 	case "Audio":
 		t.programme, t.codec, t.monoPCM = l.programme, logCodec.FindString(details), logMonoPCM.MatchString(details)
 		t.late = !strings.Contains(details, " Hz")
-		if t.language == "und" {
-			t.language = ""
-		}
 		l.input.deep = l.input.deep || logDeep.MatchString(details)
 		// A stream is listed under each programme that has it.
 		at, listed := slices.BinarySearchFunc(l.input.tracks, t, func(a, b trackDescription) int { return a.index - b.index })
 		if !listed {
 			l.input.tracks = slices.Insert(l.input.tracks, at, t)
+		}
+	case "Subtitle":
+		codec := logCodec.FindString(details)
+		listed := slices.ContainsFunc(l.input.subtitles, func(s subtitleDescription) bool { return s.index == t.index })
+		if slices.Contains(textSubtitles, codec) && !listed {
+			l.input.subtitles = append(l.input.subtitles, subtitleDescription{
+				index: t.index, codec: codec, language: t.language,
+				isDefault: strings.Contains(details, "(default)"), forced: strings.Contains(details, "(forced)"),
+			})
+			l.input.tags.Subtitles++
 		}
 	case "Video":
 		l.input.video = l.input.video || !strings.Contains(details, "(attached pic)")

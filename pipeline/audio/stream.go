@@ -44,6 +44,7 @@ type track struct {
 	// start is the time stamp at which it begins.
 	start, seconds float64
 	tags           Tags
+	subtitles      []subtitleDescription
 	// further has the number of channels of each track after the first. Those are the last of the layout.
 	further []int
 	// fullScale is for the limiter.

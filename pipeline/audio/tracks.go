@@ -36,7 +36,7 @@ func openTracks(ctx context.Context, from source, options Options, second int64)
 		return track{}, err
 	}
 	input := first.process.describe()
-	opened = track{start: input.start, seconds: cmp.Or(want.shortcut.length, input.seconds), tags: input.tags}
+	opened = track{start: input.start, seconds: cmp.Or(want.shortcut.length, input.seconds), tags: input.tags, subtitles: input.subtitles}
 	numbers := []int{want.track}
 	if options.Track == 0 && len(input.tracks) > 1 {
 		if numbers, all.unread, err = chooseTracks(ctx, from, input, options.Channel > 0); err != nil {
