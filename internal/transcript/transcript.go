@@ -11,10 +11,14 @@ type Word struct {
 	Text string
 	// Last is set if a passage must end with this word, as at the end of a subtitle.
 	Last bool
+	// Corrected is set for what a person typed.
+	Corrected bool
 }
 
 // Turn is some time in which one person talks. Who is any number that tells the people apart.
 type Turn struct {
 	span.Span
 	Who int64
+	// Exact is set if a person has confirmed the turn, so that its edges are not in doubt.
+	Exact bool
 }

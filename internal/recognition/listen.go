@@ -1,0 +1,121 @@
+package recognition
+
+import (
+	"cmp"
+	"slices"
+
+	"indexd/internal/span"
+	"indexd/internal/whisper"
+)
+
+const (
+	// skippedSound is how much sound with no word in it counts as speech that Whisper has skipped.
+	skippedSound = 800
+	// retries is how often skipped speech is decoded again, each time in smaller parts.
+	retries = 3
+	// Music or noise that was taken for speech gives words with a mean log probability under unsure. They come
+	// slower than anyone talks, or else Whisper itself doubts that there is speech.
+	unsure       = -1.0
+	slowestWord  = 1000
+	likelySilent = 0.3
+)
+
+// listener decodes one window.
+type listener struct {
+	window   window
+	heard    *whisper.Window
+	language string
+}
+
+// transcribe finds the words in some time of the window. Whisper tends to skip a sentence after a change of voice
+// or line, and the rest of a window after a loop. So what is left with no words is decoded again by itself.
+func (l listener) transcribe(within span.Span, tries int) (words []whisper.Word) {
+	words = withoutCrammed(l.heard.Transcribe(l.language, l.allBut(within), l.window.length()))
+	if tries > 0 && confidence(words) < unsure {
+		return nil
+	}
+	left := span.Set{within}
+	for _, place := range l.clipsIn(within) {
+		inClip := slices.DeleteFunc(slices.Clone(words), func(word whisper.Word) bool { return !liesIn(word, place) })
+		if confidence(inClip) < unsure && (int64(len(inClip))*slowestWord < l.window.part(place).loudTime() || l.silent(place)) {
+			words = slices.DeleteFunc(words, func(word whisper.Word) bool { return liesIn(word, place) })
+			left = left.Subtract(span.Set{place})
+		}
+	}
+	for _, word := range words {
+		left = left.Subtract(span.NewSet(word.Span))
+	}
+	for _, gap := range left {
+		for _, part := range l.partsToRetry(gap, within) {
+			if tries < retries && l.window.part(part).loudTime() >= skippedSound && !l.silent(part) {
+				words = append(words, l.transcribe(part, tries+1)...)
+			}
+		}
+	}
+	slices.SortStableFunc(words, func(a, b whisper.Word) int { return cmp.Compare(a.Start, b.Start) })
+	return words
+}
+
+// allBut leaves the silence that pads a window to be heard, since that tells Whisper where to stop.
+func (l listener) allBut(s span.Span) span.Set {
+	return span.Set{{End: l.window.length()}}.Subtract(span.Set{s})
+}
+
+func (l listener) silent(s span.Span) bool {
+	_, noSpeech := l.heard.Language(l.allBut(s))
+	return noSpeech > likelySilent
+}
+
+func (l listener) clipsIn(s span.Span) (clips []span.Span) {
+	for _, place := range l.window.places() {
+		if shared := place.Intersect(s); shared.Length() > 0 {
+			clips = append(clips, shared)
+		}
+	}
+	return clips
+}
+
+// partsToRetry are a gap's clips. One that is about all that was just tried is halved, or it would fail in the same way.
+func (l listener) partsToRetry(gap, tried span.Span) (parts []span.Span) {
+	for _, s := range l.clipsIn(gap) {
+		if third := s.Length() / 3; s.Length() < tried.Length()*9/10 {
+			parts = append(parts, s)
+		} else if third >= skippedSound {
+			cut := l.window.quietest(span.Span{Start: s.Start + third, End: s.End - third})
+			parts = append(parts, span.Span{Start: s.Start, End: cut}, span.Span{Start: cut, End: s.End})
+		}
+	}
+	return parts
+}
+
+func liesIn(word whisper.Word, s span.Span) bool {
+	return middle(word) >= s.Start && middle(word) < s.End
+}
+
+// confidence is the mean log probability of some words, or 0 if there are none.
+func confidence(words []whisper.Word) (mean float64) {
+	for _, word := range words {
+		mean += word.LogProbability / float64(len(words))
+	}
+	return mean
+}
+
+// withoutCrammed drops each run of words that come faster than anyone speaks. Whisper has made those up, or
+// has said a sentence twice.
+func withoutCrammed(words []whisper.Word) (kept []whisper.Word) {
+	const run, shortest = 4, 200
+	crammed := make([]bool, len(words))
+	for i := run - 1; i < len(words); i++ {
+		if words[i].End-words[i-run+1].Start < shortest {
+			for j := range run {
+				crammed[i-j] = true
+			}
+		}
+	}
+	for i, word := range words {
+		if !crammed[i] && word.Text != "" {
+			kept = append(kept, word)
+		}
+	}
+	return kept
+}
