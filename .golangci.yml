@@ -42,10 +42,11 @@ linters:
             - { pkg: indexd/internal/review, desc: only the archive connects the use cases }
             - { pkg: indexd/internal/search, desc: only the archive connects the use cases }
             - { pkg: indexd/internal/reindex, desc: only the archive connects the use cases }
+            - { pkg: indexd/internal/words, desc: only the archive connects the use cases }
         recordings:
-          files: ["!$test", "!**/internal/{archive,ingest}/*"]
+          files: ["!$test", "!**/internal/{archive,ingest,words}/*"]
           deny:
-            - { pkg: indexd/internal/recordings, desc: only ingest builds on it }
+            - { pkg: indexd/internal/recordings, desc: only ingest and words build on it }
         labels:
           files: ["!$test", "!**/internal/{archive,ingest,library,review,recordings,eval}/*"]
           deny:
@@ -53,7 +54,7 @@ linters:
         storage:
           files:
             - "!$test"
-            - "!**/internal/{archive,ingest,library,review,search,reindex,recordings,label,roster,models,folders,bench}/*"
+            - "!**/internal/{archive,ingest,library,review,search,reindex,words,recordings,label,roster,models,folders,bench}/*"
             - "!**/internal/catalog/**"
           deny:
             - { pkg: indexd/internal/catalog, desc: only the use cases and the layer under them use the catalog }
@@ -65,7 +66,7 @@ linters:
             - { pkg: indexd/index, desc: only search uses the index }
             - { pkg: github.com/blevesearch/bleve/v2$, desc: only the index uses Bleve }
         signal:
-          files: ["**/pipeline/**", "**/speakers/**", "**/internal/{mfcc,gmm,tdnn,vec,train}/**"]
+          files: ["**/pipeline/**", "**/speakers/**", "**/internal/{mfcc,gmm,tdnn,vec,train,whisper,recognition}/**"]
           deny:
             - { pkg: net/http, desc: signal code knows no HTTP }
             - { pkg: indexd/internal/contract, desc: signal code knows no API }

@@ -70,7 +70,7 @@ func generatedIndex(b *testing.B) *Index {
 	}
 	for first := 0; first < *benchHours; first += 256 {
 		end := min(first+256, *benchHours)
-		if err := x.Replace(b.Context(), generatedHours(first, end), "", fmt.Sprint(end)); err != nil {
+		if err := x.Replace(b.Context(), Contents{Airings: generatedHours(first, end)}, "", fmt.Sprint(end)); err != nil {
 			b.Fatal(err)
 		}
 	}
@@ -134,6 +134,6 @@ func BenchmarkReplace(b *testing.B) {
 	end := 0
 	measure(b, func() error {
 		end += 256
-		return x.Replace(b.Context(), generatedHours(end-256, end), "", "")
+		return x.Replace(b.Context(), Contents{Airings: generatedHours(end-256, end)}, "", "")
 	})
 }

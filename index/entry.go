@@ -20,9 +20,11 @@ type Entry struct {
 	// Stretch runs from the start of the first turn to the end of the last.
 	Stretch         span.Span
 	Talk, Confirmed int32
+	// Transcribed is the part of Talk that has words.
+	Transcribed int32
 	// Confidence is in ten-thousandths.
 	Confidence int16
-	// Named is when a speaker's entry came to be, in Unix milliseconds. It is 0 for Unnamed.
+	// Named is when the entry came to be, in Unix milliseconds.
 	Named   int64
 	Overlap Overlap
 }
@@ -74,7 +76,7 @@ func (d Document) id() string {
 	for _, value := range [numbersPerID]int64{
 		d.Airing, d.Recording, flags, d.Clock.Start, int64(d.Clock.Days), int64(d.Clock.ShiftMinutes), int64(d.Clock.ShiftAt),
 		d.Speaker, d.Stretch.Start, d.Stretch.End, int64(d.Talk), int64(d.Confirmed), int64(d.Confidence),
-		d.Named, d.Overlap.With, int64(d.Overlap.Audio), int64(d.Overlap.Talk), int64(d.Overlap.Confirmed),
+		d.Named, d.Overlap.With, int64(d.Overlap.Audio), int64(d.Overlap.Talk), int64(d.Overlap.Confirmed), int64(d.Transcribed),
 	} {
 		id = binary.AppendVarint(id, value)
 	}
@@ -83,7 +85,7 @@ func (d Document) id() string {
 }
 
 const (
-	numbersPerID = 18
+	numbersPerID = 19
 	flagDated    = 1
 	flagGuessed  = 2
 )
@@ -118,6 +120,7 @@ func (e *Entry) parseID(id string) error {
 		Speaker: v[7], Stretch: span.Span{Start: v[8], End: v[9]},
 		Talk: int32(v[10]), Confirmed: int32(v[11]), Confidence: int16(v[12]),
 		Named: v[13], Overlap: Overlap{With: v[14], Audio: int32(v[15]), Talk: int32(v[16]), Confirmed: int32(v[17])},
+		Transcribed: int32(v[18]),
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package index keeps in Bleve an entry for each speaker in each airing. All of it is derived from
-// the catalog, so a damaged index is deleted and rebuilt.
+// Package index keeps in Bleve an entry for each speaker in each airing, and what they say in each recording. All of
+// it is derived from the catalog, so a damaged index is deleted and rebuilt.
 package index
 
 import (
@@ -45,7 +45,11 @@ func Create(dir string) (*Index, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return nil, err
 	}
-	index, err := bleve.NewUsing(dir, newMapping(), scorch.Name, scorch.Name, config())
+	fields, err := newMapping()
+	if err != nil {
+		return nil, err
+	}
+	index, err := bleve.NewUsing(dir, fields, scorch.Name, scorch.Name, config())
 	if err != nil {
 		return nil, fmt.Errorf("creating the search index: %w", err)
 	}
@@ -143,13 +147,22 @@ func verifySegment(path string) error {
 	return nil
 }
 
-// Replace makes these the only documents of their airings, atomically. A stamp names a state of
+// Contents are all the documents of some airings, and all the speech of some recordings, by their IDs.
+type Contents struct {
+	Airings map[int64][]Document
+	Speech  map[int64][]Speech
+}
+
+// Replace makes these the only contents of their airings and recordings, atomically. A stamp names a state of
 // the index: the catalog holds the old one, and stores the new one afterwards. Open accepts both,
 // so a crash in between needs no rebuild.
-func (x *Index) Replace(ctx context.Context, airings map[int64][]Document, oldStamp, newStamp string) error {
+func (x *Index) Replace(ctx context.Context, contents Contents, oldStamp, newStamp string) error {
 	batch := x.bleve.NewBatch()
 	var added, removed []Entry
-	for airing, documents := range airings {
+	if err := x.replaceSpeech(ctx, batch, contents.Speech); err != nil {
+		return err
+	}
+	for airing, documents := range contents.Airings {
 		missing, obsolete, err := x.compare(ctx, airing, documents)
 		if err != nil {
 			return err
@@ -183,16 +196,21 @@ func (x *Index) Replace(ctx context.Context, airings map[int64][]Document, oldSt
 	return nil
 }
 
-// Differing counts the airings whose documents are not these.
-func (x *Index) Differing(ctx context.Context, airings map[int64][]Document) (differing int, err error) {
-	for airing, documents := range airings {
+// Differing counts the airings and recordings whose contents are not these.
+func (x *Index) Differing(ctx context.Context, contents Contents) (differing int, err error) {
+	for recording, speech := range contents.Speech {
+		missing, obsolete, err := x.compareSpeech(ctx, recording, speech)
+		if err != nil {
+			return 0, err
+		}
+		differing += min(1, len(missing)+len(obsolete))
+	}
+	for airing, documents := range contents.Airings {
 		missing, obsolete, err := x.compare(ctx, airing, documents)
 		if err != nil {
 			return 0, err
 		}
-		if len(missing)+len(obsolete) > 0 {
-			differing++
-		}
+		differing += min(1, len(missing)+len(obsolete))
 	}
 	return differing, nil
 }
@@ -214,10 +232,4 @@ func (x *Index) compare(ctx context.Context, airing int64, documents []Document)
 		return err
 	})
 	return missing, obsolete, err
-}
-
-// Size is the number of entries.
-func (x *Index) Size() (int, error) {
-	size, err := x.bleve.DocCount()
-	return int(size), err
 }

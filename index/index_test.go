@@ -57,7 +57,7 @@ func TestFiltersSelectByEveryField(t *testing.T) {
 		doc.Airing = doc.Recording
 		recordings[doc.Airing] = []Document{doc}
 	}
-	check(t, x.Replace(t.Context(), recordings, "", ""))
+	check(t, x.Replace(t.Context(), Contents{Airings: recordings}, "", ""))
 	year, err := ParseWindow("2020", "2020", "", "")
 	check(t, err)
 	for _, c := range []struct {
@@ -91,7 +91,7 @@ func TestFiltersSelectByEveryField(t *testing.T) {
 	}
 
 	recordings[1][0].Place, recordings[2] = tape, nil
-	if differing, err := x.Differing(t.Context(), recordings); err != nil || differing != 2 {
+	if differing, err := x.Differing(t.Context(), Contents{Airings: recordings}); err != nil || differing != 2 {
 		t.Errorf("after a move and a deletion %d airings differ, %v", differing, err)
 	}
 }
@@ -128,7 +128,7 @@ func TestEachGivesTheCurrentEntriesWhileRecordingsAreReplaced(t *testing.T) {
 			}
 			batch[id] = []Document{{current[id], &Place{}}}
 		}
-		check(t, x.Replace(t.Context(), batch, "", ""))
+		check(t, x.Replace(t.Context(), Contents{Airings: batch}, "", ""))
 		for _, speakers := range [][]int64{{1}, {2}, nil} {
 			var want []Entry
 			for _, entry := range current {
@@ -146,7 +146,7 @@ func TestEachGivesTheCurrentEntriesWhileRecordingsAreReplaced(t *testing.T) {
 
 func TestVerifyFindsAChangedByteAndSkipsUnfinishedFiles(t *testing.T) {
 	x := newIndex(t)
-	check(t, x.Replace(t.Context(), map[int64][]Document{1: {{Entry{Recording: 1}, &Place{}}}}, "", ""))
+	check(t, x.Replace(t.Context(), Contents{Airings: map[int64][]Document{1: {{Entry{Recording: 1}, &Place{}}}}}, "", ""))
 	paths, err := filepath.Glob(filepath.Join(x.dir, "store", "*.zap"))
 	check(t, err)
 	segment, err := os.ReadFile(paths[0])

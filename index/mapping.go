@@ -6,13 +6,15 @@ import (
 	"strconv"
 
 	"github.com/blevesearch/bleve/v2"
+	"github.com/blevesearch/bleve/v2/analysis/analyzer/custom"
+	"github.com/blevesearch/bleve/v2/analysis/tokenizer/whitespace"
 	"github.com/blevesearch/bleve/v2/mapping"
 
 	"indexd/internal/names"
 )
 
 // mappingVersion changes with the fields or the form of the ID. An index of another version is rebuilt.
-const mappingVersion = "3"
+const mappingVersion = "4"
 
 // The fields that a document is found by.
 const (
@@ -27,29 +29,38 @@ const (
 	fieldConfirmed = "confirmed"
 	fieldVague     = "vague"
 	fieldGone      = "gone"
+
+	// These three are of Speech, and all others of entries.
+	fieldSaid      = "said"
+	fieldSayer     = "sayer"
+	fieldRecording = "recording"
 )
 
 // noMonth is the month of an airing with no date. It sorts before every month.
 const noMonth = "-"
 
 // newMapping indexes the fields for filtering only: nothing is stored, scored or sorted by Bleve.
-func newMapping() mapping.IndexMapping {
+func newMapping() (mapping.IndexMapping, error) {
 	document := bleve.NewDocumentStaticMapping()
 	add := func(name string, field *mapping.FieldMapping) {
 		field.Store, field.DocValues, field.IncludeInAll, field.IncludeTermVectors = false, false, false, false
 		field.SkipFreqNorm = true
 		document.AddFieldMappingsAt(name, field)
 	}
-	for _, name := range []string{fieldAiring, fieldSpeaker, fieldMonth, fieldStation, fieldFolder, fieldWord} {
+	for _, name := range []string{fieldAiring, fieldSpeaker, fieldMonth, fieldStation, fieldFolder, fieldWord, fieldSayer, fieldRecording} {
 		add(name, bleve.NewKeywordFieldMapping())
 	}
 	for _, name := range []string{fieldNamed, fieldConfirmed, fieldVague, fieldGone} {
 		add(name, bleve.NewBooleanFieldMapping())
 	}
 	document.AddSubDocumentMapping("_all", bleve.NewDocumentDisabledMapping())
+	// The text comes as terms with spaces between them. A phrase needs their positions.
+	said := bleve.NewTextFieldMapping()
+	add(fieldSaid, said)
+	said.Analyzer, said.IncludeTermVectors, said.SkipFreqNorm = "spaces", true, false
 	index := bleve.NewIndexMapping()
 	index.DefaultMapping = document
-	return index
+	return index, index.AddCustomAnalyzer(said.Analyzer, map[string]any{"type": custom.Name, "tokenizer": whitespace.Name})
 }
 
 // placeFields gives the fields that all documents of an airing share.

@@ -17,6 +17,8 @@ type Filter struct {
 	Station, Folder, Text string
 	// ConfirmedOnly selects the entries of which a person has confirmed some part.
 	GoneOnly, ConfirmedOnly bool
+	// Everyone adds the entries of Unnamed, if no Speakers are given.
+	Everyone bool
 	// Window only narrows the search: entries outside it may be found too, and those with a vague clock always are.
 	Window *Window
 	// Month is one of the values that Months returns.
@@ -29,8 +31,10 @@ func termQuery(field, text string) query.Query {
 	return q
 }
 
-func trueQuery(field string) query.Query {
-	q := bleve.NewBoolFieldQuery(true)
+func trueQuery(field string) query.Query { return boolQuery(field, true) }
+
+func boolQuery(field string, value bool) query.Query {
+	q := bleve.NewBoolFieldQuery(value)
 	q.SetField(field)
 	return q
 }
@@ -46,6 +50,8 @@ func (f Filter) query() query.Query {
 	all := []query.Query{trueQuery(fieldNamed)}
 	if len(f.Speakers) > 0 {
 		all[0] = anyOf(fieldSpeaker, f.Speakers)
+	} else if f.Everyone {
+		all[0] = bleve.NewDisjunctionQuery(all[0], boolQuery(fieldNamed, false))
 	}
 	if len(f.Airings) > 0 {
 		all = append(all, anyOf(fieldAiring, f.Airings))

@@ -78,6 +78,9 @@ func (f filters) Appearances(pairs ...string) string {
 	return f.At("/").With(append([]string{"by", "", "guessed", f.guessedRule()}, pairs...)...)
 }
 
+// SearchesWords reports whether the form has a field for what is said.
+func (f filters) SearchesWords() bool { return f.Path == "/" && (f.Choices.Words || f.Has("said")) }
+
 // Active counts the filters that are set.
 func (f filters) Active() int {
 	active := 0
@@ -127,7 +130,7 @@ func (f filters) Views() []link {
 	}
 	return []link{
 		{"Appearances", f.Appearances(), f.Path == "/"},
-		{"Totals", f.At("/totals").With("sort", "", "limit", "", "guessed", f.guessedRule()), f.Path == "/totals"},
+		{"Totals", f.At("/totals").With("sort", "", "limit", "", "said", "", "guessed", f.guessedRule()), f.Path == "/totals"},
 		{"By example", "/similar", f.Path == "/similar"},
 	}
 }
@@ -137,7 +140,7 @@ func (f filters) Export(endpoint, format string) (string, error) {
 	query, err := api.ParseQuery(f.Values)
 	query.Page = contract.Page{}
 	if endpoint == "totals" {
-		query.Sort = ""
+		query.Sort, query.Said = "", ""
 		return address{"/api/v1/totals", api.EncodeQuery(query)}.With("format", format, "by", f.Get("by")), err
 	}
 	return address{"/api/v1/" + endpoint, api.EncodeQuery(query)}.With("format", format), err

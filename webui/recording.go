@@ -30,11 +30,14 @@ type recordingPage struct {
 	Turns       []turnRow
 	Corrections []contract.Decision
 	Pager       pager
+	Passages    []passageRow
+	// MorePassages is set if the window holds too many to show.
+	MorePassages bool
 
 	OverviewPath, LoudnessPath, MusicPath string
 }
 
-var recordingView = newView[recordingPage]("recording.html", "Recordings")
+var recordingView = newView[recordingPage]("recording.html", "Recordings", "transcript.html")
 
 func (s *site) showRecording(w http.ResponseWriter, r *http.Request) error {
 	id, err := pathID(r)
@@ -76,6 +79,7 @@ func newRecordingPage(recording *contract.Recording, at address) (recordingPage,
 			page.Voices = append(page.Voices, laneRow{lane, recording.ID, path})
 		}
 	}
+	page.listPassages()
 	return page, page.listTurns()
 }
 

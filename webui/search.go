@@ -32,7 +32,7 @@ func (s *site) showSearch(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if counts := form.Status.Recordings; counts.Indexed+counts.Missing == 0 || form.Status.Speakers == 0 {
+	if counts := form.Status.Recordings; counts.Indexed+counts.Missing == 0 || form.Status.Speakers == 0 && !form.SearchesWords() {
 		return welcomeView.render(w, r, "Welcome", form.Status)
 	}
 	page := searchPage{Form: form}
@@ -41,7 +41,7 @@ func (s *site) showSearch(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	page.Form.Problem = problem
-	return searchView.renderStatus(w, r, status, cmp.Or(page.Form.Get("speaker"), "Search"), page)
+	return searchView.renderStatus(w, r, status, cmp.Or(page.Form.Get("speaker"), page.Form.Get("said"), "Search"), page)
 }
 
 func (s *site) search(r *http.Request, page *searchPage) error {

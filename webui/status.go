@@ -22,6 +22,9 @@ type statusPage struct {
 // Queued is the number of files in the present batch of work, done or not.
 func (p statusPage) Queued() int { return p.Queue.Done + p.Queue.Waiting }
 
+// Recognising is the talk in the present batch of recognition, done or not.
+func (p statusPage) Recognising() float64 { return p.Recognition.DoneSeconds + p.Recognition.Seconds }
+
 // Retryable reports whether any file can be queued again. A damaged one cannot: it has been read.
 func (p statusPage) Retryable() bool {
 	return p.Recordings.Failed > 0 || len(p.Failures) > 0 && p.Failures[0].FileID != 0

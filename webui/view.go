@@ -11,6 +11,7 @@ import (
 	"indexd/internal/advice"
 	"indexd/internal/airdate"
 	"indexd/internal/export"
+	"indexd/internal/lists"
 	"indexd/internal/timeline"
 	"indexd/webui/api"
 )
@@ -35,9 +36,11 @@ var functions = template.FuncMap{
 	"share":     share,
 	"source":    func(source string) string { return dateSources[airdate.Source(source)] },
 	"sureness":  export.Sureness,
+	"speaker":   export.SpeakerOf,
 	"timecode":  export.Timecode,
 	"title":     export.Title,
 	"turn":      func(turn timeline.Turn) string { return spanList(turn.Span) },
+	"wordsNote": export.WordsNote,
 	"turns":     func(turns []timeline.Turn) string { return spanList(spansOf(turns)...) },
 }
 
@@ -68,10 +71,10 @@ type view[Page any] struct {
 	section  string
 }
 
-func newView[Page any](file, section string) view[Page] {
+func newView[Page any](file, section string, more ...string) view[Page] {
 	return view[Page]{section: section, template: sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("layout.html").Funcs(functions).
-			ParseFS(files, "templates/layout.html", "templates/parts.html", "templates/"+file))
+			ParseFS(files, lists.Map(append([]string{"layout.html", "parts.html", file}, more...), func(name string) string { return "templates/" + name })...))
 	})}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,21 +10,30 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"indexd/internal/config"
 	"indexd/internal/contract"
+	"indexd/internal/job"
 	"indexd/internal/library"
+	"indexd/internal/models"
 	"indexd/internal/parallel"
+	"indexd/internal/wait"
+	"indexd/internal/whisper"
+	"indexd/internal/words"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/webui/api"
 )
 
 type analyzeCommand struct {
-	Files  []string `arg:"" name:"file" type:"path" help:"Recordings of any format."`
-	Format string   `enum:"rttm,json,vtt,audacity" default:"rttm" help:"One of ${enum}."`
-	Out    string   `type:"path" placeholder:"DIR" help:"Write DIR/NAME.FORMAT for each file instead of printing."`
+	Files    []string `arg:"" name:"file" type:"path" help:"Recordings of any format."`
+	Format   string   `enum:"rttm,json,vtt,srt,txt,audacity," default:"" help:"rttm, json, vtt, srt, txt or audacity. The default is rttm, or with --words txt."`
+	Words    bool     `help:"Also find what is said: from subtitles beside or inside a file, or else by speech recognition."`
+	Language string   `placeholder:"CODE" help:"With --words, the language that is spoken, such as de. The default is to detect it."`
+	Out      string   `type:"path" placeholder:"DIR" help:"Write DIR/NAME.FORMAT for each file instead of printing."`
 	methodFlags
 	trackFlags
 }
@@ -42,8 +52,17 @@ func (*analyzeCommand) Help() string {
 	return "It names voices from the speakers in --data, and stores nothing."
 }
 
-func (c *analyzeCommand) Validate() error {
-	if c.Out == "" && len(c.Files) > 1 && (c.Format == "vtt" || c.Format == "audacity") {
+func (c *analyzeCommand) Validate() (err error) {
+	c.Format = cmp.Or(c.Format, map[bool]string{false: "rttm", true: "txt"}[c.Words])
+	if c.Words && (c.Format == "rttm" || c.Format == "audacity") {
+		return fmt.Errorf("%s has no place for words; use vtt, srt, txt or json", c.Format)
+	}
+	if c.Language != "" {
+		if c.Language, err = whisper.LanguageCode(c.Language); err != nil || !c.Words {
+			return cmp.Or(err, errors.New("--language goes with --words"))
+		}
+	}
+	if c.Out == "" && len(c.Files) > 1 && c.Format != "rttm" && c.Format != "json" {
 		return fmt.Errorf("%s holds one recording, so several files need --out", c.Format)
 	}
 	if c.Track < 0 || c.Channel < 0 {
@@ -74,9 +93,11 @@ func (c *analyzeCommand) Run(ctx context.Context, settings *config.Config) error
 			return err
 		}
 	}
+	networks, _ := settings.NetworkFolder()
+	recogniser := models.NewWhisper(networks, settings.Whisper)
 	progress, failed := &analysisProgress{progress: newProgress(), files: len(c.Files)}, 0
 	for result, err := range parallel.InOrder(ctx, len(c.Files), settings.Workers, func(ctx context.Context, i int) (analyzed, error) {
-		return c.analyze(ctx, label, c.Files[i], progress)
+		return c.analyze(ctx, label, recogniser, c.Files[i], progress)
 	}) {
 		file := c.Files[progress.done.Load()]
 		progress.clear()
@@ -149,12 +170,27 @@ func (c countingSource) Read(samples []float32) (int, error) {
 	return n, err
 }
 
+// transcribe shows how far recognition has come in a file.
+func (p *analysisProgress) transcribe(ctx context.Context, f words.File, recogniser job.Whisper) (*contract.Transcript, error) {
+	var heard job.Progress
+	var showing sync.WaitGroup
+	defer showing.Wait()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	showing.Go(func() {
+		for wait.For(running, time.Second) {
+			p.show("recognised "+clock(float64(heard.Done.Load()/audio.Rate))+" of "+filepath.Base(f.Path)+"; files done", int(p.done.Load()), p.files)
+		}
+	})
+	return f.Transcript(ctx, recogniser, &heard)
+}
+
 type analyzed struct {
 	text   []byte
 	damage string
 }
 
-func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file string, progress *analysisProgress) (analyzed, error) {
+func (c *analyzeCommand) analyze(ctx context.Context, label labeller, recogniser job.Whisper, file string, progress *analysisProgress) (analyzed, error) {
 	stream, err := audio.Open(ctx, file, c.audioOptions())
 	if err != nil {
 		return analyzed{}, err
@@ -164,11 +200,18 @@ func (c *analyzeCommand) analyze(ctx context.Context, label labeller, file strin
 	if err != nil {
 		return analyzed{}, err
 	}
+	var said *contract.Transcript
+	if c.Words {
+		f := words.File{Path: file, Track: c.Track, Channel: c.Channel, Duration: analysis.Duration, Tags: stream.Tags(), Language: c.Language, Lanes: lanes}
+		if said, err = progress.transcribe(ctx, f, recogniser); err != nil {
+			return analyzed{}, err
+		}
+	}
 	var text bytes.Buffer
 	if c.Format == "json" {
-		err = writeReport(&text, file, stream.Damage(), analysis, lanes)
+		err = writeReport(&text, file, stream.Damage(), analysis, lanes, said)
 	} else {
-		err = api.LaneFormats[c.Format].Write(&text, api.Stem(file), lanes)
+		err = api.LaneFormats[c.Format].Write(&text, api.Stem(file), lanes, said)
 	}
 	return analyzed{text.Bytes(), stream.Damage()}, err
 }

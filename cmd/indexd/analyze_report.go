@@ -17,6 +17,8 @@ type report struct {
 	Model    string          `json:"model"`
 	Voices   []reportedVoice `json:"voices"`
 	Music    []timeline.Span `json:"music"`
+	// Transcript is there with --words.
+	Transcript *contract.Transcript `json:"transcript,omitempty"`
 }
 
 type reportedVoice struct {
@@ -35,10 +37,10 @@ type reportedTurn struct {
 	MusicBed bool   `json:"music_bed"`
 }
 
-func writeReport(w io.Writer, path, damage string, analysis *pipeline.Analysis, lanes []contract.Lane) error {
+func writeReport(w io.Writer, path, damage string, analysis *pipeline.Analysis, lanes []contract.Lane, said *contract.Transcript) error {
 	out := report{
 		Path: path, Duration: analysis.Duration, Damage: damage, Model: analysis.Model,
-		Voices: []reportedVoice{}, Music: append([]timeline.Span{}, analysis.Music...),
+		Voices: []reportedVoice{}, Music: append([]timeline.Span{}, analysis.Music...), Transcript: said,
 	}
 	for i, voice := range analysis.Voices {
 		out.Voices = append(out.Voices, reportVoice(voice, lanes[i]))

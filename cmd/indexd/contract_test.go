@@ -194,6 +194,11 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 	if imported := upload[contract.Imported](d, "/library", nil, library); imported.Speakers != 1 {
 		t.Errorf("imported %+v", imported)
 	}
+	typed := change[contract.TextCorrection](d, "POST /text-corrections", contract.TextEdit{RecordingID: hit.RecordingID, Span: hit.Turns[0].Span, Text: "harbour"})
+	if said := fetch[contract.Results](d, "/search?said=harbour"); said.Total == 0 || fetch[contract.Recording](d, recording).Transcript == nil {
+		t.Errorf("the corrected text is not found: %+v", said)
+	}
+	change[any](d, fmt.Sprint("DELETE /text-corrections/", typed.ID), nil)
 	change[any](d, "POST /pause", api.Pause{Paused: new(false)})
 	change[any](d, "POST /retry", nil)
 	change[any](d, "POST /check", nil)
@@ -206,8 +211,8 @@ func TestEveryOperationAnswersAsTheOpenAPIFileSays(t *testing.T) {
 
 	held := d.Transport.(*conformance)
 	for pattern := range held.routes {
-		// That one is refused over the network, as the next test shows.
-		if _, ok := held.succeeded.Load(pattern); !ok && pattern != "POST /api/v1/enroll/local" {
+		// One is refused over the network, as the next test shows. The other needs Whisper, and is tried with a worker.
+		if _, ok := held.succeeded.Load(pattern); !ok && pattern != "POST /api/v1/enroll/local" && pattern != "POST /api/v1/transcribe" {
 			t.Errorf("%s was not tried", pattern)
 		}
 	}

@@ -55,6 +55,6 @@ func (c *demoCommand) Run(ctx context.Context, usual *config.Config) error {
 	}
 	return daemon.Serve(ctx, settings, nil, func(ready daemon.Ready) {
 		announce(ready, `indexd password --data "`+settings.Data+`"`)
-		fmt.Printf("Search for Ada Okafor, name the forecaster under Review, or copy a recording into\n%s\nCtrl-C stops the demo and removes that folder.\n", programmes)
+		fmt.Printf("Search for Ada Okafor or for the word ferry, name the forecaster under Review, or copy a recording into\n%s\nCtrl-C stops the demo and removes that folder.\n", programmes)
 	})
 }

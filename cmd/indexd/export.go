@@ -12,7 +12,7 @@ import (
 type exportCommand struct {
 	Search    exportSearch    `cmd:"" help:"Write all results of a search as CSV or JSON, or the latest as an Atom feed."`
 	Totals    exportTotals    `cmd:"" help:"Write the airtime report as CSV."`
-	Recording exportRecording `cmd:"" help:"Write who speaks when in a recording."`
+	Recording exportRecording `cmd:"" help:"Write who speaks when in a recording, or its transcript."`
 	Clip      exportClip      `cmd:"" help:"Write a turn, or any span of a recording, as WAV."`
 }
 
@@ -44,12 +44,12 @@ func (c *exportTotals) Run(s *session) error {
 
 type exportRecording struct {
 	recordingArgument
-	Format *string `enum:"rttm,vtt,audacity,json" help:"One of ${enum}. The default is the extension of --out, or else rttm."`
+	Format *string `enum:"rttm,vtt,srt,txt,audacity,json" help:"One of ${enum}. The default is the extension of --out, or else rttm."`
 	outFlag
 }
 
 func (c *exportRecording) Run(s *session) error {
-	format, err := c.format(c.Format, "rttm", "vtt", "json")
+	format, err := c.format(c.Format, "rttm", "vtt", "srt", "txt", "json")
 	if err != nil {
 		return err
 	}

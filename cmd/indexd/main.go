@@ -42,7 +42,7 @@ type commandLine struct {
 	Demo    demoCommand    `cmd:"" group:"start" help:"Try indexd on a few built-in programmes."`
 	Serve   serveCommand   `cmd:"" group:"start" help:"Watch folders, index them, and serve the pages and the API."`
 	Enroll  enrollCommand  `cmd:"" group:"start" aliases:"enrol" help:"Teach indexd a speaker's voice."`
-	Search  searchCommand  `cmd:"" group:"start" help:"Find where someone speaks."`
+	Search  searchCommand  `cmd:"" group:"start" help:"Find where someone speaks, or where some words are said."`
 	Analyze analyzeCommand `cmd:"" group:"start" aliases:"analyse" help:"Print who speaks when in some files."`
 
 	Similar    similarCommand    `cmd:"" group:"find" help:"Find the voices that sound most like an example."`
@@ -58,6 +58,7 @@ type commandLine struct {
 	Correct   correctCommand   `cmd:"" group:"name" help:"Confirm, reject or change the name on some speech."`
 	Decisions decisionsCommand `cmd:"" group:"name" help:"List the corrections."`
 	Undo      undoCommand      `cmd:"" group:"name" help:"Undo a correction."`
+	Words     wordsCommand     `cmd:"" group:"name" help:"Show, recognise or correct what is said."`
 	Dates     datesCommand     `cmd:"" group:"name" help:"Correct broadcast dates and titles."`
 
 	Status   statusCommand   `cmd:"" group:"run" help:"Show the files, the folders, the queue and any problems."`
@@ -75,7 +76,7 @@ type commandLine struct {
 	Password passwordCommand `cmd:"" group:"run" help:"Print the password of the pages, or the API's token."`
 
 	Eval   evalCommand   `cmd:"" group:"model" help:"Measure accuracy against reference annotations."`
-	Models modelsCommand `cmd:"" group:"model" help:"Download the neural networks that improve accuracy."`
+	Models modelsCommand `cmd:"" group:"model" help:"Download the neural networks that improve accuracy and recognise speech."`
 	Train  trainCommand  `cmd:"" group:"model" help:"Make a model from labelled audio."`
 }
 

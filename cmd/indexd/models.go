@@ -8,16 +8,18 @@ import (
 	"os"
 
 	"indexd/internal/config"
+	"indexd/internal/models"
 	"indexd/internal/network"
 )
 
 type modelsCommand struct {
-	Get modelsGetCommand `cmd:"" help:"Download the speaker and segmentation networks (34 MB) into the data folder."`
+	Get modelsGetCommand `cmd:"" help:"Download the speaker and segmentation networks (34 MB) into the data folder, and with --words Whisper too."`
 }
 
 type modelsGetCommand struct {
-	From []string `type:"path" sep:"none" placeholder:"PATH" help:"Copy the networks in this file or folder, and download only what is still missing. May be repeated."`
-	Hub  string   `placeholder:"URL" env:"HF_ENDPOINT" help:"Download from this mirror of Hugging Face."`
+	Words bool     `help:"Also download Whisper, for speech recognition: the size that the setting whisper names (base, 291 MB, by default)."`
+	From  []string `type:"path" sep:"none" placeholder:"PATH" help:"Copy the networks in this file or folder, and download only what is still missing. May be repeated."`
+	Hub   string   `placeholder:"URL" env:"HF_ENDPOINT" help:"Download from this mirror of Hugging Face."`
 }
 
 func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) error {
@@ -27,12 +29,45 @@ func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) err
 	}
 	dir, off := settings.NetworkFolder()
 	fmt.Fprintln(os.Stderr, network.Credit)
+	var ofWhisper []network.File
+	if size, published := network.WhisperSize(settings.Whisper); c.Words && published {
+		fmt.Fprintln(os.Stderr, network.WhisperCredit)
+		ofWhisper = size.Files()
+	}
 	for _, from := range c.From {
-		if err := network.Copy(from, dir); err != nil {
+		found, err := network.CopyPublished(ofWhisper, from, dir)
+		if err != nil {
+			return err
+		}
+		// A path that holds Whisper need not hold the other networks, which are checked below in any case.
+		if err := network.Copy(from, dir); err != nil && found == 0 {
 			return err
 		}
 	}
-	failed := c.download(ctx, dir)
+	// Each is of use without the other, so a failure of one does not stop the other.
+	err := c.getNetworks(ctx, dir, off)
+	if c.Words && ctx.Err() == nil {
+		err = errors.Join(err, c.getWhisper(ctx, ofWhisper, dir, settings.Whisper))
+	}
+	return err
+}
+
+func (c *modelsGetCommand) getWhisper(ctx context.Context, files []network.File, dir, setting string) error {
+	if err := c.download(ctx, files, dir); err != nil {
+		return err
+	}
+	whisper := models.NewWhisper(dir, setting)
+	_, release, err := whisper.Use()
+	if err != nil {
+		return fmt.Errorf("speech recognition cannot run yet: %w", err)
+	}
+	release()
+	fmt.Println("Speech recognition is ready:", whisper.Name())
+	return nil
+}
+
+func (c *modelsGetCommand) getNetworks(ctx context.Context, dir string, off bool) error {
+	failed := c.download(ctx, network.Files, dir)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -64,10 +99,10 @@ func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) err
 const withoutSegmentation = "indexd works without the segmentation network. But when two people talk at once, " +
 	"only one of them gets the turn, and more short interjections are missed."
 
-func (c *modelsGetCommand) download(ctx context.Context, dir string) error {
+func (c *modelsGetCommand) download(ctx context.Context, files []network.File, dir string) error {
 	progress := newProgress()
 	defer progress.clear()
-	return network.Download(ctx, cmp.Or(c.Hub, network.Hub), dir, func(done, total int) {
+	return network.Download(ctx, cmp.Or(c.Hub, network.Hub), files, dir, func(done, total int) {
 		progress.show("Megabytes downloaded", done/1e6, total/1e6)
 	})
 }

@@ -16,15 +16,34 @@ func (c *searchCommand) Run(s *session) error {
 		return s.exportSearch("", c.Search, "json")
 	}
 	return list(s, jsonFlag{}, "/search", c.Search, func(results contract.Results) {
-		table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", results.Hits, "No appearances.", func(hit contract.Hit) []any {
-			return []any{
-				hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), describeConfidence(hit.Confidence, hit.Confirmed, hit.OlderModel),
-				hit.RecordingID, firstSpans(hit.Turns, spanOf), fileOf(hit.Airing),
-			}
-		})
+		if results.Words != nil {
+			passageTable(s, results.Hits)
+		} else {
+			hitTable(s, results.Hits)
+		}
 		s.noteNextPage(c.Paging, len(results.Hits), results.Total)
 		sayCaveats(s.note, results.Caveats)
 	})
+}
+
+func hitTable(s *session, hits []contract.Hit) {
+	table(s, "SPEAKER AIRED STATION TALK SURE RECORDING TURNS FILE", hits, "No appearances.", func(hit contract.Hit) []any {
+		return []any{
+			hit.Speaker, aired(hit.Airing), hit.Station, clock(hit.Seconds), describeConfidence(hit.Confidence, hit.Confirmed, hit.OlderModel),
+			hit.RecordingID, firstSpans(hit.Turns, spanOf), fileOf(hit.Airing),
+		}
+	})
+}
+
+// passageTable has a row for each passage of a search for words.
+func passageTable(s *session, hits []contract.Hit) {
+	var rows [][]any
+	for _, hit := range hits {
+		for _, turn := range hit.Turns {
+			rows = append(rows, []any{export.SpeakerOf(hit), aired(hit.Airing), hit.RecordingID, fileOf(hit.Airing), spanOf(turn), turn.Text})
+		}
+	}
+	table(s, "SPEAKER AIRED RECORDING FILE SPAN SAID", rows, "No passages.", func(row []any) []any { return row })
 }
 
 // exportSearch also says what the search left out, for which a CSV file has no place.
@@ -33,7 +52,7 @@ func (s *session) exportSearch(file string, search api.Search, format string) er
 		return err
 	}
 	var results contract.Results
-	err := s.get("/search", api.Search{Filters: search.Filters, Paging: api.Paging{Limit: 1}}, &results)
+	err := s.get("/search", api.Search{Filters: search.Filters, Said: search.Said, Paging: api.Paging{Limit: 1}}, &results)
 	sayCaveats(s.note, results.Caveats)
 	return err
 }
@@ -47,8 +66,10 @@ func sayCaveats(say func(format string, args ...any), caveats contract.Caveats) 
 	} else if note != "" {
 		say("%s To count that, use --guessed include.", note)
 	}
-	if note := export.ImpreciseNote(caveats); note != "" {
-		say("%s", note)
+	for _, note := range []string{export.ImpreciseNote(caveats), export.WordsNote(caveats)} {
+		if note != "" {
+			say("%s", note)
+		}
 	}
 }
 

@@ -24,6 +24,12 @@ func (c *statusCommand) Run(s *session, settings *config.Config) error {
 		line("Model", "%s; %s to analyse again", status.Model, count(status.Outdated, "recording"))
 		line("Network", "%s", describeNetworks(status))
 		line("Queue", "%s", describeQueue(status.Queue))
+		if status.Recognition != nil {
+			line("Words", "%s", describeRecognition(*status.Recognition))
+			for _, job := range status.Recognition.Active {
+				line("", "%s (%.0f%%)", job.Path, 100*job.Progress)
+			}
+		}
 		line("Re-index", "%s", describeReindex(status.Reindex))
 		for _, worker := range status.Workers {
 			line("Worker", "%s", describeWorker(worker))

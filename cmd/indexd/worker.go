@@ -65,7 +65,7 @@ func (c *workerCommand) Run(ctx context.Context, settings *config.Config) error 
 	}
 	slog.SetDefault(settings.Log.Logger(os.Stderr))
 	worker := &remote.Worker{
-		Folders: folders, Model: model, FindModel: store.FindTier,
+		Folders: folders, Model: model, FindModel: store.FindTier, Whisper: store.Whisper,
 		Version: buildVersion(), Slots: cmp.Or(settings.Workers, runtime.GOMAXPROCS(0)),
 	}
 	return worker.Run(ctx, broker)
@@ -75,6 +75,9 @@ func describeWorker(w contract.Worker) string {
 	text := fmt.Sprintf("%s: %d of %d busy, %s analysed", w.Name, w.Active, w.Slots, count(w.Analysed, "file"))
 	if w.Speed > 0 {
 		text += fmt.Sprintf(" at %.0f times real time", w.Speed)
+	}
+	if w.Whisper != "" {
+		text += ", with " + w.Whisper
 	}
 	return strings.TrimSuffix(text+"; "+w.Problem, "; ")
 }

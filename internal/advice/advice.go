@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"indexd/internal/contract"
+	"indexd/watcher"
 )
 
 const (
-	freeSpace = "Free some space on the disk of the data folder. indexd then carries on by itself."
-	allow     = "Give the user who runs indexd permission for it."
+	freeSpace     = "Free some space on the disk of the data folder. indexd then carries on by itself."
+	mendSubtitles = "Mend the subtitles or remove them, and indexd reads them again."
+	allow         = "Give the user who runs indexd permission for it."
 )
 
 // steps has the next step for the messages that contain some words. The first match counts.
@@ -23,6 +25,7 @@ var steps = []struct{ words, step string }{
 	{"access is denied", allow},
 	{"read-only file system", "Make the data folder writable."},
 	{"files that will be tried again", "The list of failed files gives the next step for each."},
+	{"subtitles that cannot be read", "The list of failed files has each. " + mendSubtitles},
 	{"is offline", "Connect or mount it, or correct its path in the settings. indexd tries again at each scan."},
 	{"cannot be read", "Check that it can be opened on this machine. indexd tries again by itself."},
 }
@@ -53,6 +56,8 @@ func ForProblem(message string) string {
 func ForFailure(f contract.Failure) string {
 	step := stepFor(f.Reason)
 	switch {
+	case watcher.IsSubtitles(f.Path):
+		return mendSubtitles
 	case f.State == "damaged":
 		return "It is indexed as far as it can be read. If you have a better copy, put it in its place."
 	case step != "":

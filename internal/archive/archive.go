@@ -27,6 +27,7 @@ import (
 	"indexd/internal/roster"
 	"indexd/internal/schedule"
 	"indexd/internal/search"
+	"indexd/internal/words"
 	"indexd/watcher"
 )
 
@@ -41,6 +42,7 @@ type Archive struct {
 	Store      *ingest.Store
 	Queue      *ingest.Queue
 	Reindex    *reindex.Runner
+	Words      *words.Queue
 
 	options    Options
 	lock       *flock.Flock
@@ -53,6 +55,7 @@ type Archive struct {
 	watch      *ingest.Watch
 	sampler    *library.Sampler
 	linker     *review.Linker
+	subtitles  *words.Subtitles
 }
 
 // Open opens the data folder, or refuses at once with refusal.ErrLocked if another process has it.
@@ -144,10 +147,12 @@ func (a *Archive) connect(ctx context.Context, watched folders.List, when schedu
 	}
 	workers := o.Pool
 	if workers == nil {
-		workers = job.Local{Count: cmp.Or(o.Workers, parallel.Cores), Model: a.models.CurrentWithNetworks}
+		workers = job.Local{Count: cmp.Or(o.Workers, parallel.Cores), Model: a.models.CurrentWithNetworks, Whisper: a.models.Whisper}
 	}
 	a.Store = ingest.NewStore(c, a.models, speakers, a.watch)
 	a.Queue = ingest.NewQueue(a.Store, workers, a.progress)
+	a.subtitles = words.NewSubtitles(c, a.models, workers, watched, a.progress)
+	a.Words = words.NewQueue(c, a.models, workers, a.Queue, watched, a.progress)
 
 	a.Search = search.New(c, a.index, a.models, speakers, watched, a.Queue.Counts)
 	a.Reindex, err = reindex.Open(ctx, c, a.progress, when, reindex.Steps{Refresh: a.refresh, Finish: a.finishReindex, Analysed: a.Queue.Analysed})

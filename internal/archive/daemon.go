@@ -13,6 +13,7 @@ import (
 	"indexd/internal/refusal"
 	"indexd/internal/review"
 	"indexd/internal/wait"
+	"indexd/internal/words"
 	"indexd/pipeline/audio"
 )
 
@@ -22,6 +23,7 @@ const upkeepEvery = 2 * time.Second
 
 const (
 	taskRelabelling = "relabelling"
+	taskErasing     = "erasing words"
 	taskResuming    = "resuming files"
 )
 
@@ -31,8 +33,12 @@ func (a *Archive) Run(ctx context.Context) error {
 	defer stop()
 	var loops sync.WaitGroup
 	loops.Go(func() { a.analyse(ctx) })
-	loops.Go(func() { a.serve(ctx, taskRelabelling, catalog.Labelling, a.Settle) })
-	loops.Go(func() { a.serve(ctx, review.TaskLinking, catalog.Linking, a.linker.Link) })
+	loops.Go(func() { a.serve(ctx, taskRelabelling, catalog.Labelling, a.Settle, nil) })
+	loops.Go(func() { a.serve(ctx, review.TaskLinking, catalog.Linking, a.linker.Link, nil) })
+	loops.Go(func() {
+		a.serve(ctx, words.TaskSubtitles, catalog.Subtitling, a.subtitles.Read, time.Tick(words.PutOffFor))
+	})
+	loops.Go(func() { a.retry(ctx, taskErasing, a.index.Scrub) })
 	loops.Go(func() { a.Reindex.Serve(ctx) })
 	loops.Go(func() { a.downloader.Run(ctx) })
 	loops.Go(func() { a.upkeep(ctx) })
@@ -53,7 +59,7 @@ func (a *Archive) Run(ctx context.Context) error {
 	return err
 }
 
-// analyse takes up what the last process left and what has changed since, and then runs the queue.
+// analyse takes up what the last process left and what has changed since, and then runs the queues.
 func (a *Archive) analyse(ctx context.Context) {
 	// New recordings are labelled only once every speaker has a voiceprint under the current model.
 	// The status shows a failure of either step.
@@ -73,7 +79,10 @@ func (a *Archive) analyse(ctx context.Context) {
 		}
 		return a.Reindex.Resume(ctx, a.models.CurrentID())
 	}) {
+		var recognising sync.WaitGroup
+		recognising.Go(func() { a.Words.Run(ctx) })
 		a.Queue.Run(ctx)
+		recognising.Wait()
 	}
 }
 
@@ -90,13 +99,14 @@ func (a *Archive) retry(ctx context.Context, what string, work func(context.Cont
 	}
 }
 
-// serve does some work now, and whenever a change calls for it.
-func (a *Archive) serve(ctx context.Context, what string, kind catalog.Work, work func(context.Context) error) {
+// serve does some work now, whenever a change calls for it, and at each tick.
+func (a *Archive) serve(ctx context.Context, what string, kind catalog.Work, work func(context.Context) error, ticks <-chan time.Time) {
 	for a.retry(ctx, what, work) {
 		select {
 		case <-ctx.Done():
 			return
 		case <-a.catalog.Due(kind):
+		case <-ticks:
 		}
 	}
 }

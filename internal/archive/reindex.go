@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"indexd/internal/catalog"
+	"indexd/internal/contract"
 	"indexd/internal/refusal"
 )
 
@@ -60,14 +61,24 @@ func (a *Archive) scanFolders(ctx context.Context) error {
 
 // finishReindex waits for the files that a run has queued, and for all that follows from them.
 func (a *Archive) finishReindex(ctx context.Context) error {
-	analyse := a.Queue.Drain
+	analyse, recognise := a.Queue.Drain, a.Words.Drain
 	if a.options.Daemon {
-		analyse = a.Queue.AwaitIdle
+		// Recognition may take weeks, and the daemon goes on with it.
+		analyse, recognise = a.Queue.AwaitIdle, func(context.Context) error { return nil }
 	}
-	for _, step := range []func(context.Context) error{analyse, a.switcher.DropUnused, a.Settle, a.linker.Link} {
+	for _, step := range []func(context.Context) error{analyse, a.switcher.DropUnused, a.Settle, a.linker.Link, a.subtitles.Read, a.index.Scrub, recognise} {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Transcribe puts some speech first in the queue. With no daemon, it waits until that is recognised.
+func (a *Archive) Transcribe(ctx context.Context, wish contract.Transcribe) (contract.Requested, error) {
+	requested, err := a.Words.Request(ctx, wish)
+	if err == nil && !a.options.Daemon {
+		err = a.Words.DrainRequests(ctx)
+	}
+	return requested, err
 }

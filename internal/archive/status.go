@@ -23,6 +23,7 @@ func (a *Archive) Status(ctx context.Context) (*contract.Status, error) {
 		s.Recordings, s.AudioSeconds, s.Speakers = a.Queue.Counts(tx), span.Seconds(counts.Audio), tx.SpeakerCount()
 		s.Outdated = counts.Recordings() - counts.Models[s.Model]
 		s.Queue, s.Reindex = a.Queue.Status(tx), a.Reindex.Status(tx, s.Daemon)
+		a.Words.FillStatus(tx, s)
 		airingMark, _ := tx.StaleAiringsRange()
 		s.RelabelPending = len(tx.Unscored(1)) > 0 || tx.StaleLabels() > 0 || len(tx.StaleSampleModels()) > 0 ||
 			airingMark > 0 && len(s.Queue.Active) == 0

@@ -11,6 +11,8 @@ type Part struct {
 	Correction         int64
 	Spans, Own, Others span.Set
 	Waived             Waived
+	// Text is set for a TextCorrection, which is kept here whole while its audio is away.
+	Text *TextCorrection `json:",omitempty"`
 }
 
 // Parts are timed by one version of a recording's audio, which had this Loudness and Duration.

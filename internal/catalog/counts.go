@@ -5,6 +5,9 @@ type Counts struct {
 	// Files and Jobs are by state. Models counts the recordings of each model in use.
 	Files, Jobs, Models map[string]int
 	Audio               int64
+	// RecognitionJobs have RecognitionTalk left in all.
+	RecognitionJobs int
+	RecognitionTalk int64
 }
 
 // Recordings counts those of all models.
@@ -17,11 +20,11 @@ func (c Counts) Recordings() (total int) {
 
 // Counts reads the running counts.
 func (tx *Tx) Counts() Counts {
-	kinds := map[string]map[string]int{"files": {}, "jobs": {}, "models": {}, "audio": {}}
+	kinds := map[string]map[string]int{"files": {}, "jobs": {}, "models": {}, "audio": {}, "recognition": {}}
 	var kind, key string
 	var n int
 	tx.each([]any{&kind, &key, &n}, func() { kinds[kind][key] = n }, "SELECT kind, key, n FROM tallies WHERE n != 0")
-	return Counts{kinds["files"], kinds["jobs"], kinds["models"], int64(kinds["audio"][""])}
+	return Counts{kinds["files"], kinds["jobs"], kinds["models"], int64(kinds["audio"][""]), kinds["recognition"]["recordings"], int64(kinds["recognition"]["talk"])}
 }
 
 // Recount counts afresh all that is kept as a running count.
@@ -30,6 +33,8 @@ func (tx *Tx) Recount() {
 	tx.exec(`INSERT INTO tallies (kind, key, n) SELECT 'files', state, count(*) FROM files GROUP BY state
 		UNION ALL SELECT 'jobs', state, count(*) FROM jobs GROUP BY state
 		UNION ALL SELECT 'models', model, count(*) FROM recordings GROUP BY model
+		UNION ALL SELECT 'recognition', 'recordings', count(*) FROM recognition_jobs
+		UNION ALL SELECT 'recognition', 'talk', coalesce(sum(talk), 0) FROM recognition_jobs
 		UNION ALL SELECT 'audio', '', coalesce(sum(duration), 0) FROM recordings`)
 	tx.exec("UPDATE speakers SET recordings = 0, talk = 0")
 	tx.exec(`UPDATE speakers SET recordings = n, talk = total

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"indexd/internal/span"
+	"indexd/internal/transcript"
 )
 
 var errGarbled = errors.New("a stored value is garbled: restore a backup")
@@ -70,6 +71,60 @@ func (set *spans) Scan(stored any) error {
 	err := turns.Scan(stored)
 	*set = spans(turns.Spans())
 	return err
+}
+
+// words stores their number, three numbers for each, and then all their text.
+type words []transcript.Word
+
+func (list words) Value() (driver.Value, error) {
+	if len(list) == 0 {
+		return []byte{}, nil
+	}
+	data, end := binary.AppendVarint(nil, int64(len(list))), int64(0)
+	for _, w := range list {
+		for _, n := range [...]int64{w.Start - end, w.Length(), int64(len(w.Text))<<1 | bit(w.Last, 1)} {
+			data = binary.AppendVarint(data, n)
+		}
+		end = w.End
+	}
+	for _, w := range list {
+		data = append(data, w.Text...)
+	}
+	return data, nil
+}
+
+func (list *words) Scan(stored any) error {
+	data, _ := stored.([]byte)
+	*list = nil
+	count, at := binary.Varint(data)
+	if at < 0 || count < 0 || count > int64(len(data)) {
+		return errGarbled
+	}
+	read, sizes, end := make(words, count), make([]int64, count), int64(0)
+	for i := range read {
+		var n [3]int64
+		for j := range n {
+			var size int
+			if n[j], size = binary.Varint(data[at:]); size <= 0 {
+				return errGarbled
+			}
+			at += size
+		}
+		w := &read[i]
+		w.Start, w.End, w.Last, sizes[i] = end+n[0], end+n[0]+n[1], n[2]&1 != 0, n[2]>>1
+		end = w.End
+	}
+	text := string(data[at:])
+	for i, size := range sizes {
+		if size < 0 || size > int64(len(text)) {
+			return errGarbled
+		}
+		read[i].Text, text = text[:size], text[size:]
+	}
+	if count > 0 {
+		*list = read
+	}
+	return nil
 }
 
 // texts stores strings with a zero byte after each. JSON would spoil a path that is not UTF-8.

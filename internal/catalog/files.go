@@ -71,8 +71,6 @@ func (f *File) fields() []any {
 		&f.Track, &f.Channel, &f.Tags, &f.FixedAired, &f.FixedTitle}, f.Broadcast.fields()...)
 }
 
-func stem(path string) string { return names.Stem(path) }
-
 // below gives the bounds of the paths in a folder.
 func below(dir string) (from, to string) {
 	dir = strings.TrimSuffix(dir, string(filepath.Separator))
@@ -145,14 +143,14 @@ type Version struct {
 	Changed int64
 }
 
-// Versions gives that of every file at or below a path that is indexed or has a job.
+// Versions gives that of every file at or below a path that is indexed, has a job or holds subtitles.
 func (tx *Tx) Versions(root string) map[string]Version {
 	versions := map[string]Version{}
 	var path string
 	var v Version
 	from, to := below(root)
 	// SQLite uses a partial index only if the query repeats its condition.
-	for _, table := range []string{"files WHERE state != 'gone' AND state = 'present' AND", "jobs WHERE"} {
+	for _, table := range []string{"files WHERE state != 'gone' AND state = 'present' AND", "jobs WHERE", "subtitle_files WHERE"} {
 		for _, paths := range [][2]string{{root, root + "\x01"}, {from, to}} {
 			tx.each([]any{&path, &v.Size, &v.Modified, &v.Changed}, func() { versions[path] = v },
 				"SELECT path, size, modified, changed FROM "+table+" path >= ? AND path < ?", paths[0], paths[1])
@@ -177,10 +175,17 @@ func (tx *Tx) PutFile(f File) {
 			source = ?16, guessed = ?17, title = ?18, fixed_aired = ?19, fixed_title = ?20, changed = ?21, digest = ?22`,
 		f.ID, f.Path, names.Stem(f.Path), f.Size, f.Modified, f.State, f.Recording, f.Airing, f.Audio, f.Track, f.Channel, f.Tags,
 		f.Station, f.Zone, f.Aired, f.Source, f.Guessed, f.Title, f.FixedAired, f.FixedTitle, f.Changed, string(f.Digest))
+	tx.markSubtitles(f)
+	tx.markRecognition(f.Recording)
 }
 
 // DeleteFile deletes a file from the catalog.
-func (tx *Tx) DeleteFile(id int64) { tx.exec("DELETE FROM files WHERE id = ?", id) }
+func (tx *Tx) DeleteFile(id int64) {
+	if f, found := one[File](tx, selectFiles+"WHERE id = ?", id); found {
+		tx.exec("DELETE FROM files WHERE id = ?", id)
+		tx.markSubtitles(f)
+	}
+}
 
 // GoneFiles lists them all.
 func (tx *Tx) GoneFiles() []File { return all[File](tx, selectFiles+"WHERE state = 'gone'") }

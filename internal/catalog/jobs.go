@@ -1,6 +1,10 @@
 package catalog
 
-import "cmp"
+import (
+	"cmp"
+
+	"indexd/internal/names"
+)
 
 // The states of a job.
 const (
@@ -83,7 +87,7 @@ func (tx *Tx) Unread() Unread {
 	u := Unread{map[string]string{}, map[Stamp]string{}}
 	var path string
 	var stamp Stamp
-	tx.each([]any{&path, &stamp.Size, &stamp.Modified}, func() { u.byStem[stem(path)], u.byStamp[stamp] = path, path },
+	tx.each([]any{&path, &stamp.Size, &stamp.Modified}, func() { u.byStem[names.Stem(path)], u.byStamp[stamp] = path, path },
 		"SELECT path, size, modified FROM jobs WHERE state != 'failed' AND priority != ?", Again)
 	return u
 }
@@ -94,7 +98,7 @@ func (u Unread) Any() bool { return len(u.byStem) > 0 }
 // Like finds one that has the stem, or the size and time, of one of some files.
 func (u Unread) Like(files []File) (path string, found bool) {
 	for _, file := range files {
-		path = cmp.Or(path, u.byStamp[file.Stamp], u.byStem[stem(file.Path)])
+		path = cmp.Or(path, u.byStamp[file.Stamp], u.byStem[names.Stem(file.Path)])
 	}
 	return path, path != ""
 }
@@ -121,6 +125,8 @@ func (tx *Tx) ResumeJobs(now int64) {
 	tx.CallFor(Reading)
 	tx.exec("UPDATE jobs SET state = 'queued', attempts = 0, next_try = 0, reason = '' WHERE state = 'waiting'")
 	tx.exec("UPDATE jobs SET next_try = 0 WHERE next_try > 0 AND (attempts < 2 OR reason != '' OR next_try > ? + 300000)", now)
+	tx.owe(Subtitling, "UPDATE stale_subtitles SET next_try = 1 WHERE next_try > 1")
+	tx.owe(Recognising, "UPDATE recognition_jobs SET next_try = 0 WHERE next_try > 0 AND (attempts < 2 OR reason != '')")
 }
 
 // RetryJobs gives a job that has had trouble a fresh start, or every such job if id is 0.
@@ -130,10 +136,11 @@ func (tx *Tx) RetryJobs(id int64) int {
 
 const failures = selectJobs + `WHERE reason != '' UNION ALL
 	SELECT 0, path, size, modified, 0, 0, 'damaged', 0, 0, damage FROM recordings CROSS JOIN files ON recording = recordings.id
-	WHERE damage != '' AND state = 'present' AND files.audio = recordings.audio`
+	WHERE damage != '' AND state = 'present' AND files.audio = recordings.audio UNION ALL
+	SELECT 0, source, 0, 0, 0, 0, 'damaged', 0, 0, problem FROM transcripts WHERE problem != ''`
 
 // Failures lists the jobs that have gone wrong, and then, with the state "damaged" and ID 0, the
-// files that are indexed only in part.
+// files that are indexed only in part and the subtitles that cannot be read.
 func (tx *Tx) Failures(offset, limit int) (list []Job, total int) {
 	list = all[Job](tx, "SELECT id, path, size, modified, changed, priority, state, attempts, next_try, reason FROM ("+failures+") ORDER BY state = 'damaged', path LIMIT ? OFFSET ?", limit, offset)
 	return list, int(tx.number("SELECT count(*) FROM (" + failures + ")"))
@@ -142,5 +149,6 @@ func (tx *Tx) Failures(offset, limit int) (list []Job, total int) {
 // SetPaused stops or resumes the daemon's taking of jobs.
 func (tx *Tx) SetPaused(paused bool) {
 	Paused.Set(tx, paused)
+	tx.CallFor(Recognising)
 	tx.CallFor(Reading)
 }

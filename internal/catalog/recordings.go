@@ -124,8 +124,9 @@ func (tx *Tx) DeleteAudio(recording int64) {
 	tx.exec("DELETE FROM audio WHERE recording = ?", recording)
 }
 
-// DeleteRecording deletes a recording with its files, voices and corrections. Samples that were taken from it stay.
+// DeleteRecording deletes a recording with its files, voices, words and corrections. Samples that were taken from it stay.
 func (tx *Tx) DeleteRecording(id int64) {
+	tx.markWordsIfAny(id)
 	tx.owe(Linking, "DELETE FROM recordings WHERE id = ?", id)
 	tx.CallFor(Labelling) // A trigger has marked its airings.
 }

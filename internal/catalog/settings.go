@@ -25,6 +25,12 @@ const (
 	ScheduleKept Setting[int64] = "schedule kept"
 	// erasures is not 0 while the write-ahead log may still hold data that was erased.
 	erasures Setting[int64] = "erasures"
+	// hadWords is set once any recording has had words. From then on, IndexErasures counts the erasures whose words
+	// the files of the search index may still hold.
+	hadWords      Setting[bool]  = "had words"
+	IndexErasures Setting[int64] = "index erasures"
+	// RecognitionPlan names the recogniser and the folders' settings for which the recognition jobs were planned.
+	RecognitionPlan Setting[string] = "recognition plan"
 	// Enrolled counts the speakers who have a voiceprint.
 	Enrolled Setting[int64] = "enrolled"
 	// NamesRevision and LibraryRevision change with the speakers' names and with their voiceprints.

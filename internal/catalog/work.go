@@ -15,6 +15,10 @@ const (
 	Linking
 	// Reanalysing is queueing the recordings of an older model, after the model has changed.
 	Reanalysing
+	// Subtitling is reading the subtitles that came with recordings.
+	Subtitling
+	// Recognising is speech recognition.
+	Recognising
 	kindsOfWork
 )
 
@@ -36,6 +40,14 @@ func (tx *Tx) owe(work Work, query string, args ...any) (changed int) {
 func (tx *Tx) MarkErased() {
 	erasures.Set(tx, 1)
 	tx.CallFor(Labelling)
+}
+
+// MarkWordsErased has the words that this transaction deletes wiped from the files of the search index too, with
+// any that were replaced before.
+func (tx *Tx) MarkWordsErased() {
+	if hadWords.Get(tx) {
+		IndexErasures.Set(tx, IndexErasures.Get(tx)+1)
+	}
 }
 
 // MarkAllLabels has every recording labelled again.
@@ -62,17 +74,43 @@ func (tx *Tx) TakeStaleLabels(limit int) []int64 {
 	return column[int64](tx, "DELETE FROM stale_labels WHERE recording IN (SELECT recording FROM stale_labels LIMIT ?) RETURNING recording", limit)
 }
 
-// MarkEntries has the entries of a recording's airings brought up to date in the search index. Triggers
-// mark an airing that changes itself.
+// MarkEntries has the entries of a recording's airings brought up to date in the search index, with who says its
+// words. Triggers mark an airing that changes itself.
 func (tx *Tx) MarkEntries(recording int64) {
 	tx.owe(Labelling, "INSERT INTO stale_airings (airing) SELECT id FROM airings WHERE recording = ?", recording)
+	tx.markWordsIfAny(recording)
+	tx.markRecognition(recording)
 }
 
-// StaleAirings lists the airings whose entries were marked first, and gives the mark of the last of them.
-func (tx *Tx) StaleAirings(limit int) (airings []int64, mark int64) {
-	var airing int64
-	tx.each([]any{&mark, &airing}, func() { airings = append(airings, airing) }, "SELECT mark, airing FROM stale_airings ORDER BY mark LIMIT ?", limit)
-	return airings, mark
+func (tx *Tx) markWords(recording int64) {
+	tx.owe(Labelling, "INSERT INTO stale_airings (airing, words_of) VALUES (0, ?)", recording)
+}
+
+func (tx *Tx) markWordsIfAny(recording int64) {
+	if tx.MayHaveWords(recording) {
+		tx.markWords(recording)
+	}
+}
+
+// Stale is what is out of date in the search index: the entries of some airings, and the words of some recordings.
+type Stale struct{ Airings, Words []int64 }
+
+// StaleInIndex lists what was marked first, and gives the last of those marks. It stops after some number of marks, or
+// once their words pass some size.
+func (tx *Tx) StaleInIndex(marks int, wordBytes int64) (stale Stale, last int64) {
+	var mark, airing, recording int64
+	tx.each([]any{&mark, &airing, &recording}, func() {
+		switch {
+		case wordBytes < 0:
+			return
+		case airing != 0:
+			stale.Airings = append(stale.Airings, airing)
+		default:
+			stale.Words, wordBytes = append(stale.Words, recording), wordBytes-tx.WordBytes(recording)
+		}
+		last = mark
+	}, "SELECT mark, airing, words_of FROM stale_airings ORDER BY mark LIMIT ?", marks)
+	return stale, last
 }
 
 // StaleAiringsRange gives the first and the last mark, or zeros.

@@ -47,6 +47,7 @@ func (c *Config) NetworkFolder() (folder string, off bool) {
 
 // Models returns where the models are, and loads the file that the setting "model" names.
 func (c *Config) Models() (options models.Options, err error) {
+	options.Whisper = c.Whisper
 	if options.NetworkDir, options.NoNetwork = c.NetworkFolder(); c.Model == "" {
 		return options, nil
 	}

@@ -146,5 +146,7 @@ func (f Folder) settings(to *folders.Settings) []folderSetting {
 		{"speakers", func() { to.Analysis.Speakers = f.Speakers }},
 		{"segmenter", func() { to.Analysis.Segmenter = f.Segmenter }},
 		{"exclude", func() { to.Exclude = f.Exclude }},
+		{"transcribe", func() { to.Transcribe = f.Transcribe }},
+		{"language", func() { to.Language = f.Language }},
 	}
 }

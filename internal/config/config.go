@@ -12,11 +12,14 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
 
+	"indexd/internal/models"
+	"indexd/internal/network"
 	"indexd/internal/schedule"
 	"indexd/watcher"
 )
@@ -31,6 +34,7 @@ type Config struct {
 	Token     string        `yaml:"token"`
 	Model     string        `yaml:"model"`
 	Network   string        `yaml:"network"`
+	Whisper   string        `yaml:"whisper"`
 	Workers   int           `yaml:"workers"`
 	Settle    time.Duration `yaml:"settle"`
 	ScanEvery time.Duration `yaml:"scan_every"`
@@ -65,6 +69,8 @@ type Folder struct {
 	Segmenter   string   `yaml:"segmenter,omitempty"`
 	Speakers    int      `yaml:"speakers,omitempty"`
 	Exclude     []string `yaml:"exclude,omitempty"`
+	Transcribe  string   `yaml:"transcribe,omitempty"`
+	Language    string   `yaml:"language,omitempty"`
 }
 
 const (
@@ -80,6 +86,7 @@ const (
 func Default() *Config {
 	return &Config{
 		Listen:  DefaultListen,
+		Whisper: network.DefaultWhisper,
 		Workers: runtime.GOMAXPROCS(0),
 		Settle:  watcher.DefaultSettle,
 		Reindex: Reindex{Schedule: schedule.Default},
@@ -169,16 +176,29 @@ func (c *Config) parse(d *decoder, content []byte, folder string) error {
 	}
 	c.Log.Format = strings.ToLower(c.Log.Format)
 	c.Data, c.Model = resolve(c.Data, folder), resolve(c.Model, folder)
-	if off := strings.ToLower(c.Network); off == networkOff || off == "false" || off == "no" {
+	if isOff(c.Network) {
 		c.Network = networkOff
 	} else {
 		c.Network = resolve(c.Network, folder)
+	}
+	if _, published := network.WhisperSize(strings.ToLower(c.Whisper)); published {
+		c.Whisper = strings.ToLower(c.Whisper)
+	} else if isOff(c.Whisper) {
+		c.Whisper = models.WhisperOff
+	} else if strings.ContainsAny(c.Whisper, `/\`) {
+		c.Whisper = resolve(c.Whisper, folder)
+	} else {
+		return badSetting("whisper", "%q is not one of %s and off; write a folder as a path, such as ./my-whisper", c.Whisper, strings.Join(network.WhisperSizes(), ", "))
 	}
 	c.NATS.resolve(folder)
 	for i := range c.Folders {
 		c.Folders[i].Path = resolve(c.Folders[i].Path, folder)
 	}
 	return c.check()
+}
+
+func isOff(value string) bool {
+	return slices.Contains([]string{networkOff, "false", "no"}, strings.ToLower(value))
 }
 
 // resolve makes a path relative to the settings file's folder, so that the working directory does not matter.

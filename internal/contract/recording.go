@@ -25,6 +25,8 @@ type Recording struct {
 	Loudness []byte `json:"loudness"`
 	// Decisions are the corrections that are not undone, the latest first.
 	Decisions []Decision `json:"decisions"`
+	// Transcript is left out if the recording has no words, and nobody has asked for them.
+	Transcript *Transcript `json:"transcript,omitempty"`
 }
 
 // Lane is a voice, or the part of it that goes by one name once corrections are applied.

@@ -23,6 +23,11 @@ type Query struct {
 	// Text holds words, or their beginnings, of the file's name or the title. A file's whole name
 	// finds only that file.
 	Text string
+	// Said holds words, "phrases" and beginnings* that one speaker must all say in a recording. Speech with no
+	// name is searched too, unless a speaker or a group is given.
+	Said string
+	// WithText gives the turns of other searches their words.
+	WithText bool
 	// MinSeconds is the least talk time, after the other filters have cut the turns.
 	MinSeconds    float64
 	ConfirmedOnly bool
@@ -67,6 +72,8 @@ type Caveats struct {
 	GuessedIncluded bool     `json:"guessed_included"`
 	// Imprecise was left out, because its date is unknown or too coarse: 1984, for a search of 1984-06.
 	Imprecise Affected `json:"imprecise"`
+	// Words says, for a search for words, how much of the talk that passes the other filters has any.
+	Words *Coverage `json:"words,omitempty"`
 }
 
 // Affected measures the part of an answer that a caveat is about.
@@ -78,7 +85,8 @@ type Affected struct {
 	Examples []string `json:"examples,omitempty"`
 }
 
-// Hit is one speaker's appearance in one airing. Its turns are cut to the query's filters.
+// Hit is one speaker's appearance in one airing. Its turns are cut to the query's filters. In a search for
+// words they are the passages that match, and Speaker is empty for speech with no name.
 type Hit struct {
 	Speaker   string `json:"speaker"`
 	SpeakerID int64  `json:"speaker_id"`
@@ -128,4 +136,6 @@ type Choices struct {
 	Stations []string `json:"stations"`
 	Folders  []string `json:"folders"`
 	Groups   []string `json:"groups"`
+	// Words is set if there are words to search.
+	Words bool `json:"words,omitempty"`
 }

@@ -19,6 +19,8 @@ type Status struct {
 	Daemon   bool           `json:"daemon"`
 	Folders  []FolderStatus `json:"folders"`
 	Queue    Queue          `json:"queue"`
+	// Recognition is left out unless Whisper is installed, here or on a worker.
+	Recognition *Recognition `json:"recognition,omitempty"`
 	// Workers are those on other machines.
 	Workers []Worker `json:"workers,omitempty"`
 	// Tasks is the long work in hand, such as relabelling after an enrolment.
@@ -102,6 +104,8 @@ type Worker struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
 	Model   string `json:"model"`
+	// Whisper is its model for speech recognition, if it has one.
+	Whisper string `json:"whisper,omitempty"`
 	// Slots is how many files it can read at once, and Active how many it is reading.
 	Slots  int `json:"slots"`
 	Active int `json:"active"`
@@ -154,7 +158,7 @@ type Failure struct {
 	Reason   string `json:"reason"`
 	Attempts int    `json:"attempts"`
 	// State is failed (set aside), waiting (for ffmpeg, or a later try), retrying, or damaged
-	// (indexed as far as it goes; FileID is then 0, and there is nothing to retry).
+	// (indexed as far as it goes, or subtitles that cannot be read; FileID is then 0, and there is nothing to retry).
 	State   string     `json:"state"`
 	NextTry *time.Time `json:"next_try"`
 }

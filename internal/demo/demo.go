@@ -10,7 +10,7 @@ import (
 
 // The folders that Write makes.
 const (
-	// Programmes holds the recordings. One recurring voice in them has no sample in Speakers.
+	// Programmes holds the recordings and their subtitles. One recurring voice in them has no sample in Speakers.
 	Programmes = "programmes"
 	// Speakers has a folder of samples for each speaker, as enroll --from takes them.
 	Speakers = "speakers"

@@ -60,7 +60,9 @@ func Atom(w io.Writer, self *url.URL, hits Hits) error {
 		}
 		feed.Entries = append(feed.Entries, entryOf(hit, self.Scheme+"://"+self.Host))
 	}
-	feed.Title = subject + " on the air"
+	if feed.Title = subject + " on the air"; self.Query().Has("said") {
+		feed.Title = subject + " saying " + self.Query().Get("said")
+	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
@@ -79,7 +81,7 @@ func entryOf(hit contract.Hit, daemon string) atomEntry {
 	identity := fmt.Appendf(nil, "%d %d %s", hit.SpeakerID, hit.AiringID, hit.Named)
 	entry := atomEntry{
 		ID:      uuid.NewHash(sha256.New(), uuid.Nil, identity, 8).URN(),
-		Title:   hit.Speaker + " in " + Title(hit.Airing),
+		Title:   SpeakerOf(hit) + " in " + Title(hit.Airing),
 		Updated: hit.Named,
 		Summary: "Speaks for " + talkTime(hit.Seconds).String(),
 	}
@@ -90,6 +92,8 @@ func entryOf(hit contract.Hit, daemon string) atomEntry {
 		entry.Summary += ", aired " + *hit.Aired
 	}
 	switch {
+	case hit.SpeakerID == 0:
+		entry.Summary += "."
 	case hit.Confirmed:
 		entry.Summary += ". Confirmed."
 	case hit.OlderModel:
@@ -101,6 +105,9 @@ func entryOf(hit contract.Hit, daemon string) atomEntry {
 	if len(hit.Turns) > 0 {
 		first = hit.Turns[0]
 	}
+	if first.Text != "" {
+		entry.Summary += " “" + first.Text + "”"
+	}
 	entry.Links = []atomLink{{"alternate", "text/html", fmt.Sprintf("%s/recordings/%d?t=%.2f&airing=%d", daemon, hit.RecordingID, first.Start, hit.AiringID)}}
 	if !hit.AudioGone {
 		clip := fmt.Sprintf("%s/api/v1/recordings/%d/audio?start=%.2f&end=%.2f&airing=%d", daemon, hit.RecordingID, first.Start, first.End, hit.AiringID)
@@ -108,6 +115,9 @@ func entryOf(hit contract.Hit, daemon string) atomEntry {
 	}
 	return entry
 }
+
+// SpeakerOf is what people call a hit's speaker. Only a search for words finds speech with no name.
+func SpeakerOf(hit contract.Hit) string { return cmp.Or(hit.Speaker, "Unknown speaker") }
 
 // Title is what people call an airing: its title, or else its file's name.
 func Title(airing contract.Airing) string { return cmp.Or(airing.Title, filepath.Base(airing.Path)) }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"time"
@@ -21,6 +22,20 @@ func GuessedNote(c contract.Caveats) string {
 // ImpreciseNote says what was left out for want of a precise date. It is empty if nothing was.
 func ImpreciseNote(c contract.Caveats) string {
 	return describe("Left out", c.Imprecise, "is unknown or not precise enough")
+}
+
+// WordsNote says how much talk a search for words has gone through. It is empty for any other search.
+func WordsNote(c contract.Caveats) string {
+	switch w := c.Words; {
+	case w == nil || w.Seconds == 0:
+		return ""
+	case w.TranscribedSeconds == 0:
+		return fmt.Sprintf("None of the %s of talk that this search covers has words yet.", talkTime(w.Seconds))
+	case w.TranscribedSeconds < w.Seconds:
+		return fmt.Sprintf("Only %s of the %s of talk that this search covers has words (%.0f%%).",
+			talkTime(w.TranscribedSeconds), talkTime(w.Seconds), math.Floor(100*w.TranscribedSeconds/w.Seconds))
+	}
+	return fmt.Sprintf("All %s of talk that this search covers has words.", talkTime(c.Words.Seconds))
 }
 
 func describe(outcome string, a contract.Affected, date string) string {

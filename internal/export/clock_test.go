@@ -27,7 +27,7 @@ func TestOnAirFollowsAChangeOfClockWithinARecording(t *testing.T) {
 func TestAFileNameInLatin1LeavesTheSheetValid(t *testing.T) {
 	hit := hitOf("Ada")
 	hit.Path = "/caf\xe9.wav"
-	if sheet := written(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(hit)) }); !utf8.ValidString(sheet) {
+	if sheet := written(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(hit), false) }); !utf8.ValidString(sheet) {
 		t.Errorf("%q is not UTF-8", sheet)
 	}
 }

@@ -55,7 +55,7 @@ func TestSearchCSVHasARowForEachTurnAsExcelReadsIt(t *testing.T) {
 	older, guessed := hitOf("Δήμητρα"), hitOf("Zoë")
 	older.OlderModel = true
 	guessed.AiredGuessed, guessed.Turns = true, guessed.Turns[:1]
-	got := written(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(older, guessed)) })
+	got := written(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(older, guessed), false) })
 	want := "\uFEFFspeaker,group,station,aired,aired_guessed,title,path,start,end,seconds,on_air,confidence,confirmed,speaker_id,recording_id,older_model\r\n" +
 		`Δήμητρα,,北京,2019-03-05T23:59:50+01:00,no,,"/radio/late, ""live"".mp2",8.34,29.84,21.50,2019-03-05 23:59:58,0.9312,no,3,7,yes` + "\r\n" +
 		`Δήμητρα,,北京,2019-03-05T23:59:50+01:00,no,,"/radio/late, ""live"".mp2",40.00,50.00,10.00,2019-03-06 00:00:30,0.9312,yes,3,7,no` + "\r\n" +
@@ -79,7 +79,7 @@ func TestNoCellBecomesAFormula(t *testing.T) {
 	} {
 		hit := hitOf(text)
 		hit.Group, hit.Station, hit.Title, hit.Path = text, text, text, text
-		search := cells(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(hit)) })[1]
+		search := cells(t, func(w io.Writer) error { return export.SearchCSV(w, hitsOf(hit), false) })[1]
 		totals := cells(t, func(w io.Writer) error {
 			return export.TotalsCSV(w, &contract.Totals{By: contract.ByGroup, Rows: []contract.TotalsRow{{Label: text}}}, nil)
 		})[1]
@@ -126,7 +126,7 @@ func TestSearchJSONIsTheAPIsObject(t *testing.T) {
 func TestSearchesAreStreamedAndFailuresReported(t *testing.T) {
 	broken := errors.New("the disk went away")
 	for name, write := range map[string]func(io.Writer, export.Hits) error{
-		"CSV":  export.SearchCSV,
+		"CSV":  func(w io.Writer, hits export.Hits) error { return export.SearchCSV(w, hits, true) },
 		"JSON": func(w io.Writer, hits export.Hits) error { return export.SearchJSON(w, &contract.Results{}, hits) },
 	} {
 		var out bytes.Buffer
@@ -201,18 +201,18 @@ var lanes = []contract.Lane{
 func TestLabelFilesReadBack(t *testing.T) {
 	want := []timeline.Turn{{Span: timeline.Span{Start: 0.5, End: 2}, Label: "Zoë <i>& --> Co"}, {Span: timeline.Span{Start: 2, End: 61.25}, Label: "unknown-1"}}
 	got, err := rttm.ReadAudacity(strings.NewReader(written(t, func(w io.Writer) error { return export.Audacity(w, lanes) })))
-	if err != nil || len(got) != 3 || !slices.Equal(got[:2], want) {
+	if err != nil || len(got) != 3 || !reflect.DeepEqual(got[:2], want) {
 		t.Errorf("Audacity: %v, %v", got, err)
 	}
 	want[0].Label = "Zoë_<i>&_-->_Co"
 	got, err = rttm.Read(strings.NewReader(written(t, func(w io.Writer) error { return export.RTTM(w, "late show", lanes) })))
-	if err != nil || len(got) != 3 || !slices.Equal(got[:2], want) {
+	if err != nil || len(got) != 3 || !reflect.DeepEqual(got[:2], want) {
 		t.Errorf("RTTM: %v, %v", got, err)
 	}
 }
 
 func TestWebVTTKeepsNamesAsText(t *testing.T) {
-	text := written(t, func(w io.Writer) error { return export.WebVTT(w, lanes) })
+	text := written(t, func(w io.Writer) error { return export.WebVTT(w, lanes, nil) })
 	const name = "Zoë &lt;i&gt;&amp; --&gt; Co"
 	if !strings.HasSuffix(text, "\n\n25:00:00.000 --> 25:00:02.000\n<v "+name+">"+name+"</v>\n") {
 		t.Errorf("the last cue is wrong in\n%s", text)

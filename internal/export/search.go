@@ -20,10 +20,14 @@ import (
 // Hits yields every hit of a search, so that an export can stream them.
 type Hits = iter.Seq2[contract.Hit, error]
 
-// SearchCSV writes a row for each turn.
-func SearchCSV(w io.Writer, hits Hits) error {
-	sheet, err := newSheet(w, "speaker", "group", "station", "aired", "aired_guessed", "title", "path",
-		"start", "end", "seconds", "on_air", "confidence", "confirmed", "speaker_id", "recording_id", "older_model")
+// SearchCSV writes a row for each turn, and with withText a last column of its words.
+func SearchCSV(w io.Writer, hits Hits, withText bool) error {
+	header := []string{"speaker", "group", "station", "aired", "aired_guessed", "title", "path",
+		"start", "end", "seconds", "on_air", "confidence", "confirmed", "speaker_id", "recording_id", "older_model", "text"}
+	if !withText {
+		header = header[:len(header)-1]
+	}
+	sheet, err := newSheet(w, header...)
 	if err != nil {
 		return err
 	}
@@ -48,7 +52,7 @@ func SearchCSV(w io.Writer, hits Hits) error {
 				decimal(turn.Start, 2), decimal(turn.End, 2), decimal(turn.End-turn.Start, 2), onAir,
 				decimal(hit.Confidence, 4), yesNo(turn.Confirmed),
 				strconv.FormatInt(hit.SpeakerID, 10), strconv.FormatInt(hit.RecordingID, 10),
-				yesNo(hit.OlderModel && !turn.Confirmed)))
+				yesNo(hit.OlderModel && !turn.Confirmed), textCell(turn.Text))[:len(header)])
 			if err != nil {
 				return err
 			}

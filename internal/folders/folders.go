@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"indexd/internal/input"
 	"indexd/internal/lists"
 	"indexd/internal/refusal"
+	"indexd/internal/whisper"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 	"indexd/watcher"
@@ -35,7 +37,18 @@ type Settings struct {
 	Analysis pipeline.Settings `json:"settings"`
 	// Exclude holds patterns of names to leave out, besides the watcher's own.
 	Exclude []string `json:"exclude,omitempty"`
+	// Transcribe says whose speech is recognised; empty means everyone's.
+	Transcribe string `json:"transcribe,omitempty"`
+	// Language is the code of the one that is spoken; empty means that it is detected.
+	Language string `json:"language,omitempty"`
 }
+
+// The values of Transcribe.
+const (
+	TranscribeAll   = "all"
+	TranscribeNamed = "named"
+	TranscribeNone  = "none"
+)
 
 // Check reports a setting that New would refuse. It does not look at the disk.
 func (s Settings) Check() error {
@@ -56,6 +69,14 @@ func newFolder(settings Settings) (f Folder, err error) {
 	}
 	if f.Track < 0 || f.Channel < 0 {
 		return f, refusal.Invalid("tracks and channels count from 1")
+	}
+	if f.Transcribe = strings.ToLower(f.Transcribe); !slices.Contains([]string{"", TranscribeAll, TranscribeNamed, TranscribeNone}, f.Transcribe) {
+		return f, refusal.Invalid("%.40q is not one of all, named and none", settings.Transcribe)
+	}
+	if f.Language != "" {
+		if f.Language, err = whisper.LanguageCode(f.Language); err != nil {
+			return f, refusal.AsInvalid(err)
+		}
 	}
 	if f.dates, err = airdate.NewRules(f.Zone, f.DatePattern, f.TrustChunkDate); err == nil {
 		err = f.Analysis.Check()

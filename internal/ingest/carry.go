@@ -14,7 +14,7 @@ func (r *arrival) carry(tx *catalog.Tx, former predecessor, to int64) {
 	from := former.Recording
 	leaves := from == to || !tx.HasFiles(from)
 	corrections := tx.Corrections(from)
-	lost := r.retime(tx, former, corrections)
+	lost, lostText := r.retime(tx, former, corrections), r.carryWords(tx, former, to)
 	ids := map[int64]int64{}
 	if from == to {
 		tx.DeleteLostParts(from)
@@ -29,6 +29,9 @@ func (r *arrival) carry(tx *catalog.Tx, former predecessor, to int64) {
 			parts.List[i].Correction = ids[parts.List[i].Correction]
 		}
 		parts.List = slices.DeleteFunc(parts.List, func(part catalog.Part) bool { return part.Correction == 0 })
+		tx.AddLostParts(to, parts)
+	}
+	for _, parts := range lostText {
 		tx.AddLostParts(to, parts)
 	}
 	if leaves {
@@ -75,15 +78,20 @@ func (r *arrival) retime(tx *catalog.Tx, former predecessor, corrections []catal
 		}
 		lost = append(lost, left)
 	}
+	r.eachLost(tx, former, move)
+	move(current, former.moved)
+	return lost
+}
+
+// eachLost visits the parts that earlier edits took away, with where their audio lies now.
+func (r *arrival) eachLost(tx *catalog.Tx, former predecessor, visit func(catalog.Parts, align.Map)) {
 	for _, parts := range tx.LostParts(former.Recording) {
 		found := r.versions.find(align.Earlier{Loudness: parts.Loudness, Duration: parts.Duration}, false)
 		if !found.mostly {
 			found.Map = nil
 		}
-		move(parts, found.Map)
+		visit(parts, found.Map)
 	}
-	move(current, former.moved)
-	return lost
 }
 
 // inherit moves or copies another recording's corrections to one, and returns their IDs there. It passes

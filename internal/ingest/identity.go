@@ -112,6 +112,8 @@ type predecessor struct {
 	earlier bool
 	audio   align.Earlier
 	moved   align.Map
+	// grown is set if audio was only added to its end.
+	grown bool
 }
 
 // predecessor is empty if the file is new.
@@ -122,7 +124,7 @@ func (r *arrival) predecessor(tx *catalog.Tx) predecessor {
 			return predecessor{File: old}
 		}
 		if moved, same := r.follows(tx, old); same {
-			return predecessor{old, true, earlierAudio(tx, old.Recording), moved}
+			return predecessor{old, true, earlierAudio(tx, old.Recording), moved, r.extends(tx, old)}
 		}
 	}
 	return predecessor{}

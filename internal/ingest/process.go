@@ -45,6 +45,7 @@ func (q *Queue) process(ctx context.Context, active *activeJob, daemon bool) {
 		_ = q.catalog.View(ctx, func(tx *catalog.Tx) { q.progress.Show(taskAnalysing, done, done+tx.Counts().Jobs[catalog.Queued]) })
 	}
 	q.slotFreed.Raise()
+	q.demandChanged.Raise()
 }
 
 // readAndStore returns an error only for what is not the file's fault.

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -34,6 +35,8 @@ type Queue struct {
 	progress *progress.Tracker
 	// slotFreed is raised when a file is finished.
 	slotFreed wait.Signal
+	// demandChanged is raised when a file is begun or finished.
+	demandChanged wait.Signal
 	// audio keeps two copies of a recording from being analysed side by side.
 	audio keyLocks
 
@@ -49,7 +52,7 @@ type Queue struct {
 func NewQueue(store *Store, workers job.Workers, p *progress.Tracker) *Queue {
 	return &Queue{
 		catalog: store.catalog, watch: store.watch, store: store, models: store.models, workers: workers, progress: p,
-		slotFreed: wait.NewSignal(), active: map[string]*activeJob{},
+		slotFreed: wait.NewSignal(), demandChanged: wait.NewSignal(), active: map[string]*activeJob{},
 	}
 }
 
@@ -76,6 +79,23 @@ func (q *Queue) Drain(ctx context.Context) error {
 	return q.work(ctx, false)
 }
 
+// Demand is how many of the workers' slots the queue uses, or is about to.
+func (q *Queue) Demand(tx *catalog.Tx) int {
+	paths := q.activePaths()
+	for _, due := range tx.DueJobs(time.Now().UnixMilli(), q.workers.Slots()) {
+		if !slices.Contains(paths, due.Path) {
+			paths = append(paths, due.Path)
+		}
+	}
+	return len(paths)
+}
+
+// DemandChanged receives a value when Demand may have changed. Only one loop may wait on it.
+func (q *Queue) DemandChanged() <-chan struct{} { return q.demandChanged }
+
+// Offline reports that a scan found a file's folder unreadable.
+func (q *Queue) Offline(path string) bool { return q.watch.offline(path) }
+
 // AwaitIdle returns when Run has nothing to do just now.
 func (q *Queue) AwaitIdle(ctx context.Context) error {
 	for {
@@ -97,6 +117,7 @@ func (q *Queue) work(ctx context.Context, daemon bool) error {
 		q.progress.Report(ctx, "taking a file", err)
 		switch {
 		case job != nil:
+			q.demandChanged.Raise()
 			running.Go(func() { q.process(ctx, job, daemon) })
 			continue
 		case err != nil && !daemon:

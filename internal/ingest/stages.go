@@ -3,61 +3,29 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"indexd/internal/catalog"
 	"indexd/internal/folders"
 	"indexd/internal/job"
-	"indexd/internal/parallel"
 	"indexd/pipeline"
-	"indexd/pipeline/audio"
 	"indexd/speakers"
 )
 
-// patience is how long reading may make no progress, besides a tenth of the recording's length,
-// which a slow method may spend after it has read everything.
-const patience = 10 * time.Minute
-
-// supervise runs a file's stages at low priority, and gives up on the file if that hangs.
+// supervise runs a file's stages, and gives up on the file if that hangs.
 func (q *Queue) supervise(ctx context.Context, active *activeJob) (*job.Result, error) {
-	var result *job.Result
-	finished := make(chan error, 1)
-	go func() {
-		lowerPriority()
-		finished <- parallel.Catch(func() (err error) {
-			result, err = q.runStages(pipeline.WithSetup(ctx, lowerPriority), active)
-			return err
-		})
-	}()
-	ticker := time.NewTicker(patience / 10)
-	defer ticker.Stop()
-	for done, since := int64(0), time.Now(); ; {
-		select {
-		case err := <-finished:
-			return result, err
-		case <-ctx.Done():
-			// Reading stops ffmpeg on its way out, unless a network share that does not answer holds it.
-			select {
-			case <-finished:
-			case <-time.After(2 * time.Second):
-			}
-			return nil, ctx.Err()
-		case <-ticker.C:
+	result, err := job.Supervise(ctx, &active.progress, func(ctx context.Context) (*job.Result, error) { return q.runStages(ctx, active) })
+	if stalled, is := errors.AsType[job.Stalled](err); is {
+		fault := &job.Fault{Reason: fmt.Sprintf("%s: %v", active.Path, stalled), Remedy: job.TryLater}
+		if active.Attempts >= quickTries {
+			fault.Remedy = job.SetAside
 		}
-		if now := active.progress.Done.Load(); now != done || now == job.NotStarted {
-			done, since = now, time.Now()
-		}
-		if limit := patience + time.Duration(active.progress.Total.Load()/audio.Rate)*time.Second/10; time.Since(since) > limit {
-			fault := &job.Fault{Reason: fmt.Sprintf("%s: reading it made no progress for %s", active.Path, limit.Round(time.Minute)), Remedy: job.TryLater}
-			if active.Attempts >= quickTries {
-				fault.Remedy = job.SetAside
-			}
-			return &job.Result{Fault: fault}, nil
-		}
+		return &job.Result{Fault: fault}, nil
 	}
+	return result, err
 }
 
 // runStages reads no more of a file than it must: known audio is not analysed, and new audio is

@@ -17,6 +17,7 @@ import (
 	"indexd/internal/lists"
 	"indexd/internal/recordings"
 	"indexd/internal/refusal"
+	"indexd/internal/subtitles"
 	"indexd/pipeline/audio"
 	"indexd/watcher"
 )
@@ -64,7 +65,7 @@ func (w *Watch) Known(ctx context.Context, path string) (files []watcher.File, e
 // Record stores what the watcher found: it queues new and changed files, and marks those that have left.
 func (w *Watch) Record(ctx context.Context, changes watcher.Changes) error {
 	scanned := slices.ContainsFunc(w.watcher.Status(), func(s watcher.Status) bool { return s.Path == changes.Folder && !s.LastScan.IsZero() })
-	touched, ready, err := w.splitTouched(ctx, changes.Ready)
+	touched, ready, err := w.splitTouched(ctx, slices.DeleteFunc(slices.Clone(changes.Ready), func(f watcher.File) bool { return watcher.IsSubtitles(f.Path) }))
 	if err != nil {
 		return err
 	}
@@ -74,6 +75,7 @@ func (w *Watch) Record(ctx context.Context, changes watcher.Changes) error {
 		for _, file := range touched {
 			tx.SetChanged(file.Path, file.Changed)
 		}
+		recordSubtitles(tx, changes)
 		for _, file := range ready {
 			priority := catalog.Backlog
 			if scanned && len(ready) <= fewArrivals || time.Since(file.ModTime) < 24*time.Hour {
@@ -95,6 +97,20 @@ func (w *Watch) Record(ctx context.Context, changes watcher.Changes) error {
 		}
 		recordings.RegroupEach(tx, hidden)
 	})
+}
+
+// recordSubtitles lists the subtitle files, which marks the recordings that they belong to.
+func recordSubtitles(tx *catalog.Tx, changes watcher.Changes) {
+	for _, file := range changes.Ready {
+		if watcher.IsSubtitles(file.Path) {
+			tx.PutSubtitleFile(catalog.SubtitleFile{Path: file.Path, Version: catalog.Version{Stamp: stampOf(file), Changed: file.Changed}}, subtitles.Stems(file.Path))
+		}
+	}
+	for _, path := range slices.Concat(changes.Gone, changes.Excluded) {
+		if watcher.IsSubtitles(path) {
+			tx.DeleteSubtitleFile(path)
+		}
+	}
 }
 
 func stampOf(file watcher.File) catalog.Stamp {
@@ -165,6 +181,7 @@ func (w *Watch) ApplySettings(ctx context.Context) error {
 			recordings.RegroupEach(tx, redated)
 			if more = len(files) > 0; !more {
 				catalog.Folders.Set(tx, settings)
+				tx.MarkAllSubtitles() // A folder's language chooses among them.
 			}
 		}); err != nil {
 			return err

@@ -1,5 +1,5 @@
 // Package job is what a worker does with one file, in this process or on another machine. A file goes
-// through stages, each of which is one Job. The ingest package decides which stages it needs.
+// through stages, each of which is one Job. The ingest and words packages decide which stages it needs.
 package job
 
 import (
@@ -8,6 +8,7 @@ import (
 	"log/slog"
 
 	"indexd/internal/parallel"
+	"indexd/internal/recognition"
 	"indexd/pipeline"
 	"indexd/pipeline/audio"
 )
@@ -23,6 +24,10 @@ const (
 	Fingerprint
 	// Analysis also finds the voices.
 	Analysis
+	// Subtitles reads the text tracks. It and the next stage come later, each by itself.
+	Subtitles
+	// Words recognises some of the speech.
+	Words
 )
 
 // Job is one stage of reading one file. It and its result are plain data, so it can run on any machine.
@@ -33,15 +38,21 @@ type Job struct {
 	Settings pipeline.Settings `json:"settings"`
 	Model    string            `json:"model"`
 	Stage    Stage             `json:"stage"`
+	// The rest is for the stages after Analysis. Length is the recording's, in seconds.
+	Length      float64             `json:"length"`
+	Whisper     string              `json:"whisper"`
+	Recognition recognition.Request `json:"recognition"`
 }
 
 // Result holds what the job's Stage asked for, or else a Fault.
 type Result struct {
-	Tags        audio.Tags         `json:"tags"`
-	Fingerprint audio.Fingerprint  `json:"fingerprint"`
-	Damage      string             `json:"damage,omitempty"`
-	Analysis    *pipeline.Analysis `json:"analysis,omitempty"`
-	Fault       *Fault             `json:"fault,omitempty"`
+	Tags        audio.Tags            `json:"tags"`
+	Fingerprint audio.Fingerprint     `json:"fingerprint"`
+	Damage      string                `json:"damage,omitempty"`
+	Analysis    *pipeline.Analysis    `json:"analysis,omitempty"`
+	Subtitles   []audio.SubtitleTrack `json:"subtitles,omitempty"`
+	Words       *recognition.Result   `json:"words,omitempty"`
+	Fault       *Fault                `json:"fault,omitempty"`
 }
 
 // Fault says why a file could not be read, and what can help.

@@ -18,23 +18,38 @@ type Progress struct{ Done, Total atomic.Int64 }
 // consumes nothing, so new audio is decoded only once.
 type Reader struct {
 	model    *speakers.Model
+	whisper  Whisper
 	progress *Progress
 	stream   *audio.Stream
 }
 
 // NewReader must be followed by Close.
-func NewReader(model *speakers.Model, progress *Progress) *Reader {
-	return &Reader{model: model, progress: progress}
+func NewReader(model *speakers.Model, w Whisper, progress *Progress) *Reader {
+	return &Reader{model: model, whisper: w, progress: progress}
 }
 
 // Run does one job. Whatever is wrong with the file, a panic included, is the result's Fault. The
-// error is that of ctx, or says that the job needs another model.
+// error is that of ctx, or says that the job needs a model that is not there.
 func (r *Reader) Run(ctx context.Context, job Job) (*Result, error) {
 	if job.Model != r.model.ID() {
 		return nil, fmt.Errorf("the job needs the model %s, and this is %s", job.Model, r.model.ID())
 	}
+	switch job.Stage {
+	case Words:
+		return r.runWords(ctx, job)
+	case Subtitles:
+		r.progress.Total.Store(int64(job.Length * audio.Rate))
+		return guarded(ctx, job, func(result *Result) (err error) {
+			result.Subtitles, err = audio.ReadSubtitles(ctx, job.Path)
+			return err
+		})
+	}
+	return guarded(ctx, job, func(result *Result) error { return r.run(ctx, job, result) })
+}
+
+func guarded(ctx context.Context, job Job, fill func(*Result) error) (*Result, error) {
 	result := &Result{}
-	if err := parallel.Catch(func() error { return r.run(ctx, job, result) }); err != nil {
+	if err := parallel.Catch(func() error { return fill(result) }); err != nil {
 		return &Result{Fault: FaultOf(job.Path, err)}, ctx.Err()
 	}
 	return result, nil

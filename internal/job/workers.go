@@ -13,6 +13,8 @@ import (
 type Workers interface {
 	// Slots is the number of files that the workers can read at once.
 	Slots() int
+	// Recognisers is the number of those slots that have a Whisper of this name. If none has, the error may say why.
+	Recognisers(whisper string) (slots int, err error)
 	// Ready returns the reason why no job can run just now, if there is one.
 	Ready() error
 	// Reaches reports whether some worker may read a path.
@@ -43,11 +45,20 @@ func (u Unread) Error() string { return fmt.Sprintf("no worker read the file; %d
 type Local struct {
 	Count int
 	// Model returns the current model, with the networks that it needs.
-	Model func() (*speakers.Model, error)
+	Model   func() (*speakers.Model, error)
+	Whisper Whisper
 }
 
 // Slots is Count.
 func (l Local) Slots() int { return l.Count }
+
+// Recognisers is Count while Whisper can run.
+func (l Local) Recognisers(string) (slots int, err error) {
+	if err := l.Whisper.Usable(); err != nil {
+		return 0, err
+	}
+	return l.Count, nil
+}
 
 // Ready fails while the model cannot run.
 func (l Local) Ready() error {
@@ -61,7 +72,7 @@ func (Local) Reaches(string) bool { return true }
 // Open reads the file with a Reader.
 func (l Local) Open(ctx context.Context, progress *Progress) (run func(Job) (*Result, error), done func()) {
 	model, err := l.Model()
-	reader := NewReader(model, progress)
+	reader := NewReader(model, l.Whisper, progress)
 	return func(job Job) (*Result, error) {
 		switch {
 		case err != nil:

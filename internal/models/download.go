@@ -64,7 +64,7 @@ func (d *Downloader) Run(ctx context.Context) {
 			return
 		case <-d.asked:
 		}
-		err := network.Download(ctx, d.hub, d.store.embedder.dir, func(done, total int) {
+		err := network.Download(ctx, d.hub, network.Files, d.store.embedder.dir, func(done, total int) {
 			d.update(func(state *contract.Download) { state.Done, state.Total = done, total })
 		})
 		var outcome contract.Download

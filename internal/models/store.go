@@ -36,10 +36,14 @@ type Options struct {
 	// appear. From then on work waits if they go missing, unless NoNetwork goes back on purpose.
 	NetworkDir string
 	NoNetwork  bool
+	// Whisper is as NewWhisper takes it.
+	Whisper string
 }
 
 // Store loads models by their IDs. It reads one only when it is needed, so a search pays for none.
 type Store struct {
+	Whisper *Whisper
+
 	dir       string
 	embedder  networkSource[network.Embedder]
 	segmenter networkSource[network.Segmenter]
@@ -63,7 +67,8 @@ func storedChoice(tx *catalog.Tx) *choice {
 func NewStore(data string, options Options) *Store {
 	networkDir := cmp.Or(options.NetworkDir, NetworkFolder(data))
 	s := &Store{
-		dir: filepath.Join(data, KeptDir), loaded: map[string]*speakers.Model{},
+		Whisper: NewWhisper(networkDir, options.Whisper),
+		dir:     filepath.Join(data, KeptDir), loaded: map[string]*speakers.Model{},
 		embedder:  networkSource[network.Embedder]{dir: networkDir, file: network.Speaker, load: network.OpenEmbedder},
 		segmenter: networkSource[network.Segmenter]{dir: networkDir, file: network.Segmentation, load: network.OpenSegmenter},
 		noNetwork: options.NoNetwork,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,13 +37,16 @@ func (f File) copy(path, dir string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return f.save(model, dir)
+	return f.save(dir, func(w io.Writer) error {
+		_, err := w.Write(model)
+		return err
+	})
 }
 
 func copyFolder(from, dir string) error {
 	paths, found := filesBelow(from), false
 	var refusal, failure error
-	for _, f := range files {
+	for _, f := range Files {
 		switch copied, err := f.copyFirst(paths, dir); {
 		case copied:
 			found = true
@@ -92,7 +96,7 @@ func (f File) resembles(path string) bool {
 		return true
 	}
 	info, err := os.Stat(path)
-	if size := int64(f.size); err != nil || info.Size() < size-size/10 || info.Size() > size+size/10 {
+	if size := f.size; err != nil || info.Size() < size-size/10 || info.Size() > size+size/10 {
 		return false
 	}
 	file, err := os.Open(path)

@@ -22,7 +22,7 @@ var payload = bytes.Repeat([]byte("weights "), 20_000)
 
 // withPayload is a network's file as if the payload were published for it.
 func withPayload(f File) File {
-	f.size, f.sha256 = len(payload), checksum(payload)
+	f.size, f.sha256 = int64(len(payload)), checksum(payload)
 	return f
 }
 
@@ -99,7 +99,7 @@ func TestDownloadFetchesWhatIsMissingOnce(t *testing.T) {
 }
 
 func TestOneRefusedDownloadDoesNotStopTheOther(t *testing.T) {
-	for i, refused := range files {
+	for i, refused := range Files {
 		hub := startHub(t, func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/"+refused.hubPath {
 				w.WriteHeader(http.StatusForbidden)
@@ -108,7 +108,7 @@ func TestOneRefusedDownloadDoesNotStopTheOther(t *testing.T) {
 		})
 		dir := t.TempDir()
 		err := downloadPayloads(t.Context(), hub, dir, noProgress)
-		wantOnly(t, dir, map[string][]byte{files[1-i].name: payload})
+		wantOnly(t, dir, map[string][]byte{Files[1-i].name: payload})
 		for _, want := range []string{refused.title, "403", "--from", refused.hubPath, refused.elsewhere} {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %q", err, want)

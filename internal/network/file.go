@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -32,11 +33,11 @@ type File struct {
 	// name is the file's name once it is installed.
 	name    string
 	hubPath string
-	size    int
+	size    int64
 	sha256  string
 	// elsewhere lists other places that publish the network, each on a new line.
 	elsewhere string
-	// probe fails unless the session computes what this network does.
+	// probe fails unless the session computes what this network does. A file with none must be the published one.
 	probe func(*onnx.Session) error
 }
 
@@ -63,9 +64,9 @@ var (
 	}
 )
 
-// files are in the order of installing. The speaker network comes last, so that a running daemon
+// Files are the two networks, in the order of installing. The speaker network comes last, so that a running daemon
 // changes its model once and not twice.
-var files = []File{Segmentation, Speaker}
+var Files = []File{Segmentation, Speaker}
 
 var (
 	// ErrNotInstalled is wrapped when a folder does not hold a network.
@@ -152,11 +153,34 @@ func checksum(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// installed reports that dir holds a good copy.
+func (f File) installed(dir string) bool {
+	if f.probe == nil {
+		return f.isPublished(f.Path(dir))
+	}
+	_, err := f.readChecked(f.Path(dir))
+	return err == nil
+}
+
 // save makes the file appear whole or not at all, since a running daemon may look at any time.
-func (f File) save(model []byte, dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+func (f File) save(dir string, fill func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(f.Path(dir)), 0o755); err != nil {
 		return err
 	}
 	// The daemon may run as another user than the one who installs this.
-	return atomicfile.WriteBytes(f.Path(dir), 0o644, model)
+	return atomicfile.Write(f.Path(dir), 0o644, fill)
+}
+
+// install saves the published file, and nothing else.
+func (f File) install(content io.Reader, dir string) error {
+	return f.save(dir, func(w io.Writer) error {
+		sum := sha256.New()
+		if _, err := io.Copy(io.MultiWriter(w, sum), io.LimitReader(content, f.size+1)); err != nil {
+			return err
+		}
+		if got := hex.EncodeToString(sum.Sum(nil)); got != f.sha256 {
+			return fmt.Errorf("the download has the SHA-256 %s, not %s", got, f.sha256)
+		}
+		return nil
+	})
 }

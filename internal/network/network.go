@@ -1,5 +1,5 @@
 // Package network installs, loads and runs the two neural networks: the speaker network, which
-// describes a voice, and the segmentation network, which says when each person speaks.
+// describes a voice, and the segmentation network, which says when each person speaks. It also installs Whisper.
 package network
 
 import (

@@ -35,6 +35,12 @@ func load() (*api, error) {
 	return loaded.api, nil
 }
 
+// Available returns the reason why Open would fail for any model, if there is one.
+func Available() error {
+	_, err := load()
+	return err
+}
+
 func find(setting string) (*api, error) {
 	system := thisPlatform()
 	if setting != "" {

@@ -18,6 +18,7 @@ const (
 	unsure       = -1.0
 	slowestWord  = 1000
 	likelySilent = 0.3
+	strayWord    = 4 * slowestWord
 )
 
 // listener decodes one window.
@@ -37,8 +38,13 @@ func (l listener) transcribe(within span.Span, tries int) (words []whisper.Word)
 	left := span.Set{within}
 	for _, place := range l.clipsIn(within) {
 		inClip := slices.DeleteFunc(slices.Clone(words), func(word whisper.Word) bool { return !liesIn(word, place) })
-		if confidence(inClip) < unsure && (int64(len(inClip))*slowestWord < l.window.part(place).loudTime() || l.silent(place)) {
+		loud, count := l.window.part(place).loudTime(), int64(len(inClip))
+		invented := confidence(inClip) < unsure && (count*slowestWord < loud || l.silent(place))
+		// A word or two in a long clip have strayed from the next one, or else the retry finds them again.
+		if stray := tries == 0 && count*strayWord < loud; invented || stray {
 			words = slices.DeleteFunc(words, func(word whisper.Word) bool { return liesIn(word, place) })
+		}
+		if invented && tries > 0 {
 			left = left.Subtract(span.Set{place})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Purge takes away the airings of a recording whose files are gone, excluded or in no watched folder and,
-// if none is left, the recording with its voiceprints and corrections. It returns the number of airings.
+// if none is left, the recording with its voiceprints, words and corrections. It returns the number of airings.
 func (r *Recordings) Purge(ctx context.Context, recordingID int64) (int, error) {
 	return catalog.Change(ctx, r.catalog, func(tx *catalog.Tx) (int, error) {
 		if _, found := tx.Recording(recordingID); !found {
@@ -100,7 +100,7 @@ func (r *Recordings) purgeMany(ctx context.Context, scan Scan, list func(*catalo
 
 // wouldLoseWork reports that some of a recording's files have gone, and that a person's work would go with them.
 func wouldLoseWork(tx *catalog.Tx, id int64, files []catalog.File) bool {
-	corrected := len(files) == len(tx.Files(id)) && len(tx.Corrections(id))+len(tx.SamplesFrom(id)) > 0
+	corrected := len(files) == len(tx.Files(id)) && len(tx.Corrections(id))+len(tx.TextCorrections(id))+len(tx.SamplesFrom(id)) > 0
 	return slices.ContainsFunc(files, func(file catalog.File) bool {
 		return file.State == catalog.Gone && (corrected || file.FixedAired+file.FixedTitle != "")
 	})
@@ -135,5 +135,6 @@ func (r *Recordings) purge(tx *catalog.Tx, id int64, files []catalog.File) (airi
 		}
 	}
 	tx.DeleteRecording(id)
+	tx.MarkWordsErased()
 	return max(1, before), nil
 }

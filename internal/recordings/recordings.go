@@ -1,5 +1,5 @@
 // Package recordings is what users do with a recording once it is indexed: look at it, correct its
-// dates and titles, and purge it. It also sorts a recording's files into airings.
+// dates, titles and words, and purge it. It also sorts a recording's files into airings.
 package recordings
 
 import (
@@ -52,6 +52,7 @@ func (r *Recordings) Show(ctx context.Context, id int64) (*contract.Recording, e
 			Decisions: label.Show(tx.Corrections(id), refs),
 		}
 		slices.Reverse(recording.Decisions)
+		recording.Transcript = transcriptOf(tx, id, recording.Lanes, refs)
 		recording.AudioGone = !slices.ContainsFunc(recording.Airings, func(airing contract.Airing) bool { return !airing.AudioGone })
 		return recording, nil
 	})

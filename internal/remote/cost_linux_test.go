@@ -24,6 +24,7 @@ import (
 
 	"indexd/internal/config"
 	"indexd/internal/job"
+	"indexd/internal/models"
 	"indexd/internal/testkit"
 	"indexd/pipeline"
 	"indexd/speakers"
@@ -207,6 +208,7 @@ func answerAtOnce(ctx context.Context, b *testing.B, url, folder string, slots i
 	w := &Worker{
 		Folders: Folders{folder: folder}, Model: speakers.Default(), Slots: slots, name: "instant", broker: must(connect(settings, "instant")),
 		FindModel: func(string) *speakers.Model { return nil },
+		Whisper:   models.NewWhisper("", models.WhisperOff),
 		Version:   strings.Fields(string(testkit.Run(b, testkit.Binary(b), "--version")))[1],
 	}
 	w.timeout.Store(int64(settings.Timeout))

@@ -16,6 +16,7 @@ import (
 
 	"indexd/internal/config"
 	"indexd/internal/contract"
+	"indexd/internal/job"
 	"indexd/internal/wait"
 )
 
@@ -154,7 +155,7 @@ func (p *Pool) onHeartbeat(message *nats.Msg) {
 		p.workers[h.Name] = &workerState{heartbeat: h, seen: time.Now()}
 		p.joined.Raise()
 	default:
-		if h.Model != m.Model || h.FFmpeg != m.FFmpeg || !slices.Equal(h.Folders, m.Folders) {
+		if h.Model != m.Model || h.FFmpeg != m.FFmpeg || h.Whisper != m.Whisper || !slices.Equal(h.Folders, m.Folders) {
 			p.joined.Raise()
 		}
 		m.heartbeat, m.seen = h, time.Now()
@@ -175,9 +176,9 @@ func (p *Pool) refusal(h heartbeat) string {
 	return ""
 }
 
-func (p *Pool) mayRead(m *workerState, path string) bool {
-	path = filepath.ToSlash(path)
-	return m != nil && p.refusal(m.heartbeat) == "" && slices.ContainsFunc(m.Folders, func(folder string) bool {
+func (p *Pool) mayDo(m *workerState, next *job.Job) bool {
+	path := filepath.ToSlash(next.Path)
+	return m != nil && p.refusal(m.heartbeat) == "" && (next.Whisper == "" || next.Whisper == m.Whisper) && slices.ContainsFunc(m.Folders, func(folder string) bool {
 		_, inside := below(folder, path)
 		return inside
 	})
@@ -187,12 +188,12 @@ func (p *Pool) mayRead(m *workerState, path string) bool {
 func (p *Pool) Reaches(path string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.reaches(path, nil)
+	return p.reaches(&job.Job{Path: path}, nil)
 }
 
-func (p *Pool) reaches(path string, without map[string]bool) bool {
+func (p *Pool) reaches(next *job.Job, without map[string]bool) bool {
 	for name, m := range p.workers {
-		if !without[name] && p.mayRead(m, path) {
+		if !without[name] && p.mayDo(m, next) {
 			return true
 		}
 	}
@@ -215,6 +216,23 @@ func (p *Pool) slots() (slots int) {
 	return slots
 }
 
+// Recognisers is the number of slots of the workers that have a Whisper of this name.
+func (p *Pool) Recognisers(whisper string) (slots int, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for name, m := range p.workers {
+		if m.Whisper != "" && m.Whisper != whisper && whisper != "" {
+			err = fmt.Errorf("the worker %s has %s, and the daemon wants %s; give both the same whisper setting", name, m.Whisper, whisper)
+		} else if m.Whisper != "" && m.Whisper == whisper && p.outage == nil && p.refusal(m.heartbeat) == "" {
+			slots += m.Slots
+		}
+	}
+	if slots > 0 {
+		return slots, nil
+	}
+	return 0, err
+}
+
 // Status lists the workers by name.
 func (p *Pool) Status() (workers []contract.Worker, problems []string) {
 	p.mu.Lock()
@@ -227,6 +245,7 @@ func (p *Pool) Status() (workers []contract.Worker, problems []string) {
 		m := p.workers[name]
 		w := m.totals
 		w.Name, w.Version, w.Model, w.Slots, w.Active = name, m.Version, m.Model, m.Slots, active[name]
+		w.Whisper = m.Whisper
 		w.Problem = cmp.Or(p.refusal(m.heartbeat), m.Problem, w.Problem)
 		if w.WorkSeconds > 0 {
 			w.Speed = w.AudioSeconds / w.WorkSeconds * float64(w.Slots)

@@ -40,6 +40,8 @@ type heartbeat struct {
 	// Folders are the daemon's paths of the folders that the worker can read now.
 	Folders []string
 	FFmpeg  bool
+	// Whisper is empty unless the worker can recognise speech.
+	Whisper string
 	Problem string
 }
 

@@ -68,6 +68,10 @@ func (p *Pool) Open(ctx context.Context, progress *job.Progress) (run func(job.J
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.tickets, t.id)
+		if t.worker != "" && t.job != nil {
+			// The slot may be wanted at once. If this is lost, the worker finds out at its next report.
+			_ = p.conn.Publish(p.subject("stop."+t.id), nil)
+		}
 		t.advanced.Raise()
 	})
 	return func(next job.Job) (*job.Result, error) { return p.run(ctx, t, next) }, func() {}
@@ -116,7 +120,7 @@ func (p *Pool) checkTicket(t *ticket) (needsWorker bool, err error) {
 	if t.worker == "" || p.outage != nil {
 		t.showProgress(job.NotStarted, 0)
 	}
-	if t.worker == "" && (t.deaths >= maxDeaths || t.job.Model != p.model || !p.reaches(t.job.Path, t.declined)) {
+	if t.worker == "" && (t.deaths >= maxDeaths || t.job.Model != p.model || !p.reaches(t.job, t.declined)) {
 		t.job = nil
 		return false, job.Unread{Deaths: t.deaths}
 	}
@@ -169,7 +173,7 @@ func (p *Pool) answer(t *ticket, r report) instruction {
 		return instruction{Verdict: finished}
 	}
 	if r.First && t.delivery != r.Take {
-		if p.releaseIfSilent(t); t.worker == "" && t.deaths < maxDeaths && !t.declined[r.Worker] && t.job.Model == p.model && p.mayRead(p.workers[r.Worker], t.job.Path) {
+		if p.releaseIfSilent(t); t.worker == "" && t.deaths < maxDeaths && !t.declined[r.Worker] && t.job.Model == p.model && p.mayDo(p.workers[r.Worker], t.job) {
 			t.worker, t.delivery, t.taken = r.Worker, r.Take, time.Now()
 		}
 	}
@@ -186,7 +190,7 @@ func (p *Pool) answer(t *ticket, r report) instruction {
 			t.drop()
 			return instruction{Verdict: giveBack}
 		}
-		if r.Stage != job.Analysis {
+		if r.Stage < job.Analysis {
 			// The next job follows at once, unless it waits for a file with the same audio.
 			advanced := t.advanced
 			p.mu.Unlock()
@@ -218,7 +222,7 @@ func (p *Pool) accept(t *ticket, r report) bool {
 	totals.Problem = ""
 	if fault := r.Result.Fault; fault != nil && fault.Remedy != job.SetAside {
 		totals.Problem, t.declined[r.Worker] = fault.Reason, true
-		if p.reaches(t.job.Path, t.declined) {
+		if p.reaches(t.job, t.declined) {
 			if len(t.declined) < maxDeclines {
 				return false
 			}

@@ -33,6 +33,7 @@ type Worker struct {
 	// Model is the model at the start. The worker switches to the daemon's model if FindModel finds its ID.
 	Model     *speakers.Model
 	FindModel func(id string) *speakers.Model
+	Whisper   job.Whisper
 	Version   string
 	// Slots is the number of files that it reads at once.
 	Slots int
@@ -92,6 +93,11 @@ func (w *Worker) sendHeartbeats(ctx context.Context) {
 	for delay := time.Duration(0); wait.For(ctx, delay); {
 		h := heartbeat{Name: w.name, Version: w.Version, Model: w.model().ID(), Slots: w.Slots, FFmpeg: audio.HaveFFmpeg()}
 		h.Folders, h.Problem = w.Folders.online()
+		if err := w.Whisper.Usable(); err == nil {
+			h.Whisper = w.Whisper.Name()
+		} else if !errors.Is(err, job.ErrNoWhisper) {
+			h.Problem = cmp.Or(h.Problem, err.Error())
+		}
 		answer, err := request[heartbeatReply](ctx, w.broker, "hello", encode(h), w.heartbeatEvery())
 		switch {
 		case ctx.Err() != nil:
@@ -147,12 +153,16 @@ func (w *Worker) process(ctx context.Context, ticket jetstream.Msg) action {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	r := w.firstReport(ticket)
+	stopped := make(chan *nats.Msg, 1)
+	if stops, err := w.conn.ChanSubscribe(w.subject("stop."+r.Ticket), stopped); err == nil {
+		defer func() { _ = stops.Unsubscribe() }() // It fails only on a closed connection.
+	}
 	first := w.sendUntilAnswered(ctx, r)
 	if r.First = false; first.Verdict != proceed {
 		return first.Verdict
 	}
 	var progress job.Progress
-	reader, ended := job.NewReader(w.model(), &progress), make(chan action, 1)
+	reader, ended := job.NewReader(w.model(), w.Whisper, &progress), make(chan action, 1)
 	// Nothing waits for this goroutine, because a dead network share can block it forever.
 	go func(r report, next instruction) {
 		defer reader.Close()
@@ -168,6 +178,8 @@ func (w *Worker) process(ctx context.Context, ticket jetstream.Msg) action {
 			return last
 		case <-ctx.Done():
 			return giveBack
+		case <-stopped:
+			return finished
 		case <-ticks:
 		}
 		_ = ticket.InProgress() // It is sent again at the next tick.

@@ -3,7 +3,7 @@ package rttm
 import (
 	"bytes"
 	"io"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -34,7 +34,7 @@ func expect(t *testing.T, read func(io.Reader) ([]timeline.Turn, error), files m
 		for i := range turns {
 			turns[i].Label = Name(turns[i].Label)
 		}
-		if want := []timeline.Turn{timeline.Labelled(1.5, 3.5, "José Díaz"), timeline.Labelled(4, 5, "84")}; err != nil || !slices.Equal(turns, want) {
+		if want := []timeline.Turn{timeline.Labelled(1.5, 3.5, "José Díaz"), timeline.Labelled(4, 5, "84")}; err != nil || !reflect.DeepEqual(turns, want) {
 			t.Errorf("%s: %v, %v", name, turns, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"indexd/internal/catalog"
 	"indexd/internal/folders"
 	"indexd/internal/span"
+	"indexd/internal/transcript"
 )
 
 // documentsOf derives the documents of some airings: for each, one per speaker and one for the rest. An airing that
@@ -29,9 +30,7 @@ func documentsOf(tx *catalog.Tx, airings []int64) map[int64][]index.Document {
 		for _, entry := range entries {
 			entry.Airing, entry.Clock = id, clock
 			entry.Overlap = overlapOf(tx, &entry, earlier, span.Set{wholeRecording}, false)
-			if entry.Speaker != index.Unnamed {
-				entry.Named = max(entry.Named, airing.Added)
-			}
+			entry.Named = max(entry.Named, airing.Added)
 			documents[id] = append(documents[id], index.Document{Entry: entry, Place: place})
 		}
 	}
@@ -42,8 +41,12 @@ func documentsOf(tx *catalog.Tx, airings []int64) map[int64][]index.Document {
 func entriesOf(tx *catalog.Tx, id int64) []index.Entry {
 	recording, _ := tx.Recording(id)
 	entries := []index.Entry{{Recording: id}}
+	covered, _ := tx.Covered(id)
 	for _, appearance := range tx.Appearances(id) {
 		entry := summed(index.Entry{Recording: id, Speaker: appearance.Speaker}, appearance.Turns)
+		if len(covered) > 0 {
+			entry.Transcribed = entry.Talk - int32(transcript.Uncovered(appearance.Turns.Spans(), covered).Length())
+		}
 		if appearance.Speaker == catalog.Unnamed {
 			entries[0] = entry
 		} else {

@@ -59,6 +59,7 @@ type found struct {
 	entries []index.Entry
 	total   int
 	doubts
+	coverage coverage
 }
 
 // find gives the first n entries that match, or the n after a given one.
@@ -68,10 +69,18 @@ func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) 
 		if int64(entry.Talk) < p.minTalk {
 			return
 		}
-		dated := p.certainty(entry.Clock)
+		dated, whole := p.certainty(entry.Clock), entry
 		covered := p.cut(tx, &entry, p.windowFor(dated))
 		if covered == 0 || entry.Speaker != index.Unnamed && int64(entry.Talk) < max(1, p.minTalk) {
 			return
+		}
+		if p.words != nil {
+			if p.counts(dated) {
+				f.coverage.add(&whole, entry.Talk)
+			}
+			if int64(entry.Talk) < p.minTalk || !p.says(tx, &whole, p.windowFor(dated)) {
+				return
+			}
 		}
 		if f.note(dated, &entry); !p.counts(dated) {
 			return
@@ -89,7 +98,7 @@ func (s *Searcher) find(ctx context.Context, p plan, after *index.Entry, n int) 
 func (s *Searcher) findPage(ctx context.Context, p plan, page contract.Page) (f found, err error) {
 	const many = 5000
 	var months []string
-	if !p.noMatch && p.window == index.Always && p.minTalk == 0 && (p.sort == contract.SortNewest || p.sort == contract.SortOldest) {
+	if !p.noMatch && p.words == nil && p.window == index.Always && p.minTalk == 0 && (p.sort == contract.SortNewest || p.sort == contract.SortOldest) {
 		err = s.index.use(ctx, func(x *index.Index) (err error) {
 			if f.total, err = x.Count(ctx, p.filter); err == nil && f.total > many {
 				months, err = x.Months(p.sort == contract.SortNewest)

@@ -14,7 +14,10 @@ import (
 
 const (
 	marksPerBatch = 256
-	taskIndexing  = "writing the search index"
+	// wordBytesPerBatch is about 25 hours. Bleve takes some 50 times that much memory to index them.
+	wordBytesPerBatch = 2 << 20
+	taskIndexing      = "writing the search index"
+	taskScrubbing     = "erasing words from the search index"
 )
 
 // Index keeps the Bleve index in step with the catalog, and rebuilds it when it is damaged.
@@ -29,6 +32,8 @@ type Index struct {
 	// in place. Either lock is enough to read current.
 	swapping sync.RWMutex
 	current  *index.Index
+	// scrubbing is held during Scrub.
+	scrubbing sync.Mutex
 }
 
 // OpenIndex opens the index in dir, or builds it. A new one is built in draftDir, on the same disk.
@@ -110,17 +115,18 @@ func (x *Index) writeMarked(ctx context.Context, current *index.Index) error {
 		if mark > 0 {
 			x.progress.Show(taskIndexing, int(mark-first), int(last-first))
 		}
-		var documents map[int64][]index.Document
+		var contents index.Contents
 		var oldStamp string
 		if err := x.catalog.View(ctx, func(tx *catalog.Tx) {
-			var airings []int64
-			airings, mark = tx.StaleAirings(marksPerBatch)
-			documents, oldStamp = documentsOf(tx, withLaterOverlaps(tx, airings)), catalog.IndexStamp.Get(tx)
+			var stale catalog.Stale
+			stale, mark = tx.StaleInIndex(marksPerBatch, wordBytesPerBatch)
+			contents = index.Contents{Airings: documentsOf(tx, withLaterOverlaps(tx, stale.Airings)), Speech: speechOf(tx, stale.Words)}
+			oldStamp = catalog.IndexStamp.Get(tx)
 		}); err != nil || mark == 0 {
 			return err
 		}
 		newStamp := rand.Text()
-		if err := current.Replace(ctx, documents, oldStamp, newStamp); err != nil {
+		if err := current.Replace(ctx, contents, oldStamp, newStamp); err != nil {
 			return err
 		}
 		if err := x.catalog.Update(ctx, func(tx *catalog.Tx) {
@@ -131,6 +137,25 @@ func (x *Index) writeMarked(ctx context.Context, current *index.Index) error {
 		}
 	}
 	return nil
+}
+
+// Scrub wipes the words of purged recordings from the index's files, if that is owed.
+func (x *Index) Scrub(ctx context.Context) error {
+	x.scrubbing.Lock()
+	defer x.scrubbing.Unlock()
+	var owed int64
+	if err := x.catalog.View(ctx, func(tx *catalog.Tx) { owed = catalog.IndexErasures.Get(tx) }); err != nil || owed == 0 {
+		return err
+	}
+	x.progress.Show(taskScrubbing, 0, 0)
+	defer x.progress.Finish(taskScrubbing)
+	if err := x.Sync(ctx); err != nil {
+		return err
+	}
+	if err := x.use(ctx, func(current *index.Index) error { return current.Scrub(ctx) }); err != nil {
+		return err
+	}
+	return x.catalog.Update(ctx, func(tx *catalog.Tx) { catalog.IndexErasures.Set(tx, catalog.IndexErasures.Get(tx)-owed) })
 }
 
 // withLaterOverlaps adds the airings that begin during some airings, since their entries depend on those.

@@ -17,6 +17,7 @@ import (
 	"indexd/internal/refusal"
 	"indexd/internal/roster"
 	"indexd/internal/span"
+	"indexd/internal/transcript"
 )
 
 // plan is a Query, checked and with its names resolved.
@@ -33,13 +34,16 @@ type plan struct {
 	includeGuessed, byMonth bool
 	minTalk                 int64
 	sort                    string
+	// words is nil unless the query is for words.
+	words    *wordSearch
+	withText bool
 }
 
 // newPlan is the one place where a query becomes a filter of the index. Searches, lists, totals and
 // exports all start here, so a rule about which folders a query may cover belongs here.
 // rule is that for guessed dates, if the query has none.
 func (s *Searcher) newPlan(ctx context.Context, q contract.Query, rule string) (p plan, err error) {
-	for what, text := range map[string]string{"name": q.Speaker, "group": q.Group, "station": q.Station, "text": q.Text} {
+	for what, text := range map[string]string{"name": q.Speaker, "group": q.Group, "station": q.Station, "text": q.Text, "search for words": q.Said} {
 		if err := input.CheckText(what, text, contract.MaxNameLength); err != nil {
 			return p, err
 		}
@@ -47,7 +51,7 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query, rule string) (
 	if !(q.MinSeconds >= 0 && q.MinSeconds < 1e9) {
 		return p, refusal.Invalid("%g seconds is no talk time", q.MinSeconds)
 	}
-	p = plan{minTalk: span.Millis(q.MinSeconds), sort: cmp.Or(q.Sort, contract.SortNewest)}
+	p = plan{minTalk: span.Millis(q.MinSeconds), sort: cmp.Or(q.Sort, contract.SortNewest), withText: q.WithText}
 	if orders[p.sort] == nil {
 		return p, refusal.Invalid("cannot sort by %.40q: use newest, oldest, longest, confidence or added", q.Sort)
 	}
@@ -61,6 +65,12 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query, rule string) (
 	if err := s.checkFolderFilter(ctx, q.Folder); err != nil {
 		return p, err
 	}
+	var said transcript.Query
+	if strings.TrimSpace(q.Said) != "" {
+		if said, err = transcript.ParseQuery(q.Said); err != nil {
+			return p, refusal.AsInvalid(err)
+		}
+	}
 	p.filter = index.Filter{Station: strings.TrimSpace(q.Station), Folder: q.Folder, Text: strings.TrimSpace(q.Text), ConfirmedOnly: q.ConfirmedOnly, Window: new(p.window)}
 	err = s.catalog.View(ctx, func(tx *catalog.Tx) {
 		p.names, q.SpeakerID = s.roster.Names(tx), tx.CurrentSpeaker(q.SpeakerID)
@@ -70,6 +80,9 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query, rule string) (
 			p.filter.Text = ""
 		}
 	})
+	if err == nil && said != nil {
+		err = s.planWords(ctx, &p, said)
+	}
 	return p, err
 }
 

@@ -31,12 +31,12 @@ func (x *Index) Check(ctx context.Context) (rebuilt bool, err error) {
 		// The lock is held for one batch at a time, so that changes are published in between.
 		checked, err = x.holding(&x.writing, func(current *index.Index) error {
 			return x.catalog.Read(ctx, func(tx *catalog.Tx) error {
-				recordings := tx.RecordingsAfter(last)
+				recordings := batchAfter(tx, last)
 				if more = len(recordings) > 0; !more {
-					return checkSize(tx, current)
+					return checkSize(ctx, tx, current)
 				}
 				last = recordings[len(recordings)-1].ID
-				return checkEntries(ctx, tx, current, recordings)
+				return checkContents(ctx, tx, current, recordings)
 			})
 		})
 	}
@@ -46,31 +46,46 @@ func (x *Index) Check(ctx context.Context) (rebuilt bool, err error) {
 	return true, x.rebuild(ctx, checked)
 }
 
-// checkEntries skips the airings that are affected by a mark, since the index is yet to follow those.
-func checkEntries(ctx context.Context, tx *catalog.Tx, current *index.Index, recordings []catalog.Recording) error {
-	documents := documentsOf(tx, airingsOf(tx, recordings))
-	stale, _ := tx.StaleAirings(math.MaxInt32)
-	for _, airing := range withLaterOverlaps(tx, stale) {
-		delete(documents, airing)
+// checkContents skips what is affected by a mark, since the index is yet to follow that.
+func checkContents(ctx context.Context, tx *catalog.Tx, current *index.Index, recordings []catalog.Recording) error {
+	contents := contentsOf(tx, recordings)
+	stale, _ := tx.StaleInIndex(math.MaxInt32, math.MaxInt64)
+	for _, airing := range withLaterOverlaps(tx, stale.Airings) {
+		delete(contents.Airings, airing)
 	}
-	if differing, err := current.Differing(ctx, documents); err != nil || differing > 0 {
+	for _, recording := range stale.Words {
+		delete(contents.Speech, recording)
+	}
+	if differing, err := current.Differing(ctx, contents); err != nil || differing > 0 {
 		return cmp.Or(ctx.Err(), index.ErrDamaged)
 	}
 	return nil
 }
 
-func airingsOf(tx *catalog.Tx, recordings []catalog.Recording) (airings []int64) {
-	for _, recording := range recordings {
-		airings = append(airings, tx.AiringIDs(recording.ID)...)
+// batchAfter lists the next recordings, and fewer if they have many words.
+func batchAfter(tx *catalog.Tx, last int64) []catalog.Recording {
+	recordings, wordBytes := tx.RecordingsAfter(last), int64(0)
+	for i, recording := range recordings {
+		if wordBytes += tx.WordBytes(recording.ID); wordBytes > wordBytesPerBatch {
+			return recordings[:i+1]
+		}
 	}
-	return airings
+	return recordings
+}
+
+func contentsOf(tx *catalog.Tx, recordings []catalog.Recording) index.Contents {
+	var ids, airings []int64
+	for _, recording := range recordings {
+		ids, airings = append(ids, recording.ID), append(airings, tx.AiringIDs(recording.ID)...)
+	}
+	return index.Contents{Airings: documentsOf(tx, airings), Speech: speechOf(tx, ids)}
 }
 
 // checkSize finds entries of recordings that the catalog no longer has, unless a change is on its way.
-func checkSize(tx *catalog.Tx, current *index.Index) error {
+func checkSize(ctx context.Context, tx *catalog.Tx, current *index.Index) error {
 	_, marked := tx.StaleAiringsRange()
-	if size, err := current.Size(); err != nil || marked == 0 && size != tx.CountEntries() {
-		return index.ErrDamaged
+	if size, err := current.Count(ctx, index.Filter{Everyone: true}); err != nil || marked == 0 && size != tx.CountEntries() {
+		return cmp.Or(ctx.Err(), index.ErrDamaged)
 	}
 	return nil
 }
@@ -115,17 +130,17 @@ func (x *Index) fill(ctx context.Context, draft *index.Index, stamp string) erro
 	defer x.progress.Finish(taskRebuilding)
 	for last, done := int64(0), 0; ; {
 		var recordings []catalog.Recording
-		var documents map[int64][]index.Document
+		var contents index.Contents
 		if err := x.catalog.View(ctx, func(tx *catalog.Tx) {
-			if recordings = tx.RecordingsAfter(last); len(recordings) > 0 {
-				last, documents = recordings[len(recordings)-1].ID, documentsOf(tx, airingsOf(tx, recordings))
+			if recordings = batchAfter(tx, last); len(recordings) > 0 {
+				last, contents = recordings[len(recordings)-1].ID, contentsOf(tx, recordings)
 				x.progress.Show(taskRebuilding, done, tx.Counts().Recordings())
 			}
 		}); err != nil {
 			return err
 		}
 		// The last batch is empty, so even an empty index gets its stamp.
-		if err := draft.Replace(ctx, documents, stamp, stamp); err != nil || len(recordings) == 0 {
+		if err := draft.Replace(ctx, contents, stamp, stamp); err != nil || len(recordings) == 0 {
 			return err
 		}
 		done += len(recordings)

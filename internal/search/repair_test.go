@@ -61,7 +61,7 @@ func (r *rig) addSurplus() {
 	surplus := index.Document{Entry: index.Entry{Airing: 9999, Recording: 9999, Stretch: span.Of(0, 1)}, Place: &index.Place{Paths: []string{r.File("surplus.wav")}}}
 	var stamp string
 	r.View(func(tx *catalog.Tx) { stamp = catalog.IndexStamp.Get(tx) })
-	Check(r.index.current.Replace(r.Ctx, map[int64][]index.Document{9999: {surplus}}, stamp, stamp))
+	Check(r.index.current.Replace(r.Ctx, index.Contents{Airings: map[int64][]index.Document{9999: {surplus}}}, stamp, stamp))
 }
 
 func TestCheckFindsEntriesThatAreSurplusMissingOrWrong(t *testing.T) {
@@ -74,7 +74,9 @@ func TestCheckFindsEntriesThatAreSurplusMissingOrWrong(t *testing.T) {
 		want   int
 	}{
 		{"surplus", r.addSurplus, contract.Query{}, 4},
-		{"missing", func() { Check(r.index.current.Replace(r.Ctx, map[int64][]index.Document{1: nil}, "", "")) }, contract.Query{}, 4},
+		{"missing", func() {
+			Check(r.index.current.Replace(r.Ctx, index.Contents{Airings: map[int64][]index.Document{1: nil}}, "", ""))
+		}, contract.Query{}, 4},
 		{"wrong", func() { r.Tamper("UPDATE airings SET title = 'Café'; DELETE FROM stale_airings") }, contract.Query{Text: "cafe"}, 4},
 	} {
 		listed := func() int { return Must(r.Recordings(r.Ctx, c.query, false)).Total }

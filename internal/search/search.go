@@ -21,6 +21,7 @@ import (
 	"indexd/internal/refusal"
 	"indexd/internal/roster"
 	"indexd/internal/span"
+	"indexd/internal/timeline"
 )
 
 // Searcher has no state of its own.
@@ -63,7 +64,11 @@ func (s *Searcher) Page(ctx context.Context, query contract.Query) (*contract.Re
 // results has all but the hits.
 func (s *Searcher) results(ctx context.Context, p plan, f found) (*contract.Results, error) {
 	return catalog.Query(ctx, s.catalog, func(tx *catalog.Tx) (*contract.Results, error) {
-		return &contract.Results{Total: f.total, Hits: []contract.Hit{}, Speakers: p.speakersMeant(), Caveats: p.caveats(tx, f.doubts)}, nil
+		results := &contract.Results{Total: f.total, Hits: []contract.Hit{}, Speakers: p.speakersMeant(), Caveats: p.caveats(tx, f.doubts)}
+		if p.words != nil {
+			results.Words = new(contract.CoverageOf(f.coverage.talk, f.coverage.talk-f.coverage.transcribed))
+		}
+		return results, nil
 	})
 }
 
@@ -133,16 +138,17 @@ func (s *Searcher) hits(ctx context.Context, p plan, entries []index.Entry) ([]c
 			airing, aired := tx.Airing(entry.Airing)
 			speaker, known := p.names.Refs[entry.Speaker]
 			turns := p.turns(tx, entry, p.window)
-			if !aired || !known || len(turns) == 0 {
+			shown := p.show(tx, entry, turns)
+			if !aired || !known && entry.Speaker != index.Unnamed || len(shown) == 0 {
 				continue
 			}
 			recording, _ := tx.Recording(airing.Recording)
 			entry = summed(entry, turns)
 			hits = append(hits, contract.Hit{
 				Speaker: speaker.Name, SpeakerID: speaker.ID, Group: speaker.Group, Airing: airing.Show(recording.Duration),
-				Confidence: float64(entry.Confidence) / catalog.Certain, Confirmed: entry.Confirmed == entry.Talk,
-				OlderModel: recording.Model != model && entry.Confirmed < entry.Talk,
-				Seconds:    span.Seconds(int64(entry.Talk)), ConfirmedSeconds: span.Seconds(int64(entry.Confirmed)), Turns: turns.Show(),
+				Confidence: float64(entry.Confidence) / catalog.Certain, Confirmed: known && entry.Confirmed == entry.Talk,
+				OlderModel: known && recording.Model != model && entry.Confirmed < entry.Talk,
+				Seconds:    span.Seconds(int64(entry.Talk)), ConfirmedSeconds: span.Seconds(int64(entry.Confirmed)), Turns: shown,
 				Named: time.UnixMilli(entry.Named).UTC().Format(time.RFC3339),
 			})
 		}
@@ -150,9 +156,21 @@ func (s *Searcher) hits(ctx context.Context, p plan, entries []index.Entry) ([]c
 	return hits, err
 }
 
+// show gives a hit its turns, or the passages that stand in their place.
+func (p *plan) show(tx *catalog.Tx, entry index.Entry, turns catalog.Turns) []timeline.Turn {
+	switch {
+	case p.words != nil:
+		return p.passages(tx, &entry, p.window)
+	case p.withText && len(turns) > 0 && tx.MayHaveWords(entry.Recording):
+		return withText(tx, entry, turns)
+	}
+	return turns.Show()
+}
+
 // Recordings lists the airings that pass a query's filters of date, station, folder and text, or
 // only those of them whose audio is gone. The order is SortNewest, SortOldest or SortAdded.
 func (s *Searcher) Recordings(ctx context.Context, query contract.Query, goneOnly bool) (*contract.RecordingList, error) {
+	query.Said = ""
 	p, err := s.newPlan(ctx, query, contract.IncludeGuessed)
 	if err = cmp.Or(err, input.CheckPage(&query.Page)); err != nil {
 		return nil, err
@@ -187,6 +205,7 @@ func (s *Searcher) Choices(ctx context.Context) (*contract.Choices, error) {
 			Stations: append([]string{}, tx.Stations()...),
 			Folders:  lists.Map(s.folders, func(f folders.Folder) string { return f.Path }),
 			Groups:   append([]string{}, slices.Sorted(maps.Keys(groups))...),
+			Words:    tx.HasWords(),
 		}, nil
 	})
 }

@@ -38,6 +38,7 @@ func (s *Searcher) Totals(ctx context.Context, query contract.Query, by string) 
 	if !slices.Contains([]string{contract.BySpeaker, contract.ByGroup, contract.ByStation, contract.ByMonth}, by) {
 		return nil, refusal.Invalid("cannot add up by %.40q: use speaker, group, station or month", by)
 	}
+	query.Said = "" // A report is of talk time, whatever is said in it.
 	p, err := s.newPlan(ctx, query, contract.ExcludeGuessed)
 	if err != nil {
 		return nil, err

@@ -64,6 +64,12 @@ func (set Set) Within(s Span) Set {
 	return parts
 }
 
+// Contains reports that a moment lies in the set.
+func (set Set) Contains(moment int64) bool {
+	i := sort.Search(len(set), func(i int) bool { return set[i].End > moment })
+	return i < len(set) && set[i].Start <= moment
+}
+
 // Intersect is what lies in both sets.
 func (set Set) Intersect(other Set) Set {
 	var parts Set

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/unicode/norm"
+
+	"indexd/internal/names"
 )
 
 // kinds are the words that players and download tools add to the name of a subtitle file.
@@ -21,23 +23,20 @@ func Beside(mediaPath, subtitlePath string) (language string, belongs bool) {
 		return "", false
 	}
 	for _, r := range readings(subtitlePath) {
-		if r.name == KeyOf(mediaPath) || r.name == fold(filepath.Base(mediaPath)) {
+		if r.name == names.Stem(mediaPath) || r.name == fold(filepath.Base(mediaPath)) {
 			return r.language, true
 		}
 	}
 	return "", false
 }
 
-// KeyOf is a file's name without its folder and extension, in lower case and with composed accents.
-func KeyOf(mediaPath string) string { return fold(withoutExtension(filepath.Base(mediaPath))) }
-
-// Keys lists the KeyOf every recording that a subtitle file could be Beside.
-func Keys(subtitlePath string) []string {
-	var keys []string
+// Stems lists the names.Stem of every recording that a subtitle file could be Beside.
+func Stems(subtitlePath string) []string {
+	var stems []string
 	for _, r := range readings(subtitlePath) {
-		keys = append(keys, r.name, withoutExtension(r.name))
+		stems = append(stems, r.name, withoutExtension(r.name))
 	}
-	return slices.Compact(keys)
+	return slices.Compact(stems)
 }
 
 // reading is one way to divide a subtitle file's name into that of a recording and what was added to it.
@@ -45,7 +44,7 @@ type reading struct{ name, language string }
 
 // readings lists the longest name first.
 func readings(subtitlePath string) []reading {
-	all := []reading{{name: KeyOf(subtitlePath)}}
+	all := []reading{{name: names.Stem(subtitlePath)}}
 	for {
 		last := all[len(all)-1]
 		added := strings.TrimPrefix(filepath.Ext(last.name), ".")

@@ -3,6 +3,8 @@ package subtitles
 import (
 	"slices"
 	"testing"
+
+	"indexd/internal/names"
 )
 
 func TestWhichSubtitlesBelongToARecording(t *testing.T) {
@@ -34,8 +36,8 @@ func TestWhichSubtitlesBelongToARecording(t *testing.T) {
 		if !belongs {
 			got = no
 		}
-		if got != c.want || belongs && !slices.Contains(Keys(c.subtitles), KeyOf(c.media)) {
-			t.Errorf("%+v: %q, with the keys %q", c, got, Keys(c.subtitles))
+		if got != c.want || belongs && !slices.Contains(Stems(c.subtitles), names.Stem(c.media)) {
+			t.Errorf("%+v: %q, with the stems %q", c, got, Stems(c.subtitles))
 		}
 	}
 }

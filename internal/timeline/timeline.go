@@ -25,6 +25,10 @@ type Turn struct {
 	// Narrow is set for telephone-band speech, and MusicBed for speech over music.
 	Narrow   bool `json:"narrow,omitempty"`
 	MusicBed bool `json:"music_bed,omitempty"`
+	// Text is what is said, in a search for words and in the export of a search. Marks are the parts of it that
+	// match, each from one Unicode code point up to another, counted from 0.
+	Text  string   `json:"text,omitempty"`
+	Marks [][2]int `json:"marks,omitempty"`
 }
 
 // Labelled makes a turn of an annotation.

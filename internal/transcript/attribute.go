@@ -2,8 +2,8 @@ package transcript
 
 import (
 	"math"
-	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"indexd/internal/span"
 )
@@ -12,8 +12,8 @@ import (
 const Nobody = -1
 
 const (
-	// turnReach is how far outside a turn a word may lie and still be that person's.
-	turnReach = 1000
+	// TurnReach is how far outside a turn a word may lie and still be that person's.
+	TurnReach = 1000
 	// slip is by how much a turn's edge may miss the end of a sentence.
 	slip = 500
 )
@@ -25,12 +25,12 @@ func Attribute(words []Word, turns []Turn) []int64 {
 	var near []Turn
 	previous := int64(Nobody)
 	for i, word := range words {
-		for ; len(turns) > 0 && turns[0].Start < word.End+turnReach; turns = turns[1:] {
+		for ; len(turns) > 0 && turns[0].Start < word.End+TurnReach; turns = turns[1:] {
 			near = append(near, turns[0])
 		}
 		kept := near[:0]
 		for _, turn := range near {
-			if turn.End > word.Start-turnReach {
+			if turn.End > word.Start-TurnReach {
 				kept = append(kept, turn)
 			}
 		}
@@ -49,7 +49,7 @@ func Attribute(words []Word, turns []Turn) []int64 {
 // holder is the turn that holds most of a word, or else the nearest. Of two people who talk at once, the one who
 // had the word before keeps it, since a transcript follows one voice through an interruption.
 func holder(word span.Span, turns []Turn, previous int64) Turn {
-	best, most := Turn{Who: Nobody}, int64(-turnReach)
+	best, most := Turn{Who: Nobody}, int64(-TurnReach)
 	for _, turn := range turns {
 		// This is negative for a turn that does not touch the word.
 		if shared := turn.Intersect(word).Length(); shared > most || shared == most && turn.Who == previous {
@@ -89,6 +89,12 @@ func (w Word) endsSentence() bool { return w.endsIn(unicode.Sentence_Terminal) }
 
 // endsIn looks past closing quotation marks and brackets.
 func (w Word) endsIn(marks *unicode.RangeTable) bool {
-	text := strings.TrimRightFunc(w.Text, func(r rune) bool { return unicode.In(r, unicode.Quotation_Mark, unicode.Pe) })
-	return text != strings.TrimRightFunc(text, func(r rune) bool { return unicode.Is(marks, r) })
+	for text := w.Text; text != ""; {
+		last, size := utf8.DecodeLastRuneInString(text)
+		if unicode.IsLetter(last) || !unicode.In(last, unicode.Quotation_Mark, unicode.Pe) {
+			return !unicode.IsLetter(last) && unicode.Is(marks, last)
+		}
+		text = text[:len(text)-size]
+	}
+	return false
 }

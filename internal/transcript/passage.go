@@ -1,7 +1,7 @@
 package transcript
 
 import (
-	"strings"
+	"slices"
 	"unicode"
 
 	"indexd/internal/span"
@@ -23,23 +23,14 @@ type Passage struct {
 	First int
 }
 
-// Text joins the words.
-func (p Passage) Text() string {
-	var text strings.Builder
-	for _, word := range p.Words {
-		text.WriteString(word.Text)
-	}
-	return strings.TrimPrefix(text.String(), " ")
-}
-
 // Passages groups words. who comes from Attribute.
 func Passages(words []Word, who []int64) (passages []Passage) {
-	// A subtitle is kept whole, also if it has two sentences.
-	cued := len(words) > 0 && words[len(words)-1].Last && !words[len(words)-1].Corrected
+	// A subtitle is kept whole, also if it has two sentences. So is what a person typed.
+	cued := slices.ContainsFunc(words, func(word Word) bool { return word.Last && word.Correction == 0 })
 	for first, i := 0, 0; i < len(words); i++ {
-		word := words[i]
-		if i+1 == len(words) || word.Last || who[i+1] != who[i] || words[i+1].Corrected != word.Corrected || words[i+1].Start-word.End >= longPause ||
-			!cued && !word.Corrected && word.endsSentence() && word.End-words[first].Start >= minPassage {
+		word := &words[i]
+		if i+1 == len(words) || word.Last || who[i+1] != who[i] || words[i+1].Correction != word.Correction || words[i+1].Start-word.End >= longPause ||
+			!cued && word.Correction == 0 && word.End-words[first].Start >= minPassage && word.endsSentence() {
 			passages, first = split(passages, Passage{Turn{Who: who[i]}, words[first : i+1], first}), i+1
 		}
 	}

@@ -97,6 +97,7 @@ components:
         stations:
           items: {type: string}
           type: array
+        words: {type: boolean}
       required: [stations, folders, groups]
       type: object
     Clip:
@@ -191,6 +192,12 @@ components:
         missing: {type: integer}
         pending: {type: integer}
       required: [indexed, pending, failed, missing]
+      type: object
+    Coverage:
+      properties:
+        seconds: {type: number}
+        transcribed_seconds: {type: number}
+      required: [seconds, transcribed_seconds]
       type: object
     DateChange:
       properties:
@@ -533,6 +540,20 @@ components:
         result: {$ref: '#/components/schemas/Speaker'}
       required: [from, result, corrections, rejections]
       type: object
+    Passage:
+      properties:
+        correction_id: {format: int64, type: integer}
+        end: {type: number}
+        label: {type: string}
+        speaker:
+          allOf:
+          - {$ref: '#/components/schemas/SpeakerRef'}
+          nullable: true
+        start: {type: number}
+        text: {type: string}
+        voice_id: {format: int64, type: integer}
+      required: [start, end, text, label, speaker, voice_id]
+      type: object
     Pause:
       properties:
         paused: {nullable: true, type: boolean}
@@ -576,6 +597,18 @@ components:
       - total_audio_seconds
       - total_work_seconds
       type: object
+    Recognition:
+      properties:
+        active:
+          items: {$ref: '#/components/schemas/ActiveJob'}
+          type: array
+        done_seconds: {type: number}
+        model: {type: string}
+        recordings: {type: integer}
+        seconds: {type: number}
+        seconds_left: {nullable: true, type: number}
+      required: [model, recordings, seconds, active, done_seconds, seconds_left]
+      type: object
     Recording:
       properties:
         airings:
@@ -596,6 +629,10 @@ components:
           items: {$ref: '#/components/schemas/Span'}
           type: array
         older_model: {type: boolean}
+        transcript:
+          allOf:
+          - {$ref: '#/components/schemas/Transcript'}
+          nullable: true
       required:
       - id
       - duration
@@ -618,6 +655,10 @@ components:
         imprecise: {$ref: '#/components/schemas/Affected'}
         total: {type: integer}
         unknown: {type: string}
+        words:
+          allOf:
+          - {$ref: '#/components/schemas/Coverage'}
+          nullable: true
       required: [total, airings, guessed, guessed_included, imprecise]
       type: object
     RecordingRef:
@@ -691,6 +732,12 @@ components:
           nullable: true
       required: [run]
       type: object
+    Requested:
+      properties:
+        recordings: {type: integer}
+        seconds: {type: number}
+      required: [recordings, seconds]
+      type: object
     Results:
       properties:
         guessed: {$ref: '#/components/schemas/Affected'}
@@ -704,6 +751,10 @@ components:
           type: array
         total: {type: integer}
         unknown: {type: string}
+        words:
+          allOf:
+          - {$ref: '#/components/schemas/Coverage'}
+          nullable: true
       required: [total, hits, speakers, guessed, guessed_included, imprecise]
       type: object
     Retried:
@@ -810,6 +861,10 @@ components:
           items: {type: string}
           type: array
         queue: {$ref: '#/components/schemas/Queue'}
+        recognition:
+          allOf:
+          - {$ref: '#/components/schemas/Recognition'}
+          nullable: true
         recordings: {$ref: '#/components/schemas/Counts'}
         reindex: {$ref: '#/components/schemas/ReindexStatus'}
         relabel_pending: {type: boolean}
@@ -845,6 +900,25 @@ components:
         what: {type: string}
       required: [what, done, total]
       type: object
+    TextCorrection:
+      properties:
+        end: {type: number}
+        id: {format: int64, type: integer}
+        made: {format: date-time, type: string}
+        recording_id: {format: int64, type: integer}
+        start: {type: number}
+        text: {type: string}
+      required: [id, recording_id, start, end, text, made]
+      type: object
+    TextEdit:
+      properties:
+        end: {type: number}
+        recording_id: {format: int64, type: integer}
+        start: {type: number}
+        text: {type: string}
+        was: {nullable: true, type: string}
+      required: [recording_id, start, end, text]
+      type: object
     Totals:
       properties:
         automatic_seconds: {type: number}
@@ -867,6 +941,10 @@ components:
         undated_seconds: {type: number}
         unidentified_seconds: {type: number}
         unknown: {type: string}
+        words:
+          allOf:
+          - {$ref: '#/components/schemas/Coverage'}
+          nullable: true
       required:
       - by
       - rows
@@ -894,13 +972,38 @@ components:
         speaker_id: {format: int64, type: integer}
       required: [label, appearances, seconds, confirmed_seconds, automatic_seconds]
       type: object
+    Transcribe:
+      properties:
+        recording_id: {format: int64, type: integer}
+        speaker_id: {format: int64, type: integer}
+      type: object
+    Transcript:
+      properties:
+        corrections:
+          items: {$ref: '#/components/schemas/TextCorrection'}
+          type: array
+        passages:
+          items: {$ref: '#/components/schemas/Passage'}
+          type: array
+        requested: {type: boolean}
+        seconds: {type: number}
+        source: {type: string}
+        transcribed_seconds: {type: number}
+      required: [source, seconds, transcribed_seconds, requested, passages, corrections]
+      type: object
     Turn:
       properties:
         confirmed: {type: boolean}
         end: {type: number}
+        marks:
+          items:
+            items: {type: integer}
+            type: array
+          type: array
         music_bed: {type: boolean}
         narrow: {type: boolean}
         start: {type: number}
+        text: {type: string}
         voice_id: {format: int64, type: integer}
       required: [start, end]
       type: object
@@ -963,6 +1066,7 @@ components:
         slots: {type: integer}
         speed: {type: number}
         version: {type: string}
+        whisper: {type: string}
         work_seconds: {type: number}
       required:
       - name
@@ -1377,7 +1481,7 @@ paths:
         name: id
         required: true
         schema: {format: int64, type: integer}
-      - description: json (the default), rttm, vtt or audacity.
+      - description: json (the default), rttm, vtt, srt, txt or audacity.
         in: query
         name: format
         schema: {type: string}
@@ -1386,6 +1490,8 @@ paths:
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Recording'}
+            application/x-subrip:
+              schema: {format: binary, type: string}
             text/plain:
               schema: {format: binary, type: string}
             text/vtt:
@@ -1619,6 +1725,10 @@ paths:
         in: query
         name: confirmed
         schema: {type: boolean}
+      - description: Words, "a phrase" or the beginning* of a word, all said by one speaker. Case and accents do not matter. The turns are then the passages that match.
+        in: query
+        name: said
+        schema: {type: string}
       - description: newest (the default), oldest, longest, confidence or added.
         in: query
         name: sort
@@ -1851,6 +1961,35 @@ paths:
           description: The result.
         default: {$ref: '#/components/responses/Error'}
       summary: Show the state of the archive and the work on it
+  /api/v1/text-corrections:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/TextEdit'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/TextCorrection'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Correct what is said in a passage
+  /api/v1/text-corrections/{id}:
+    delete:
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema: {format: int64, type: integer}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/TextCorrection'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Undo a correction of what is said
   /api/v1/totals:
     get:
       parameters:
@@ -1924,6 +2063,20 @@ paths:
           description: The result.
         default: {$ref: '#/components/responses/Error'}
       summary: Add up talk time
+  /api/v1/transcribe:
+    post:
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Transcribe'}
+      responses:
+        '200':
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Requested'}
+          description: The result.
+        default: {$ref: '#/components/responses/Error'}
+      summary: Recognise the speech of a recording or of a speaker before all other
   /healthz:
     get:
       responses:

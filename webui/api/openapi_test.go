@@ -162,7 +162,7 @@ func (s schemas) of(t reflect.Type) object {
 		return maps.Clone(plain)
 	}
 	switch t.Kind() {
-	case reflect.Slice:
+	case reflect.Slice, reflect.Array:
 		return object{"type": "array", "items": s.of(t.Elem())}
 	case reflect.Pointer:
 		schema := s.of(t.Elem())

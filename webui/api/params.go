@@ -51,6 +51,7 @@ type Filters struct {
 // Search is the parameters of a search.
 type Search struct {
 	Filters `embed:""`
+	Said    string `json:"said,omitempty" placeholder:"WORDS" help:"Words, \"a phrase\" or the beginning* of a word, all said by one speaker. Case and accents do not matter. The turns are then the passages that match."`
 	Sort    string `json:"sort,omitempty" placeholder:"ORDER" help:"newest (the default), oldest, longest, confidence or added."`
 	Paging  `embed:""`
 }
@@ -59,7 +60,7 @@ func (s Search) query() contract.Query {
 	return contract.Query{
 		Speaker: s.Speaker, SpeakerID: s.SpeakerID, Group: s.Group,
 		From: s.From, To: s.To, Guessed: s.Guessed, TimeFrom: s.TimeFrom, TimeTo: s.TimeTo,
-		Station: s.Station, Folder: s.Folder, Text: s.Text,
+		Station: s.Station, Folder: s.Folder, Text: s.Text, Said: s.Said,
 		MinSeconds: s.MinSeconds, ConfirmedOnly: s.Confirmed, Sort: s.Sort, Page: s.page(),
 	}
 }
@@ -80,7 +81,7 @@ func EncodeQuery(q contract.Query) url.Values {
 			TimeFrom:      q.TimeFrom, TimeTo: q.TimeTo,
 			MinSeconds: q.MinSeconds, Confirmed: q.ConfirmedOnly,
 		},
-		Sort: q.Sort, Paging: Paging{Limit: q.Limit, Offset: q.Offset},
+		Said: q.Said, Sort: q.Sort, Paging: Paging{Limit: q.Limit, Offset: q.Offset},
 	})
 }
 

@@ -12,7 +12,7 @@ type Purge struct {
 }
 
 func purgeRecording(c *call, _ none) (contract.Purged, error) {
-	airings, err := c.archive.Recordings.Purge(c.ctx, c.id)
+	airings, err := c.archive.PurgeRecording(c.ctx, c.id)
 	return contract.Purged{Airings: airings}, err
 }
 

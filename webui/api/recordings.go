@@ -12,7 +12,7 @@ import (
 var recordingRoutes = []route{
 	{"GET /recordings", handle(inQuery, listRecordings), "List airings", nil},
 	{"GET /recordings/lookup", handle(inQuery, findRecording), "Find the recording in an indexed file", nil},
-	{"GET /recordings/{id}", handle(inQuery, showRecording), "Show or export a recording", []string{textType, vttType}},
+	{"GET /recordings/{id}", handle(inQuery, showRecording), "Show or export a recording", []string{textType, vttType, srtType}},
 	{"DELETE /recordings/{id}", handle(inQuery, purgeRecording), "Purge a recording's airings whose files are gone, excluded or no longer watched", nil},
 	{"POST /purge", handle(inJSON, purgeGone), "Purge every airing whose file is gone, or a folder", nil},
 	{"PATCH /airings/{id}", handle(inJSON, editAiring), "Correct an airing's date or title", nil},
@@ -49,13 +49,13 @@ func findRecording(c *call, in recordingLookup) (RecordingRef, error) {
 }
 
 type recordingFormat struct {
-	Format string `json:"format,omitempty" help:"json (the default), rttm, vtt or audacity."`
+	Format string `json:"format,omitempty" help:"json (the default), rttm, vtt, srt, txt or audacity."`
 }
 
 func showRecording(c *call, in recordingFormat) (*contract.Recording, error) {
 	format, known := LaneFormats[in.Format]
 	if !known && in.Format != "" && in.Format != "json" {
-		return nil, BadRequest("format must be json, rttm, vtt or audacity, not %q", in.Format)
+		return nil, BadRequest("format must be json, rttm, vtt, srt, txt or audacity, not %q", in.Format)
 	}
 	recording, err := c.archive.Recordings.Show(c.ctx, c.id)
 	if err != nil || !known {
@@ -63,21 +63,33 @@ func showRecording(c *call, in recordingFormat) (*contract.Recording, error) {
 	}
 	stem := Stem(recording.Airings[0].Path)
 	return nil, c.download(format.contentType, stem+format.extension, func(w io.Writer) error {
-		return format.Write(w, stem, recording.Lanes)
+		return format.Write(w, stem, recording.Lanes, recording.Transcript)
 	})
 }
 
-// LaneFormat is a way to write down who speaks when in one recording.
+// LaneFormat is a way to write down who speaks when in one recording, and in some formats what they say.
 type LaneFormat struct {
 	contentType, extension string
-	Write                  func(w io.Writer, stem string, lanes []contract.Lane) error
+	Write                  func(w io.Writer, stem string, lanes []contract.Lane, words *contract.Transcript) error
 }
 
 // LaneFormats are keyed by the value of the format parameter or flag.
 var LaneFormats = map[string]LaneFormat{
-	"rttm":     {textType, ".rttm", export.RTTM},
-	"vtt":      {vttType, ".vtt", func(w io.Writer, _ string, lanes []contract.Lane) error { return export.WebVTT(w, lanes) }},
-	"audacity": {textType, ".txt", func(w io.Writer, _ string, lanes []contract.Lane) error { return export.Audacity(w, lanes) }},
+	"rttm": {textType, ".rttm", func(w io.Writer, stem string, lanes []contract.Lane, _ *contract.Transcript) error {
+		return export.RTTM(w, stem, lanes)
+	}},
+	"audacity": {textType, ".txt", func(w io.Writer, _ string, lanes []contract.Lane, _ *contract.Transcript) error {
+		return export.Audacity(w, lanes)
+	}},
+	"vtt": {vttType, ".vtt", withWords(export.WebVTT)},
+	"srt": {srtType, ".srt", withWords(export.SRT)},
+	"txt": {textType, ".txt", withWords(export.Text)},
+}
+
+func withWords(write func(io.Writer, []contract.Lane, *contract.Transcript) error) func(io.Writer, string, []contract.Lane, *contract.Transcript) error {
+	return func(w io.Writer, _ string, lanes []contract.Lane, words *contract.Transcript) error {
+		return write(w, lanes, words)
+	}
 }
 
 // Stem is a file's name without its folder and extension.

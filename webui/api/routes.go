@@ -21,6 +21,7 @@ const (
 	csvType  = "text/csv; charset=utf-8"
 	textType = "text/plain; charset=utf-8"
 	vttType  = "text/vtt; charset=utf-8"
+	srtType  = "application/x-subrip; charset=utf-8"
 	atomType = "application/atom+xml; charset=utf-8"
 	zipType  = "application/zip"
 	yamlType = "application/yaml"
@@ -35,7 +36,7 @@ type route struct {
 	downloads []string
 }
 
-var routes = slices.Concat(searchRoutes, libraryRoutes, recordingRoutes, correctionRoutes, maintenanceRoutes, archiveRoutes)
+var routes = slices.Concat(searchRoutes, libraryRoutes, recordingRoutes, correctionRoutes, wordRoutes, maintenanceRoutes, archiveRoutes)
 
 // New serves /api/, /healthz and /metrics. Put it behind Guard or AsOwner.
 func New(a *archive.Archive) http.Handler {

@@ -31,6 +31,7 @@ func search(c *call, in SearchRequest) (*contract.Results, error) {
 	case "atom":
 		query.Sort, query.Limit = contract.SortAdded, cmp.Or(query.Limit, contract.DefaultPageSize)
 	case "csv", "json":
+		query.WithText = true
 	default:
 		return nil, BadRequest("format must be csv, json or atom, not %q", in.Format)
 	}
@@ -42,7 +43,11 @@ func search(c *call, in SearchRequest) (*contract.Results, error) {
 	case "atom":
 		return nil, c.download(atomType, "", func(w io.Writer) error { return export.Atom(w, c.publicURL(), hits) })
 	case "csv":
-		return nil, c.download(csvType, "appearances.csv", func(w io.Writer) error { return export.SearchCSV(w, hits) })
+		choices, err := c.archive.Search.Choices(c.ctx)
+		if err != nil {
+			return nil, err
+		}
+		return nil, c.download(csvType, "appearances.csv", func(w io.Writer) error { return export.SearchCSV(w, hits, choices.Words || in.Said != "") })
 	}
 	return nil, c.download(jsonType, "appearances.json", func(w io.Writer) error { return export.SearchJSON(w, results, hits) })
 }

@@ -88,6 +88,9 @@ export const outcomes = {
   purged: ({ airings, kept }) => withNotes(`Purged ${count(airings, "airing")}.`, kept === 0 ? [] : [
     `Kept ${count(kept, "recording")} whose files may only have been moved. Purge again once every folder is online and no file waits to be indexed.`,
   ]),
+  transcribe: ({ recordings }) => ({
+    message: recordings ? `The speech in ${count(recordings, "recording")} is now first in the queue.` : "There is nothing more that can be transcribed.",
+  }),
   undone: ({ kept = [] }) => withNotes("Undone.", kept.map((path) => `${path} was corrected again after the import, and stays so.`)),
 };
 

@@ -8,3 +8,4 @@ import "./merge.js";
 import "./naming.js";
 import "./player.js";
 import "./review.js";
+import "./transcript.js";

@@ -121,6 +121,7 @@ function draw() {
     playhead.classList.toggle("shown", shown);
     if (shown) playhead.setAttribute("transform", `translate(${(1000 * (at - start)) / (end - start)})`);
   }
+  document.dispatchEvent(new Event("heard"));
 }
 
 /**

@@ -15,7 +15,8 @@ import (
 // Set the fields only while no job runs.
 type Workers struct {
 	// Count is the number of files that they read at once.
-	Count int
+	Count   int
+	Whisper bool
 	// Intercept, if it is set, sees each job first. It answers for itself by returning true.
 	Intercept func(context.Context, job.Job) (*job.Result, bool)
 
@@ -29,6 +30,14 @@ func NewWorkers(b *Base) *Workers { return &Workers{Count: 2, base: b} }
 
 // Slots is Count.
 func (w *Workers) Slots() int { return w.Count }
+
+// Recognisers is Count if there is a Whisper. Intercept must then answer the jobs of the stage Words.
+func (w *Workers) Recognisers(string) (int, error) {
+	if !w.Whisper {
+		return 0, nil
+	}
+	return w.Count, nil
+}
 
 // Ready never fails.
 func (*Workers) Ready() error { return nil }
@@ -76,7 +85,7 @@ func (w *Workers) Read(stage job.Stage) (names []string) {
 
 // RunJob does one job on real audio.
 func RunJob(ctx context.Context, model *speakers.Model, next job.Job) (*job.Result, error) {
-	reader := job.NewReader(model, &job.Progress{})
+	reader := job.NewReader(model, nil, &job.Progress{})
 	defer reader.Close()
 	return reader.Run(ctx, next)
 }

@@ -1,6 +1,6 @@
 //go:build unix && !linux
 
-package ingest
+package job
 
 import "golang.org/x/sys/unix"
 

@@ -1,4 +1,4 @@
-package ingest
+package job
 
 import "golang.org/x/sys/windows"
 
