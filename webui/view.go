@@ -10,6 +10,7 @@ import (
 
 	"indexd/internal/advice"
 	"indexd/internal/airdate"
+	"indexd/internal/contract"
 	"indexd/internal/export"
 	"indexd/internal/lists"
 	"indexd/internal/timeline"
@@ -40,7 +41,7 @@ var functions = template.FuncMap{
 	"timecode":  export.Timecode,
 	"title":     export.Title,
 	"turn":      func(turn timeline.Turn) string { return spanList(turn.Span) },
-	"wordsNote": export.WordsNote,
+	"wordsNote": func(c contract.Caveats) string { return export.WordsNote(c, length) },
 	"turns":     func(turns []timeline.Turn) string { return spanList(spansOf(turns)...) },
 }
 

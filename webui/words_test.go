@@ -15,7 +15,8 @@ import (
 func TestTheDemosWordsAreFoundPlayedFollowedAndCorrected(t *testing.T) {
 	b := openBrowser(t, launch(t, "demo"))
 	b.open("/")
-	b.fill("#search", "What is said", `"new FERRY"`+kb.Enter)
+	b.clickAt(`document.querySelector("#said")`, 0.5)
+	b.press(`"new FERRY"` + kb.Enter)
 	b.see(".hit", "Ada Okafor")
 	b.see(".quote mark", "new ferry")
 	b.see("#coverage", "has words")

@@ -66,7 +66,7 @@ func sayCaveats(say func(format string, args ...any), caveats contract.Caveats) 
 	} else if note != "" {
 		say("%s To count that, use --guessed include.", note)
 	}
-	for _, note := range []string{export.ImpreciseNote(caveats), export.WordsNote(caveats)} {
+	for _, note := range []string{export.ImpreciseNote(caveats), export.WordsNote(caveats, clock)} {
 		if note != "" {
 			say("%s", note)
 		}

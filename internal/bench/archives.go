@@ -63,37 +63,39 @@ func (b *bench) skewed(random *rand.Rand) int {
 
 func airedAt(hour int) time.Time { return firstAired.Add(time.Duration(hour) * airedEvery) }
 
-// generated is a folder with an archive of so many hours: its data folder, and its watched watched
+// generated is a folder with an archive of so many hours: its data folder, and its watched folders
 // of empty files. It holds no voiceprints, so it outlasts a change of model.
 func (b *bench) generated(hours int) string {
-	return b.cached(fmt.Sprintf("archive-%d-%s", hours, b.schema()), func(dir string) {
-		data := filepath.Join(dir, "data")
-		b.writeCatalog(data, func(tx *catalog.Tx) {
-			for speaker := 1; speaker <= b.speakers; speaker++ {
-				addSpeaker(tx, speaker)
-			}
-			catalog.Enrolled.Set(tx, int64(b.speakers))
-		})
-		options := archive.Options{Data: data, Folders: b.foldersOf(dir)}
-		a := must(archive.Open(b.ctx, options))
-		defer a.Close()
-		const batchSize = 500
-		for first := 0; first < hours; first += batchSize {
-			var batch []ingest.Analysed
-			for hour := first; hour < min(hours, first+batchSize); hour++ {
-				batch = append(batch, b.generatedHour(dir, hour))
-			}
-			check(a.Store.Add(b.ctx, batch))
+	return b.cached(fmt.Sprintf("archive-%d-%s", hours, b.schema()), func(dir string) { b.generate(dir, hours) })
+}
+
+func (b *bench) generate(dir string, hours int) {
+	data := filepath.Join(dir, "data")
+	b.writeCatalog(data, func(tx *catalog.Tx) {
+		for speaker := 1; speaker <= b.speakers; speaker++ {
+			addSpeaker(tx, speaker)
 		}
-		// Linking would take hours, and its outcome is known: a chain's ID is its first voice's.
-		b.alter(data, func(tx *sql.Tx) {
-			must(tx.Exec(`UPDATE voices SET chain = CASE WHEN id % ?1 != 0 THEN id WHEN recording % ?2 = 1 THEN ?1
-				ELSE ((recording - 1) % ?3 + 1) * ?1 END`, voicesPerHour, newcomerEvery, max(1, hours/strangerVisits/newcomerEvery)*newcomerEvery))
-			must(tx.Exec("DELETE FROM stale_chains WHERE chain % ? != 0", voicesPerHour))
-		})
-		check(a.Settle(b.ctx))
-		must(a.Review.Recurring(b.ctx, false, contract.Page{}))
+		catalog.Enrolled.Set(tx, int64(b.speakers))
 	})
+	options := archive.Options{Data: data, Folders: b.foldersOf(dir)}
+	a := must(archive.Open(b.ctx, options))
+	defer a.Close()
+	const batchSize = 500
+	for first := 0; first < hours; first += batchSize {
+		var batch []ingest.Analysed
+		for hour := first; hour < min(hours, first+batchSize); hour++ {
+			batch = append(batch, b.generatedHour(dir, hour))
+		}
+		check(a.Store.Add(b.ctx, batch))
+	}
+	// Linking would take hours, and its outcome is known: a chain's ID is its first voice's.
+	b.alter(data, func(tx *sql.Tx) {
+		must(tx.Exec(`UPDATE voices SET chain = CASE WHEN id % ?1 != 0 THEN id WHEN recording % ?2 = 1 THEN ?1
+				ELSE ((recording - 1) % ?3 + 1) * ?1 END`, voicesPerHour, newcomerEvery, max(1, hours/strangerVisits/newcomerEvery)*newcomerEvery))
+		must(tx.Exec("DELETE FROM stale_chains WHERE chain % ? != 0", voicesPerHour))
+	})
+	check(a.Settle(b.ctx))
+	must(a.Review.Recurring(b.ctx, false, contract.Page{}))
 }
 
 func (b *bench) foldersOf(generated string) []folders.Settings {
@@ -114,7 +116,9 @@ func (b *bench) generatedHour(dir string, hour int) ingest.Analysed {
 	name := titles[random.IntN(len(titles))] + aired.Format(" 2006-01-02_1504.wav")
 	path := filepath.Join(dir, stations[random.IntN(len(stations))], aired.Format("2006/01"), name)
 	check(os.MkdirAll(filepath.Dir(path), 0o700))
-	check(os.WriteFile(path, []byte("no audio"), 0o600))
+	if _, err := os.Stat(path); err != nil {
+		check(os.WriteFile(path, []byte("no audio"), 0o600))
+	}
 	info := must(os.Stat(path))
 
 	const seconds, slots = 3600, voicesPerHour * turnsPerVoice

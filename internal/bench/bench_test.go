@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"indexd/internal/network/networktest"
 	"indexd/internal/testkit"
 )
 
@@ -14,7 +15,7 @@ func TestEveryPartRunsOnSmallInputs(t *testing.T) {
 	testkit.Need(t, "ffmpeg")
 	testkit.Need(t, "taskset")
 	var out strings.Builder
-	if err := run(t.Context(), options{Corpus: testkit.Corpus(t), Cache: t.TempDir(), Small: true}, &out); err != nil {
+	if err := run(t.Context(), options{Corpus: testkit.Corpus(t), Whisper: networktest.Whisper(t), Cache: t.TempDir(), Small: true}, &out); err != nil {
 		t.Fatal(err)
 	}
 	for _, heading := range headings {

@@ -23,13 +23,15 @@ import (
 )
 
 type options struct {
-	Parts   []string          `arg:"" optional:"" help:"Any of ${parts}. The default is all."`
-	Corpus  string            `type:"existingdir" env:"INDEXD_CORPUS" default:"../shared/corpus" help:"The speech corpus."`
-	Cache   string            `type:"path" default:"${cache}" help:"Folder for the generated inputs. It needs 16 GB."`
-	Network string            `type:"existingdir" env:"INDEXD_TEST_NETWORK" help:"Folder with the networks, to time the neural tier."`
-	Peer    map[string]string `placeholder:"NAME=PROGRAM" help:"Another diarizer, which is run as PROGRAM WAV_DIR OUT_DIR."`
-	Small   bool              `help:"Use small inputs, to try the benchmark itself. No target is judged."`
-	Prepare bool              `help:"Only generate the inputs that the cache lacks."`
+	Parts      []string          `arg:"" optional:"" help:"Any of ${parts}. The default is all."`
+	Corpus     string            `type:"existingdir" env:"INDEXD_CORPUS" default:"../shared/corpus" help:"The speech corpus."`
+	Cache      string            `type:"path" default:"${cache}" help:"Folder for the generated inputs. It needs 16 GB."`
+	Network    string            `type:"existingdir" env:"INDEXD_TEST_NETWORK" help:"Folder with the networks, to time the neural tier."`
+	Peer       map[string]string `placeholder:"NAME=PROGRAM" help:"Another diarizer, which is run as PROGRAM WAV_DIR OUT_DIR."`
+	Whisper    string            `type:"existingdir" env:"INDEXD_TEST_WHISPER" help:"Folder with Whisper, to time speech recognition."`
+	Recogniser map[string]string `placeholder:"NAME=PROGRAM" help:"Another speech recogniser, which is run as a peer is, and writes WebVTT."`
+	Small      bool              `help:"Use small inputs, to try the benchmark itself. No target is judged."`
+	Prepare    bool              `help:"Only generate the inputs that the cache lacks."`
 }
 
 // sizes are those of the inputs. Lengths are in seconds, and archives in hours.
@@ -60,6 +62,7 @@ var parts = []part{
 	{"enrol", (*bench).enrol}, {"search", (*bench).search}, {"analysis", (*bench).analysis}, {"library", (*bench).library},
 	{"cores", (*bench).cores}, {"day", (*bench).longRecording}, {"start", (*bench).startUp}, {"drop", (*bench).drop},
 	{"methods", (*bench).methods}, {"peers", (*bench).peers}, {"idle", (*bench).idle},
+	{"words", (*bench).words}, {"recognition", (*bench).recognition},
 }
 
 // bench is one run. Its steps panic through check, which ends only the part that they belong to.

@@ -45,20 +45,12 @@ func (b *bench) addMethod(name string, u usage, accuracy *eval.Report) {
 	b.add(methodRows, name, duration(u.cpu), text("%.0f", float64(b.short)/u.cpu), megabytes(u.memory), text("%.1f", *accuracy.DER))
 }
 
-// peers runs other diarizers. Each writes OUT_DIR/<stem>.rttm for the WAV files in WAV_DIR. If its
-// last line is JSON with cpu_s, that is its time, so that it can leave its start-up out.
+// peers runs other diarizers. Each writes OUT_DIR/<stem>.rttm for the WAV files in WAV_DIR.
 func (b *bench) peers() {
 	recording := b.recording(b.short)
 	for _, name := range slices.Sorted(maps.Keys(b.Peer)) {
 		out := b.temporary()
-		u := b.execute(onCores(1, b.Peer[name], filepath.Dir(recording.Audio), out)...)
-		var own struct {
-			CPU float64 `json:"cpu_s"`
-		}
-		lines := strings.Split(strings.TrimSpace(string(u.output)), "\n")
-		if json.Unmarshal([]byte(lines[len(lines)-1]), &own) == nil && own.CPU > 0 {
-			name, u.cpu = name+", without its start-up", own.CPU
-		}
+		name, u := b.runPeer(name, b.Peer[name], filepath.Dir(recording.Audio), out)
 		voices := map[string]eval.Voice{}
 		for _, turn := range must(rttm.Read(bytes.NewReader(must(os.ReadFile(filepath.Join(out, recording.Name+".rttm")))))) {
 			voices[turn.Label] = eval.Voice{Turns: append(voices[turn.Label].Turns, timeline.Turn{Span: timeline.Span{Start: turn.Start, End: turn.End}})}
@@ -67,4 +59,18 @@ func (b *bench) peers() {
 		scorer.Add(recording, slices.Collect(maps.Values(voices)))
 		b.addMethod(name, u, scorer.Report())
 	}
+}
+
+// runPeer runs another program on one core. If its last line is JSON with cpu_s, that is its time, so that it can
+// leave its start-up out.
+func (b *bench) runPeer(name, program, wavDir, outDir string) (title string, u usage) {
+	u = b.execute(onCores(1, program, wavDir, outDir)...)
+	var own struct {
+		CPU float64 `json:"cpu_s"`
+	}
+	lines := strings.Split(strings.TrimSpace(string(u.output)), "\n")
+	if json.Unmarshal([]byte(lines[len(lines)-1]), &own) == nil && own.CPU > 0 {
+		name, u.cpu = name+", without its start-up", own.CPU
+	}
+	return name, u
 }

@@ -26,16 +26,21 @@ const (
 	enrolTargets
 	searchTargets
 	upkeepTargets
+	wordTargets
 	growthRows
 	requestRows
+	wordRequestRows
 	featureRows
 	methodRows
+	recognitionRows
 )
 
 var headings = map[section]string{
 	analysisTargets: "Targets|Work|Measured|Target|Met",
 	growthRows:      "At ten times the size|Work|Sizes|Time|Peak memory",
 	requestRows:     "Requests during ingest|Request|Median|p95|Count",
+	wordRequestRows: "Searches for words|Request|Median|p95|Count",
+	recognitionRows: "Speech recognition|Program|CPU|Times real time|Peak memory|wer|invented",
 	featureRows:     "Other work|Work|Measured",
 	methodRows:      "Methods and peers|Method|CPU|Times real time|Peak memory|der",
 }

@@ -105,7 +105,7 @@ type Said struct {
 	talkers     []Talker
 }
 
-// Talker is a voice under one name. The zero Talker says the words that lie in no turn.
+// Talker is a speaker, or else a voice with no name. The zero Talker says the words that lie in no turn.
 type Talker struct{ Speaker, Voice int64 }
 
 // Said reads the words and the present labels.
@@ -133,7 +133,10 @@ func talkersOf(appearances []Appearance) (turns []transcript.Turn, talkers []Tal
 	numbers := map[Talker]int64{}
 	for _, appearance := range appearances {
 		for _, turn := range appearance.Turns {
-			talker := Talker{appearance.Speaker, turn.Voice}
+			talker := Talker{Speaker: appearance.Speaker}
+			if appearance.Speaker == Unnamed {
+				talker.Voice = turn.Voice
+			}
 			if _, known := numbers[talker]; !known {
 				numbers[talker], talkers = int64(len(talkers)), append(talkers, talker)
 			}

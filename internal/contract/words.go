@@ -39,7 +39,8 @@ type Passage struct {
 	// Label is that of the lane that says it, or NoLane.
 	Label   string      `json:"label"`
 	Speaker *SpeakerRef `json:"speaker"`
-	VoiceID int64       `json:"voice_id"`
+	// VoiceID is set for a voice with no name.
+	VoiceID int64 `json:"voice_id,omitempty"`
 	// CorrectionID is set if a person typed the text.
 	CorrectionID int64 `json:"correction_id,omitempty"`
 }

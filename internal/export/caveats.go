@@ -24,18 +24,19 @@ func ImpreciseNote(c contract.Caveats) string {
 	return describe("Left out", c.Imprecise, "is unknown or not precise enough")
 }
 
-// WordsNote says how much talk a search for words has gone through. It is empty for any other search.
-func WordsNote(c contract.Caveats) string {
+// WordsNote says how much talk a search for words has gone through. It is empty for any other search. length
+// formats seconds.
+func WordsNote(c contract.Caveats, length func(float64) string) string {
 	switch w := c.Words; {
 	case w == nil || w.Seconds == 0:
 		return ""
 	case w.TranscribedSeconds == 0:
-		return fmt.Sprintf("None of the %s of talk that this search covers has words yet.", talkTime(w.Seconds))
+		return fmt.Sprintf("This search covers %s of talk, and none of it has words yet.", length(w.Seconds))
 	case w.TranscribedSeconds < w.Seconds:
-		return fmt.Sprintf("Only %s of the %s of talk that this search covers has words (%.0f%%).",
-			talkTime(w.TranscribedSeconds), talkTime(w.Seconds), math.Floor(100*w.TranscribedSeconds/w.Seconds))
+		return fmt.Sprintf("This search covers %s of talk, and only %s of it (%.0f%%) has words.",
+			length(w.Seconds), length(w.TranscribedSeconds), math.Floor(100*w.TranscribedSeconds/w.Seconds))
 	}
-	return fmt.Sprintf("All %s of talk that this search covers has words.", talkTime(c.Words.Seconds))
+	return fmt.Sprintf("This search covers %s of talk, and all of it has words.", length(c.Words.Seconds))
 }
 
 func describe(outcome string, a contract.Affected, date string) string {

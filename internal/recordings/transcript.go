@@ -15,6 +15,7 @@ import (
 	"indexd/internal/roster"
 	"indexd/internal/span"
 	"indexd/internal/subtitles"
+	"indexd/internal/timeline"
 	"indexd/internal/transcript"
 )
 
@@ -31,15 +32,12 @@ func transcriptOf(tx *catalog.Tx, id int64, lanes []contract.Lane, refs roster.R
 	shown := &contract.Transcript{Source: said.Transcripts[0].Source, Requested: requested, Corrections: corrections}
 	var talk span.Set
 	for _, lane := range lanes {
-		var turns []span.Span
-		for _, turn := range lane.Turns {
-			talker := catalog.Talker{Voice: turn.VoiceID}
-			if lane.Speaker != nil {
-				talker.Speaker = lane.Speaker.ID
-			}
-			labels[talker], turns = lane.Label, append(turns, span.Of(turn.Start, turn.End))
+		if lane.Speaker != nil {
+			labels[catalog.Talker{Speaker: lane.Speaker.ID}] = lane.Label
+		} else {
+			labels[catalog.Talker{Voice: lane.VoiceID}] = lane.Label
 		}
-		talk = talk.Union(span.NewSet(turns...))
+		talk = talk.Union(span.SetOf(lists.Map(lane.Turns, func(turn timeline.Turn) timeline.Span { return turn.Span })))
 	}
 	shown.Coverage = contract.CoverageOf(talk.Length(), transcript.Uncovered(talk, covered).Length())
 	words := said.Transcripts[0].Words

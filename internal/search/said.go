@@ -97,7 +97,7 @@ func (p *plan) passages(tx *catalog.Tx, entry *index.Entry, window index.Window)
 		if held := turns.Within(span.Set{match.Span}); len(held) > 0 {
 			turn = slices.MaxFunc(held, func(a, b catalog.Turn) int { return cmp.Compare(a.Length(), b.Length()) })
 		}
-		turn.Span, turn.Voice = match.Span, said.Talker(match.Who).Voice
+		turn.Span, turn.Voice = match.Span, cmp.Or(said.Talker(match.Who).Voice, turn.Voice)
 		shown := turn.Show()
 		shown.Text, shown.Marks = transcript.Text(match.Words), match.Marks
 		return shown

@@ -38,9 +38,11 @@ type File struct {
 func (f File) Transcript(ctx context.Context, whisper job.Whisper, progress *job.Progress) (*contract.Transcript, error) {
 	var turns []transcript.Turn
 	var talk span.Set
-	for i, lane := range f.Lanes {
+	for _, lane := range f.Lanes {
+		// Two voices of one name are one person.
+		first := slices.IndexFunc(f.Lanes, func(other contract.Lane) bool { return other.Label == lane.Label })
 		for _, turn := range lane.Turns {
-			turns = append(turns, transcript.Turn{Span: span.Of(turn.Start, turn.End), Who: int64(i)})
+			turns = append(turns, transcript.Turn{Span: span.Of(turn.Start, turn.End), Who: int64(first)})
 		}
 	}
 	transcript.SortTurns(turns)
@@ -63,7 +65,7 @@ func (f File) Transcript(ctx context.Context, whisper job.Whisper, progress *job
 			if p.Who != transcript.Nobody {
 				lane = f.Lanes[p.Who]
 			}
-			return contract.Passage{Span: p.InSeconds(), Text: transcript.Text(p.Words), Label: lane.Label, Speaker: lane.Speaker, VoiceID: lane.VoiceID}
+			return contract.Passage{Span: p.InSeconds(), Text: transcript.Text(p.Words), Label: lane.Label, Speaker: lane.Speaker}
 		}),
 	}, nil
 }

@@ -552,7 +552,7 @@ components:
         start: {type: number}
         text: {type: string}
         voice_id: {format: int64, type: integer}
-      required: [start, end, text, label, speaker, voice_id]
+      required: [start, end, text, label, speaker]
       type: object
     Pause:
       properties:
