@@ -5,10 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/blevesearch/bleve/v2"
-	"github.com/blevesearch/bleve/v2/search/query"
 	"github.com/cespare/xxhash/v2"
-
-	"indexd/internal/transcript"
 )
 
 // Sayer is one speaker in one recording. The speaker may be Unnamed.
@@ -60,44 +57,4 @@ func (x *Index) compareSpeech(ctx context.Context, recording int64, speech []Spe
 		return nil
 	})
 	return missing, obsolete, err
-}
-
-// Sayers finds who says all of a query. If no speakers are given it finds anyone, and a phrase may spill as
-// transcript.Finder describes.
-func (x *Index) Sayers(ctx context.Context, said transcript.Query, speakers []int64) (map[Sayer]bool, error) {
-	var all []query.Query
-	if len(speakers) > 0 {
-		all = append(all, anyOf(fieldSayer, speakers))
-	}
-	for _, phrase := range said {
-		all = append(all, phraseQuery(phrase, len(speakers) == 0))
-	}
-	sayers := map[Sayer]bool{}
-	return sayers, x.eachID(ctx, bleve.NewConjunctionQuery(all...), func(id string) error {
-		recording, size := binary.Varint([]byte(id))
-		if size <= 0 {
-			return ErrDamaged
-		}
-		speaker, _ := binary.Varint([]byte(id[size:]))
-		sayers[Sayer{recording, speaker}] = true
-		return nil
-	})
-}
-
-func phraseQuery(phrase transcript.Phrase, spills bool) query.Query {
-	switch {
-	case phrase.Prefix:
-		prefix := bleve.NewPrefixQuery(phrase.Terms[0])
-		prefix.SetField(fieldSaid)
-		return prefix
-	case len(phrase.Terms) == 1:
-		return termQuery(fieldSaid, phrase.Terms[0])
-	}
-	choices := make([][]string, len(phrase.Terms))
-	for i, term := range phrase.Terms {
-		if choices[i] = []string{term}; spills && i > 0 {
-			choices[i] = append(choices[i], transcript.Others+term)
-		}
-	}
-	return query.NewMultiPhraseQuery(choices, fieldSaid)
 }

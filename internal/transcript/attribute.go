@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"math"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -23,20 +24,18 @@ func Attribute(words []Word, turns []Turn) []int64 {
 	who := make([]int64, len(words))
 	exact := make([]bool, len(words))
 	var near []Turn
-	previous := int64(Nobody)
-	for i, word := range words {
-		for ; len(turns) > 0 && turns[0].Start < word.End+TurnReach; turns = turns[1:] {
-			near = append(near, turns[0])
-		}
-		kept := near[:0]
-		for _, turn := range near {
-			if turn.End > word.Start-TurnReach {
-				kept = append(kept, turn)
+	last := Turn{Who: Nobody}
+	for i := range words {
+		word := words[i].Span
+		// Most words lie inside the turn of the word before.
+		if word.Start < last.Start || word.End > last.End {
+			for ; len(turns) > 0 && turns[0].Start < word.End+TurnReach; turns = turns[1:] {
+				near = append(near, turns[0])
 			}
+			near = slices.DeleteFunc(near, func(turn Turn) bool { return turn.End <= word.Start-TurnReach })
+			last = holder(word, near, last.Who)
 		}
-		near = kept
-		turn := holder(word.Span, near, previous)
-		who[i], exact[i], previous = turn.Who, turn.Exact, turn.Who
+		who[i], exact[i] = last.Who, last.Exact
 	}
 	for i := 1; i < len(words); i++ {
 		if who[i] != who[i-1] && !exact[i] && !exact[i-1] {

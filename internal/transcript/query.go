@@ -82,32 +82,16 @@ type Finder struct {
 // Find lists a speaker's passages that hold some phrase. who comes from Attribute, and mine tells which of its
 // values are the speaker. A phrase must begin within some time.
 func (f Finder) Find(words []Word, who []int64, mine func(who int64) bool, within span.Set) (matches []Match) {
-	all := f.Folder.split(words)
-	own := func(term int) bool { return mine(who[all.word[term]]) }
-	// phrasesAt has a bit for each phrase that a word is part of.
-	phrasesAt := map[int]uint64{}
-	for bit, phrase := range f.Query {
-		for i := range len(all.terms) - len(phrase.Terms) + 1 {
-			if !phrase.starts(all.terms[i:]) || !within.Contains(words[all.word[i]].Middle()) {
-				continue
-			}
-			said := 0
-			for said < len(phrase.Terms) && own(i+said) {
-				said++
-			}
-			if rest := len(phrase.Terms) - said; rest == 0 || f.Spills && said > 0 && rest <= Spill {
-				for _, word := range all.word[i : i+said] {
-					phrasesAt[int(word)] |= 1 << bit
-				}
-			}
-		}
-	}
-	if len(phrasesAt) == 0 {
-		return nil
-	}
+	// marked has a bit for each phrase that a word is part of.
 	marked := make([]uint64, len(words))
-	for word, phrases := range phrasesAt {
-		marked[word] = phrases
+	for first, end := 0, 0; first < len(words); first = end {
+		own := mine(who[first])
+		for end++; end < len(words) && (who[end] == who[end-1] || mine(who[end]) == own); {
+			end++
+		}
+		if own {
+			f.mark(words[first:], end-first, within, marked[first:])
+		}
 	}
 	for _, p := range Passages(words, who) {
 		var phrases uint64
@@ -119,6 +103,26 @@ func (f Finder) Find(words []Word, who []int64, mine func(who int64) bool, withi
 		}
 	}
 	return matches
+}
+
+// mark finds the phrases that begin in a speaker's turn, which is the first so many of some words.
+func (f Finder) mark(words []Word, own int, within span.Set, marked []uint64) {
+	var all termList
+	f.Folder.add(&all, words, 0, own)
+	said := len(all.terms)
+	for i := own; f.Spills && i < len(words) && len(all.terms) < said+Spill; i++ {
+		f.Folder.add(&all, words, i, i+1)
+	}
+	terms := all.terms[:min(len(all.terms), said+Spill)]
+	for bit, phrase := range f.Query {
+		for i := range min(said, len(terms)-len(phrase.Terms)+1) {
+			if phrase.starts(terms[i:]) && within.Contains(words[all.word[i]].Middle()) {
+				for _, word := range all.word[i:min(said, i+len(phrase.Terms))] {
+					marked[word] |= 1 << bit
+				}
+			}
+		}
+	}
 }
 
 func (p Phrase) starts(terms []string) bool {

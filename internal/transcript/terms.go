@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -49,7 +50,8 @@ const (
 // Indexed adds to each speaker's text what they say in a transcript, as terms with a space after each. Up to Spill
 // terms of the others follow each of their turns. speakers has the speaker of each word.
 func (f Folder) Indexed(texts map[int64][]byte, words []Word, speakers []int64) {
-	all := f.split(words)
+	var all termList
+	f.add(&all, words, 0, len(words))
 	for first := 0; first < len(all.terms); {
 		speaker := speakers[all.word[first]]
 		text, i := texts[speaker], first
@@ -70,14 +72,14 @@ type termList struct {
 	word  []int32
 }
 
-func (f Folder) split(words []Word) termList {
-	all := termList{make([]string, 0, len(words)+len(words)/8), make([]int32, 0, len(words)+len(words)/8)}
-	for i := range words {
+// add appends the terms of the words from one up to another.
+func (f Folder) add(all *termList, words []Word, from, to int) {
+	all.terms, all.word = slices.Grow(all.terms, to-from), slices.Grow(all.word, to-from)
+	for i := from; i < to; i++ {
 		for all.terms = f.Terms(all.terms, words[i].Text); len(all.word) < len(all.terms); {
 			all.word = append(all.word, int32(i))
 		}
 	}
-	return all
 }
 
 func length(text string) int { return utf8.RuneCountInString(text) }
