@@ -27,6 +27,10 @@
 # default is models in the data folder. "off" goes back to the built-in model alone.
 #network: /usr/local/share/indexd
 
+# The model for speech recognition, which is used once `indexd models get --words` has fetched it:
+# tiny, base, small, turbo, off, or a folder with a Whisper of your choice.
+#whisper: base
+
 # The number of files analysed at once. The default is one for each core.
 #workers: 4
 
@@ -72,4 +76,6 @@
 #    channel: 1                  # the default mixes them
 #    segmenter: auto
 #    speakers: 2                 # the number of people in each recording, if it is always the same
+#    transcribe: named           # whose speech is recognised: all (the default), named or none
+#    language: de                # the default is to detect it
 #    exclude: [jingles, "*_proxy.mp4"]
