@@ -41,6 +41,9 @@ func (c *modelsGetCommand) Run(ctx context.Context, settings *config.Config) err
 		}
 		// A path that holds Whisper need not hold the other networks, which are checked below in any case.
 		if err := network.Copy(from, dir); err != nil && found == 0 {
+			if len(ofWhisper) > 0 {
+				err = fmt.Errorf("%w, and none of the files that OpenAI publishes for Whisper %s", err, settings.Whisper)
+			}
 			return err
 		}
 	}

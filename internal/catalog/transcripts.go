@@ -110,14 +110,15 @@ type Talker struct{ Speaker, Voice int64 }
 
 // Said reads the words and the present labels.
 func (tx *Tx) Said(recording int64) (said Said) {
-	corrections := tx.TextCorrections(recording)
+	var corrected span.Set
+	var typed []transcript.Word
+	for _, c := range slices.Backward(tx.TextCorrections(recording)) {
+		typed = append(typed, slices.DeleteFunc(c.Words, func(word transcript.Word) bool { return corrected.Contains(word.Middle()) })...)
+		corrected = corrected.Union(span.Set{c.Span})
+	}
 	for _, t := range tx.inForce(recording, true) {
-		for _, c := range corrections {
-			var typed []transcript.Word
-			if len(said.Transcripts) == 0 {
-				typed = c.Words
-			}
-			t.Words = transcript.Replace(t.Words, span.Set{c.Span}, typed)
+		if len(corrected) > 0 {
+			t.Words, typed = transcript.Replace(t.Words, corrected, typed), nil
 		}
 		if !slices.ContainsFunc(said.Transcripts, func(other Transcript) bool { return slices.Equal(other.Words, t.Words) }) {
 			said.Transcripts = append(said.Transcripts, t)

@@ -3,10 +3,12 @@ package recognition
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"indexd/internal/lists"
 	"indexd/internal/network/networktest"
 	"indexd/internal/span"
 	"indexd/internal/testkit"
@@ -157,5 +159,27 @@ func TestAnAccentDoesNotChangeTheLanguageAndAClearGuestDoes(t *testing.T) {
 		if got := likeliest(c.guess, c.millis, english, nil); got != want[:2] {
 			t.Errorf("%s: %s", want, got)
 		}
+	}
+}
+
+func TestEveryWordGetsATimeOfItsOwnInsideItsClip(t *testing.T) {
+	w := window{{Turn: turn(1, 5000, 6000)}, {Turn: turn(2, 9000, 9500)}}
+	var heard []whisper.Word
+	for _, s := range [][2]int64{{100, 100}, {100, 400}, {800, 1100}, {980, 1300}, {1500, 1520}, {1520, 1520}} {
+		heard = append(heard, whisper.Word{Span: span.Span{Start: s[0], End: s[1]}})
+	}
+	got := fmt.Sprint(lists.Map(w.inRecording(heard), func(word transcript.Word) span.Span { return word.Span }))
+	if want := "[{5100 5101} {5101 5400} {5800 6000} {9000 9300} {9498 9499} {9499 9500}]"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestWordsThatComeFasterThanSpeechAreDropped(t *testing.T) {
+	var heard []whisper.Word
+	for i, start := range []int64{0, 300, 600, 1000, 1000, 1020, 1020, 1040, 2000} {
+		heard = append(heard, whisper.Word{Span: span.Span{Start: start, End: start + 20}, Text: fmt.Sprint(i)})
+	}
+	if got := lists.Map(withoutCrammed(heard), func(word whisper.Word) string { return word.Text }); !slices.Equal(got, []string{"0", "1", "2", "8"}) {
+		t.Errorf("kept %v", got)
 	}
 }

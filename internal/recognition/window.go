@@ -82,17 +82,24 @@ func (w window) loudTime() (millis int64) {
 	return millis
 }
 
-// inRecording gives words their times in the recording. Each lies whole in the clip that holds its middle.
+// inRecording gives words their times in the recording. Each lies whole in the clip that holds its middle, and no two
+// share a moment, so that a span of time picks out any run of them.
 func (w window) inRecording(words []whisper.Word) (timed []transcript.Word) {
-	places := w.places()
-	for _, word := range words {
-		i := slices.IndexFunc(places, func(place span.Span) bool { return middle(word) < place.End })
-		if i < 0 {
-			i = len(places) - 1
+	for i, place := range w.places() {
+		n := 0
+		for n < len(words) && (middle(words[n]) < place.End || i == len(w)-1) {
+			n++
 		}
-		start := min(max(word.Start, places[i].Start), places[i].End-1)
-		end, shift := max(start+1, min(word.End, places[i].End)), w[i].Start-places[i].Start
-		timed = append(timed, transcript.Word{Span: span.Span{Start: start + shift, End: end + shift}, Text: word.Text})
+		free, shift := place.Start, w[i].Start-place.Start
+		for j, word := range words[:n] {
+			// Each word after it needs a millisecond at least.
+			limit := place.End - int64(n-1-j)
+			if start := max(free, min(word.Start, limit-1)); start < limit {
+				free = min(max(word.End, start+1), limit)
+				timed = append(timed, transcript.Word{Span: span.Span{Start: start + shift, End: free + shift}, Text: word.Text})
+			}
+		}
+		words = words[n:]
 	}
 	return timed
 }

@@ -21,8 +21,8 @@ type Word struct {
 	Correction int64
 }
 
-// Middle decides in which span of time a word counts.
-func (w Word) Middle() int64 { return (w.Start + w.End) / 2 }
+// Middle decides in which span of time a word counts. It always lies in the word's passage.
+func (w Word) Middle() int64 { return w.Start + min(w.Length(), MaxPassage)/2 }
 
 // Text joins words.
 func Text(words []Word) string {

@@ -27,14 +27,18 @@ func (q *Queue) FillStatus(tx *catalog.Tx, status *contract.Status) {
 	if !q.Available() {
 		return
 	}
+	model := q.models.Whisper.Name()
+	if slots, err := q.workers.Recognisers(model); slots == 0 && err == nil && q.workers.Slots() > 0 {
+		status.Problems = append(status.Problems, fmt.Sprintf("no worker has %s, so no speech is recognised; run `indexd models get --words` on one", model))
+	}
 	if count, reason := tx.TroubledRecognition(); count > 0 {
 		status.Problems = append(status.Problems, fmt.Sprintf("recordings whose speech will be recognised at a later try: %d, such as %s", count, reason))
 	}
 	counts := tx.Counts()
-	shown := &contract.Recognition{Model: q.models.Whisper.Name(), Seconds: span.Seconds(counts.RecognitionTalk), Active: []contract.ActiveJob{}}
+	shown := &contract.Recognition{Model: model, Seconds: span.Seconds(counts.RecognitionTalk), Active: []contract.ActiveJob{}}
 	status.Recognition = shown
 	// Those that are yet to be planned count too, so that 0 means that all is done.
-	unplanned := tx.Unplanned(q.planSettings(shown.Model))
+	unplanned := tx.Unplanned(q.planSettings(model))
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	shown.Recordings, shown.DoneSeconds = max(counts.RecognitionJobs+unplanned, len(q.active)), span.Seconds(q.done)
