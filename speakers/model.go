@@ -33,6 +33,8 @@ type Parts struct {
 	Cohort []Voiceprint
 	// Embeddings are the cohort's neural views. They are empty if training had no speaker network.
 	Embeddings [][]float32
+	// WearDirections are taken out of every neural view, and already out of Embeddings. Older models have none.
+	WearDirections []WearDirection
 	// Classes are the tracking paper's generic classes.
 	Classes map[string]*gmm.Mixture
 }

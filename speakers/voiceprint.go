@@ -93,6 +93,8 @@ func (m *Model) print(e *Evidence, adjust func(view int, vector []float32)) Voic
 		v, vector := &m.views[i], slices.Clone(e.vectors[i])
 		if i < SketchView {
 			vector = m.Worlds[i].damped(e.stats[i])
+		} else if i == NeuralView {
+			m.RemoveWear(vector)
 		}
 		adjust(i, vector)
 		v.write(v.in(voiceprint), vector, e.seconds[i])

@@ -35,7 +35,7 @@ func trials() []trial {
 		{
 			set: news, enrol: newsSamples,
 			builtIn:  bounds{"der": 3.5, "speech_lost": 0.8, "music_as_speech": 6, "gender_error": 3, "bandwidth_error": 2, "hit_precision": 95, "hit_recall": 70},
-			networks: bounds{"der": 2, "hit_precision": 97, "hit_recall": 89},
+			networks: bounds{"der": 2, "hit_precision": 97, "hit_recall": 93},
 		},
 		{
 			set: studio, enrol: studioSamples,

@@ -7,7 +7,6 @@ import (
 
 	"indexd/internal/parallel"
 	"indexd/internal/vec"
-	"indexd/pipeline/segment"
 	"indexd/speakers"
 )
 
@@ -40,22 +39,13 @@ func printOf(model *speakers.Model, take speakers.Stretch) speakers.Voiceprint {
 // cohortEmbeddings embeds each cohort speaker from a few probes, as the pipeline does. The neural view serves both
 // bands, so some speakers are put through a simulated telephone.
 func cohortEmbeddings(ctx context.Context, c *Corpus, network speakers.Embedder, seed uint64) ([][]float32, error) {
-	const probes, probeSamples = 5, segment.ProbeBlocks * segment.BlockSamples
+	const probes = 5
 	people := c.cohortSpeakers()
 	sums := make([][]float32, len(people))
-	return sums, parallel.Each(ctx, len(people), 0, func(_ context.Context, i int) error {
+	return sums, parallel.Each(ctx, len(people), 0, func(_ context.Context, i int) (err error) {
 		x := newSimulator(c, seed, uint64(i)).takeSound(people[i], i%2, i%4 == 1)
 		x = x[:max(min(len(x), probeSamples), min(probes, len(x)/probeSamples)*probeSamples)]
-		for probe := range slices.Chunk(x, probeSamples) {
-			embedding, err := network.Embed(probe)
-			if err != nil {
-				return err
-			}
-			if sums[i] != nil {
-				vec.AddScaled(embedding, 1, sums[i])
-			}
-			sums[i] = embedding
-		}
-		return nil
+		sums[i], err = embedProbes(network, x)
+		return err
 	})
 }

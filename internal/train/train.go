@@ -67,7 +67,8 @@ func Train(ctx context.Context, c *Corpus, o Options) (*speakers.Model, error) {
 	}
 	parts.Cohort = cohortPrints(c, withoutCohort, o.Seed)
 	if o.Network != nil {
-		if parts.Embeddings, err = cohortEmbeddings(ctx, c, o.Network, o.Seed); err != nil {
+		o.Progress("Learning what wear does to the speaker network", 0, 0)
+		if err := addNeuralTier(ctx, &parts, c, o.Network, o.Seed); err != nil {
 			return nil, err
 		}
 	}
