@@ -120,7 +120,7 @@ func TestASearchForWordsObeysEveryFilterAndSaysWhatItCovers(t *testing.T) {
 		Equal(t, name, r.said(c.query), c.want)
 		Equal(t, name+" covers", *r.search(c.query).Words, contract.Coverage{Seconds: c.talk, TranscribedSeconds: c.words})
 	}
-	_, hits, err := r.Search.All(r.Ctx, contract.Query{Speaker: "Ada", To: "2019", WithText: true})
+	_, hits, err := r.Search.All(r.Ctx, contract.Query{Speaker: "Ada", To: "2019"}, true)
 	Check(err)
 	for hit := range hits {
 		Equal(t, "exported", lists.Map(hit.Turns, func(turn timeline.Turn) string { return turn.Text }), []string{"The old Harbour is closed.", "The ferry still runs."})

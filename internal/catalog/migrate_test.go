@@ -108,7 +108,7 @@ func TestACatalogOfTheFirstVersionOpensWhole(t *testing.T) {
 			// The fifth marks airings instead of recordings.
 			query, rows = "SELECT airing FROM stale_airings", old.texts("SELECT id FROM airings")
 		case "sqlite_sequence":
-			query += " WHERE name != 'stale_airings'"
+			query += " WHERE name NOT LIKE 'stale%'"
 			rows = slices.DeleteFunc(rows, func(row string) bool { return strings.Contains(row, "stale_entries") })
 		}
 		equal(t, query, old.texts(query), rows)

@@ -84,7 +84,7 @@ func TestAChangeWakesTheLoopsWhoseWorkItCallsFor(t *testing.T) {
 		"AddJob":     {func(tx *Tx) { tx.AddJob("b.wav", Stamp{}, Backlog) }, []Work{Reading}},
 		"RetryJobs":  {func(tx *Tx) { tx.RetryJobs(0) }, []Work{Reading}},
 		"ResumeJobs": {func(tx *Tx) { tx.ResumeJobs(0) }, []Work{Reading}},
-		"SetPaused":  {func(tx *Tx) { tx.SetPaused(false) }, []Work{Reading}},
+		"SetPaused":  {func(tx *Tx) { tx.SetPaused(false) }, []Work{Reading, Recognising}},
 
 		"MarkEntries": {func(tx *Tx) {
 			tx.exec("INSERT INTO airings (recording, station, zone, aired, source, guessed, title, gone, paths, added) VALUES (1, '', '', '', '', 0, '', 0, x'', 0)")

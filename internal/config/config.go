@@ -181,13 +181,14 @@ func (c *Config) parse(d *decoder, content []byte, folder string) error {
 	} else {
 		c.Network = resolve(c.Network, folder)
 	}
-	if _, published := network.WhisperSize(strings.ToLower(c.Whisper)); published {
-		c.Whisper = strings.ToLower(c.Whisper)
-	} else if isOff(c.Whisper) {
+	switch size := strings.ToLower(c.Whisper); {
+	case size == "" || slices.Contains(network.WhisperSizes(), size):
+		c.Whisper = cmp.Or(size, network.DefaultWhisper)
+	case isOff(size):
 		c.Whisper = models.WhisperOff
-	} else if strings.ContainsAny(c.Whisper, `/\`) {
+	case strings.ContainsAny(size, `/\`):
 		c.Whisper = resolve(c.Whisper, folder)
-	} else {
+	default:
 		return badSetting("whisper", "%q is not one of %s and off; write a folder as a path, such as ./my-whisper", c.Whisper, strings.Join(network.WhisperSizes(), ", "))
 	}
 	c.NATS.resolve(folder)

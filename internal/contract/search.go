@@ -26,8 +26,6 @@ type Query struct {
 	// Said holds words, "phrases" and beginnings* that one speaker must all say in a recording. Speech with no
 	// name is searched too, unless a speaker or a group is given.
 	Said string
-	// WithText gives the turns of other searches their words.
-	WithText bool
 	// MinSeconds is the least talk time, after the other filters have cut the turns.
 	MinSeconds    float64
 	ConfirmedOnly bool

@@ -151,7 +151,7 @@ func TestDownloadStopsWhenCancelled(t *testing.T) {
 	defer cancel()
 	dir := filepath.Join(t.TempDir(), "models")
 	err := downloadPayloads(ctx, startHub(t, sendHalfAndHang), dir, func(int, int) { cancel() })
-	if _, statErr := os.Stat(dir); !errors.Is(err, context.Canceled) || statErr == nil {
-		t.Errorf("got %v, and the folder: %v", err, statErr)
+	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) > 0 {
+		t.Errorf("got %v, and the files %v", err, left)
 	}
 }

@@ -35,7 +35,8 @@ type plan struct {
 	minTalk                 int64
 	sort                    string
 	// words is nil unless the query is for words.
-	words    *wordSearch
+	words *wordSearch
+	// withText gives the turns of any other search their words.
 	withText bool
 }
 
@@ -51,7 +52,7 @@ func (s *Searcher) newPlan(ctx context.Context, q contract.Query, rule string) (
 	if !(q.MinSeconds >= 0 && q.MinSeconds < 1e9) {
 		return p, refusal.Invalid("%g seconds is no talk time", q.MinSeconds)
 	}
-	p = plan{minTalk: span.Millis(q.MinSeconds), sort: cmp.Or(q.Sort, contract.SortNewest), withText: q.WithText}
+	p = plan{minTalk: span.Millis(q.MinSeconds), sort: cmp.Or(q.Sort, contract.SortNewest)}
 	if orders[p.sort] == nil {
 		return p, refusal.Invalid("cannot sort by %.40q: use newest, oldest, longest, confidence or added", q.Sort)
 	}

@@ -73,8 +73,8 @@ func (s *Searcher) results(ctx context.Context, p plan, f found) (*contract.Resu
 }
 
 // All is Page with every hit from query.Offset on (at most query.Limit, unless that is 0),
-// read as they are needed. The Results hold the total and no hits.
-func (s *Searcher) All(ctx context.Context, query contract.Query) (*contract.Results, iter.Seq2[contract.Hit, error], error) {
+// read as they are needed. The Results hold the total and no hits. withText gives every turn its words.
+func (s *Searcher) All(ctx context.Context, query contract.Query, withText bool) (*contract.Results, iter.Seq2[contract.Hit, error], error) {
 	if query.Offset < 0 || query.Limit < 0 {
 		return nil, nil, refusal.Invalid("the limit and the offset cannot be negative")
 	}
@@ -82,6 +82,7 @@ func (s *Searcher) All(ctx context.Context, query contract.Query) (*contract.Res
 	if err != nil {
 		return nil, nil, err
 	}
+	p.withText = withText
 	perPass := entriesPerPass
 	if query.Limit > 0 && query.Limit < entriesPerPass-query.Offset {
 		perPass = query.Offset + query.Limit

@@ -187,7 +187,7 @@ func TestPagesOfALargeSearchAgreeWithTheWholeOfIt(t *testing.T) {
 	r := newRig(t)
 	r.generate(300, 20, 200)
 	for _, sort := range []string{contract.SortNewest, contract.SortOldest, contract.SortLongest} {
-		results, hits, err := r.All(r.Ctx, contract.Query{Sort: sort})
+		results, hits, err := r.All(r.Ctx, contract.Query{Sort: sort}, false)
 		Check(err)
 		var all []contract.Hit
 		for hit, err := range hits {

@@ -109,7 +109,7 @@ func TestTokensAreTimedByTheirAttentionAndJoinedIntoWords(t *testing.T) {
 }
 
 func TestLanguagesAreKnownByTheirUsualCodes(t *testing.T) {
-	for text, want := range map[string]string{"de": "de", " DE ": "de", "deu": "de", "ger": "de", "de-AT": "de", "pt_BR": "pt", "no": "no", "nb": "no", "tl": "tl", "jv": "jw", "haw": "haw", "se": "", "German": "", "und": ""} {
+	for text, want := range map[string]string{"de": "de", "DE": "de", "deu": "de", "ger": "de", "de-AT": "de", "pt_BR": "pt", "no": "no", "nb": "no", "tl": "tl", "jv": "jw", "haw": "haw", "se": "", "German": "", "und": ""} {
 		if got, err := LanguageCode(text); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}

@@ -35,7 +35,7 @@ func codeOf(err error) string {
 func TestEveryFilterSurvivesTheURL(t *testing.T) {
 	query := contract.Query{
 		Speaker: "Åse & Co", SpeakerID: 1, Group: "g", From: "1984", To: "1985", TimeFrom: "23:00", TimeTo: "01:00",
-		Station: "P1", Folder: "/a b", Text: "x+y", MinSeconds: 2.5, ConfirmedOnly: true, Sort: "oldest", Guessed: contract.ExcludeGuessed,
+		Station: "P1", Folder: "/a b", Text: "x+y", Said: `"a b" c*`, MinSeconds: 2.5, ConfirmedOnly: true, Sort: "oldest", Guessed: contract.ExcludeGuessed,
 		Page: contract.Page{Offset: 3, Limit: 4},
 	}
 	for field, value := range reflect.ValueOf(query).Fields() {

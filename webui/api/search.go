@@ -31,11 +31,10 @@ func search(c *call, in SearchRequest) (*contract.Results, error) {
 	case "atom":
 		query.Sort, query.Limit = contract.SortAdded, cmp.Or(query.Limit, contract.DefaultPageSize)
 	case "csv", "json":
-		query.WithText = true
 	default:
 		return nil, BadRequest("format must be csv, json or atom, not %q", in.Format)
 	}
-	results, hits, err := c.archive.Search.All(c.ctx, query)
+	results, hits, err := c.archive.Search.All(c.ctx, query, in.Format != "atom")
 	if err != nil {
 		return nil, err
 	}

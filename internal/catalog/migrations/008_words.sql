@@ -65,13 +65,16 @@ CREATE INDEX recognition_in_order ON recognition_jobs (priority, recording, next
 CREATE INDEX troubled_recognition ON recognition_jobs (recording) WHERE reason != '';
 
 CREATE TRIGGER recognition_added AFTER INSERT ON recognition_jobs BEGIN
-    INSERT INTO tallies VALUES ('recognition', 'recordings', 1), ('recognition', 'talk', new.talk) ON CONFLICT DO UPDATE SET n = n + excluded.n;
+    INSERT INTO tallies (kind, key, n) VALUES ('recognition', 'recordings', 1), ('recognition', 'talk', new.talk)
+    ON CONFLICT DO UPDATE SET n = n + excluded.n;
 END;
 CREATE TRIGGER recognition_changed AFTER UPDATE OF talk ON recognition_jobs BEGIN
-    INSERT INTO tallies VALUES ('recognition', 'talk', new.talk - old.talk) ON CONFLICT DO UPDATE SET n = n + excluded.n;
+    INSERT INTO tallies (kind, key, n) VALUES ('recognition', 'talk', new.talk - old.talk)
+    ON CONFLICT DO UPDATE SET n = n + excluded.n;
 END;
 CREATE TRIGGER recognition_deleted AFTER DELETE ON recognition_jobs BEGIN
-    INSERT INTO tallies VALUES ('recognition', 'recordings', -1), ('recognition', 'talk', -old.talk) ON CONFLICT DO UPDATE SET n = n + excluded.n;
+    INSERT INTO tallies (kind, key, n) VALUES ('recognition', 'recordings', -1), ('recognition', 'talk', -old.talk)
+    ON CONFLICT DO UPDATE SET n = n + excluded.n;
 END;
 
 -- The recordings whose row there is out of date, and those whose subtitles are.
