@@ -3,7 +3,11 @@ package recognition
 import (
 	"cmp"
 	"slices"
+	"sort"
+	"strings"
 
+	"indexd/internal/lists"
+	"indexd/internal/names"
 	"indexd/internal/span"
 	"indexd/internal/whisper"
 )
@@ -54,10 +58,27 @@ func (l listener) transcribe(within span.Span, tries int) (words []whisper.Word)
 	for _, gap := range left {
 		for _, part := range l.partsToRetry(gap, within) {
 			if tries < retries && l.window.part(part).loudTime() >= skippedSound && !l.silent(part) {
-				words = append(words, l.transcribe(part, tries+1)...)
+				words = withSkipped(words, l.transcribe(part, tries+1))
 			}
 		}
 	}
+	return words
+}
+
+// withSkipped puts the words of a retry in their place, unless they are there already. A gap may also come of words
+// that were heard, and only timed wrongly.
+func withSkipped(words, found []whisper.Word) []whisper.Word {
+	if len(found) == 0 {
+		return words
+	}
+	spell := func(words []whisper.Word) string {
+		return " " + strings.Join(names.Words(strings.Join(lists.Map(words, func(word whisper.Word) string { return word.Text }), "")), " ") + " "
+	}
+	at := sort.Search(len(words), func(i int) bool { return middle(words[i]) > middle(found[0]) })
+	if strings.Contains(spell(words[max(0, at-len(found)):min(len(words), at+len(found))]), spell(found)) {
+		return words
+	}
+	words = append(words, found...)
 	slices.SortStableFunc(words, func(a, b whisper.Word) int { return cmp.Compare(a.Start, b.Start) })
 	return words
 }

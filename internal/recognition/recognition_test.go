@@ -183,3 +183,17 @@ func TestWordsThatComeFasterThanSpeechAreDropped(t *testing.T) {
 		t.Errorf("kept %v", got)
 	}
 }
+
+func TestARetryAddsWhatWasSkippedAndNotWhatWasOnlyMistimed(t *testing.T) {
+	at := func(start int64, text string) (words []whisper.Word) {
+		for i, word := range strings.Fields(text) {
+			words = append(words, whisper.Word{Span: span.Span{Start: start + int64(i)*100, End: start + int64(i+1)*100}, Text: " " + word})
+		}
+		return words
+	}
+	for found, want := range map[string]int{"You shouldn't.": 6, "Why not?": 8} {
+		if got := withSkipped(slices.Concat(at(0, "and you shouldn't"), at(3000, "say so, ever")), at(1000, found)); len(got) != want {
+			t.Errorf("with %q: %v", found, got)
+		}
+	}
+}

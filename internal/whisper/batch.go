@@ -26,45 +26,12 @@ type Task struct {
 	Listen func(*Window)
 }
 
-// cache is a tensor that has a row for each window of a batch.
-type cache interface {
-	// rows is a view of some of them, under the cache's name or the updated one.
-	rows(from, to int, update bool) onnx.Tensor
-	moveRow(to, from int)
-}
-
-type cacheOf[T onnx.Element] struct {
-	name  string
-	shape []int
-	size  int
-	data  []T
-}
-
-func newCache[T onnx.Element](name string, rows int, shape ...int) *cacheOf[T] {
-	size := 1
-	for _, length := range shape {
-		size *= length
-	}
-	return &cacheOf[T]{name, shape, size, make([]T, rows*size)}
-}
-
-func (c *cacheOf[T]) row(i int) []T { return c.data[i*c.size:][:c.size] }
-
-func (c *cacheOf[T]) moveRow(to, from int) { copy(c.row(to), c.row(from)) }
-
-func (c *cacheOf[T]) rows(from, to int, update bool) onnx.Tensor {
-	name := c.name
-	if update {
-		name = updated(name)
-	}
-	return onnx.NewTensor(name, c.data[from*c.size:to*c.size], append([]int{to - from}, c.shape...)...)
-}
-
 // batch is the windows that are being decoded together. A window that is finished gives its row to the next.
 type batch struct {
 	*Model
 	windows []*Window
 	padded  []float32
+	memory  *memory
 	// audio is written once for each window, and text grows with each token.
 	audio, text                   []cache
 	embedded, mask, scores, focus *cacheOf[float32]
@@ -74,17 +41,11 @@ type batch struct {
 // Run does the tasks that next gives, several at a time, until it gives nil and all are finished. A task that ends
 // may give next more to do.
 func (m *Model) Run(ctx context.Context, next func() (*Task, error)) error {
-	b, reused := m.batches.Get().(*batch)
-	if !reused {
-		b = m.newBatch()
+	b, err := m.newBatch()
+	if err != nil {
+		return err
 	}
-	defer func() {
-		for _, w := range b.windows {
-			w.stop()
-		}
-		b.windows = nil
-		m.batches.Put(b)
-	}()
+	defer b.close()
 	for ctx.Err() == nil {
 		var task *Task
 		var err error
@@ -107,21 +68,29 @@ func (m *Model) Run(ctx context.Context, next func() (*Task, error)) error {
 	return ctx.Err()
 }
 
-func (m *Model) newBatch() *batch {
-	rows := m.rows()
-	b := &batch{
-		Model: m, padded: make([]float32, paddedSamples),
-		embedded: newCache[float32]("embedded", rows, 1, m.width), position: newCache[int32]("positions", rows),
-		mask:   newCache[float32]("mask", rows, 1, 1, frames),
-		scores: newCache[float32]("scores", rows, 1, m.tokens), focus: newCache[float32]("focus", rows, 1, frames),
-	}
+func (m *Model) newBatch() (*batch, error) {
+	b := &batch{Model: m, padded: make([]float32, paddedSamples), memory: &memory{rows: m.rows()}}
+	b.embedded, b.position = newCache[float32](b.memory, "embedded", 1, m.width), newCache[int32](b.memory, "positions")
+	b.mask = newCache[float32](b.memory, "mask", 1, 1, frames)
+	b.scores, b.focus = newCache[float32](b.memory, "scores", 1, m.tokens), newCache[float32](b.memory, "focus", 1, frames)
 	for layer := range m.decoderLayers {
-		b.audio = append(b.audio, m.audioCaches(layer, rows)...)
+		b.audio = append(b.audio, m.audioCaches(b.memory, layer)...)
 		for _, name := range []string{"text keys", "text values"} {
-			b.text = append(b.text, newCache[float32](numbered(name, layer), rows, m.heads(), maxTokens, headSize))
+			b.text = append(b.text, newCache[float32](b.memory, numbered(name, layer), m.heads(), maxTokens, headSize))
 		}
 	}
-	return b
+	if b.memory.err != nil {
+		b.close()
+		return nil, fmt.Errorf("getting memory for Whisper: %w", b.memory.err)
+	}
+	return b, nil
+}
+
+func (b *batch) close() {
+	for _, w := range b.windows {
+		w.stop()
+	}
+	b.memory.free()
 }
 
 // start encodes a window into the next row.
@@ -179,8 +148,11 @@ func (b *batch) step() error {
 func (b *batch) remove(row int) {
 	last := len(b.windows) - 1
 	if row < last {
-		for _, c := range slices.Concat(b.audio, b.text) {
-			c.moveRow(row, last)
+		for _, c := range b.audio {
+			c.moveRow(row, last, frames)
+		}
+		for _, c := range b.text {
+			c.moveRow(row, last, b.windows[last].position)
 		}
 	}
 	b.windows[row] = b.windows[last]

@@ -15,14 +15,14 @@ const (
 )
 
 // audioCaches are what keysAndValues writes, and crossAttention reads.
-func (m *Model) audioCaches(layer, rows int) []cache {
+func (m *Model) audioCaches(in *memory, layer int) []cache {
 	return []cache{
-		newCache[int8](numbered("keys", layer), rows, m.heads(), headSize, frames),
-		newCache[int8](numbered("values", layer), rows, m.heads(), frames, headSize),
-		newCache[float32](numbered("key sums", layer), rows, m.heads(), 1, frames),
-		newCache[float32](numbered("key scales", layer), rows, m.heads(), 1, headSize),
-		newCache[float32](numbered("value scales", layer), rows, m.heads(), 1, headSize),
-		newCache[float32](numbered("value means", layer), rows, m.heads(), 1, headSize),
+		newCache[int8](in, numbered("keys", layer), m.heads(), headSize, frames),
+		newCache[int8](in, numbered("values", layer), m.heads(), frames, headSize),
+		newCache[float32](in, numbered("key sums", layer), m.heads(), 1, frames),
+		newCache[float32](in, numbered("key scales", layer), m.heads(), 1, headSize),
+		newCache[float32](in, numbered("value scales", layer), m.heads(), 1, headSize),
+		newCache[float32](in, numbered("value means", layer), m.heads(), 1, headSize),
 	}
 }
 

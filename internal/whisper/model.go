@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
-	"sync"
 
 	"indexd/internal/onnx"
 )
@@ -50,8 +49,6 @@ type Model struct {
 	encoderLayers, decoderLayers int
 	positions                    []float32
 	encoder, decoder             *onnx.Session
-	// batches are used again, since each has a hundred megabytes or more.
-	batches sync.Pool
 }
 
 // Open loads the model in a folder. The caller must Close it.
@@ -104,7 +101,7 @@ func (m *Model) compile(write func(*builder)) (*onnx.Session, error) {
 	}
 	session, err := onnx.Open(b.Graph.Model())
 	if err != nil && !errors.Is(err, onnx.ErrNoRuntime) {
-		err = fmt.Errorf("speech recognition needs ONNX Runtime 1.20 or later, and this one refuses the model: %w", err)
+		err = fmt.Errorf("speech recognition needs ONNX Runtime 1.19 or later, and this one refuses the model: %w", err)
 	}
 	return session, err
 }
