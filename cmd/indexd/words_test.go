@@ -93,7 +93,7 @@ func TestMusicNoiseAndSilenceGiveNoWords(t *testing.T) {
 	silence, noise := filepath.Join(s.watched, "silence.wav"), filepath.Join(s.watched, "noise.wav")
 	testkit.Write(t, silence, audio.EncodeWAV(make([]float32, 20*audio.Rate)))
 	testkit.FFmpeg(t, "-f", "lavfi", "-i", "anoisesrc=d=30:c=pink", noise)
-	for _, file := range []string{silence, noise, testkit.WAV(t, "train", "music", "Leaving_Millie_live_piano")} {
+	for _, file := range []string{silence, noise, testkit.WAV(t, "train", "music", "Leaving_Millie_live_piano"), testkit.WAV(t, "train", "noise", "dog_bark_1-59513-A")} {
 		if got := s.run("analyze", "--words", "--format", "vtt", file); got != "WEBVTT\n" {
 			t.Errorf("%s: %s", file, got)
 		}

@@ -59,9 +59,9 @@ func Text(w io.Writer, lanes []contract.Lane, words *contract.Transcript) error 
 	return out.Flush()
 }
 
-// cues are a recording's passages or, if it has no words, its turns.
+// cues are a recording's passages or, if nothing of it has been transcribed, its turns.
 func cues(lanes []contract.Lane, words *contract.Transcript) []timeline.Turn {
-	if words == nil || len(words.Passages) == 0 {
+	if words == nil || len(words.Passages) == 0 && words.TranscribedSeconds == 0 {
 		return turnsInOrder(lanes)
 	}
 	return lists.Map(words.Passages, func(p contract.Passage) timeline.Turn {

@@ -16,6 +16,9 @@ type Graph struct {
 	names int
 }
 
+// Reserve makes room for about so many bytes of weights. Without it, a large model is copied many times as it grows.
+func (g *Graph) Reserve(bytes int) { g.model = append(make([]byte, 0, len(g.model)+bytes), g.model...) }
+
 // Attributes hold an int, a float64 or an []int each.
 type Attributes map[string]any
 

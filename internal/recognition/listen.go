@@ -2,6 +2,7 @@ package recognition
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -17,12 +18,14 @@ const (
 	skippedSound = 800
 	// retries is how often skipped speech is decoded again, each time in smaller parts.
 	retries = 3
-	// Music or noise that was taken for speech gives words with a mean log probability under unsure. They come
-	// slower than anyone talks, or else Whisper itself doubts that there is speech.
-	unsure       = -1.0
-	slowestWord  = 1000
-	likelySilent = 0.3
-	strayWord    = 4 * slowestWord
+	// Words are unsure under this mean log probability, as in OpenAI's own decoder. Nobody talks slower than slowestWord.
+	unsure      = -1.0
+	slowestWord = 800
+	strayWord   = 4000
+	// These are for Whisper's own probability that there is no speech. It gives up to 0.5 for a short clip of real talk.
+	maybeSilent, likelySilent = 0.3, 0.6
+	// noLanguage is under what the likeliest language gets in any real talk.
+	noLanguage = 0.45
 )
 
 // listener decodes one window.
@@ -42,10 +45,9 @@ func (l listener) transcribe(within span.Span, tries int) (words []whisper.Word)
 	left := span.Set{within}
 	for _, place := range l.clipsIn(within) {
 		inClip := slices.DeleteFunc(slices.Clone(words), func(word whisper.Word) bool { return !liesIn(word, place) })
-		loud, count := l.window.part(place).loudTime(), int64(len(inClip))
-		invented := confidence(inClip) < unsure && (count*slowestWord < loud || l.silent(place))
+		loud, invented := l.window.part(place).loudTime(), l.invented(inClip, place)
 		// A word or two in a long clip have strayed from the next one, or else the retry finds them again.
-		if stray := tries == 0 && count*strayWord < loud; invented || stray {
+		if stray := tries == 0 && int64(len(inClip))*strayWord < loud; invented || stray {
 			words = slices.DeleteFunc(words, func(word whisper.Word) bool { return liesIn(word, place) })
 		}
 		if invented && tries > 0 {
@@ -71,9 +73,7 @@ func withSkipped(words, found []whisper.Word) []whisper.Word {
 	if len(found) == 0 {
 		return words
 	}
-	spell := func(words []whisper.Word) string {
-		return " " + strings.Join(names.Words(strings.Join(lists.Map(words, func(word whisper.Word) string { return word.Text }), "")), " ") + " "
-	}
+	spell := func(words []whisper.Word) string { return " " + strings.Join(termsOf(words), " ") + " " }
 	at := sort.Search(len(words), func(i int) bool { return middle(words[i]) > middle(found[0]) })
 	if strings.Contains(spell(words[max(0, at-len(found)):min(len(words), at+len(found))]), spell(found)) {
 		return words
@@ -91,6 +91,24 @@ func (l listener) allBut(s span.Span) span.Set {
 func (l listener) silent(s span.Span) bool {
 	_, noSpeech := l.heard.Language(l.allBut(s))
 	return noSpeech > likelySilent
+}
+
+// invented tells the words that Whisper gives for music or noise that was taken for speech. They are unsure, and too
+// few for talk or doubted by Whisper itself. Or they are one word over and over, as for a dog, in no clear language.
+func (l listener) invented(words []whisper.Word, s span.Span) bool {
+	doubtful, monotonous := confidence(words) < unsure, len(slices.Compact(termsOf(words))) == 1
+	if doubtful && int64(len(words))*slowestWord < l.window.part(s).loudTime() {
+		return true
+	}
+	if !doubtful && !monotonous {
+		return false
+	}
+	languages, noSpeech := l.heard.Language(l.allBut(s))
+	return noSpeech > maybeSilent && (doubtful || slices.Max(append(slices.Collect(maps.Values(languages)), 0)) < noLanguage)
+}
+
+func termsOf(words []whisper.Word) []string {
+	return names.Words(strings.Join(lists.Map(words, func(word whisper.Word) string { return word.Text }), ""))
 }
 
 func (l listener) clipsIn(s span.Span) (clips []span.Span) {

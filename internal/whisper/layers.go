@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 
@@ -16,6 +17,8 @@ type builder struct {
 	onnx.Graph
 	*Model
 	err error
+	// matrix is used again for each layer, since garbage would take as much memory as the model.
+	matrix []int8
 }
 
 func (b *builder) op(operator string, inputs ...string) string { return b.Op(operator, nil, inputs...) }
@@ -90,11 +93,12 @@ func largestWeight() float32 {
 }
 
 // rounded reads a matrix that has a row for each output, and returns it transposed and in integers, with the
-// scale of each output.
+// scale of each output. The matrix is valid until the next call.
 func (b *builder) rounded(name string, inputs, outputs int) (matrix []int8, scales []float32) {
 	// So many rows fill a cache line of the transposed matrix.
 	const rowsPerRead = 64
-	matrix, scales = make([]int8, inputs*outputs), make([]float32, outputs)
+	b.matrix = slices.Grow(b.matrix[:0], inputs*outputs)
+	matrix, scales = b.matrix[:inputs*outputs], make([]float32, outputs)
 	rows := make([]float32, rowsPerRead*inputs)
 	b.err = cmp.Or(b.err, b.weights.check(name, outputs, inputs))
 	for first := 0; first < outputs && b.err == nil; first += rowsPerRead {

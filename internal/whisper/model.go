@@ -93,12 +93,15 @@ func (m *Model) load(dir string) (err error) {
 }
 
 func (m *Model) compile(write func(*builder)) (*onnx.Session, error) {
-	// The runtime keeps its own copy of the weights, and Go would hold on to this one for minutes.
+	// The runtime makes its own copy of the weights, and Go would hold on to ours for minutes.
 	defer debug.FreeOSMemory()
 	b := &builder{Model: m}
+	// This is more than either half needs. What is not written takes no memory.
+	b.Reserve(m.width*(m.tokens+20*m.width*max(m.encoderLayers, m.decoderLayers)) + 32<<20)
 	if write(b); b.err != nil {
 		return nil, b.err
 	}
+	debug.FreeOSMemory()
 	session, err := onnx.Open(b.Graph.Model())
 	if err != nil && !errors.Is(err, onnx.ErrNoRuntime) {
 		err = fmt.Errorf("speech recognition needs ONNX Runtime 1.19 or later, and this one refuses the model: %w", err)

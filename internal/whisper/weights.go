@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"unsafe"
 
 	"github.com/x448/float16"
 )
@@ -93,7 +94,8 @@ func (w *weights) check(name string, shape ...int) error {
 func (w *weights) read(values []float32, name string, first int) error {
 	t := w.tensors[name]
 	size := bytesPerValue[t.Type]
-	data := make([]byte, len(values)*size)
+	// The bytes are read into the end of values, and each is taken before its place is written.
+	data := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))[(4-size)*len(values):]
 	if _, err := w.file.ReadAt(data, t.Offsets[0]+int64(first)*int64(size)); err != nil {
 		return fmt.Errorf("reading %s: %w", w.file.Name(), err)
 	}
