@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"indexd/internal/catalog"
-	"indexd/internal/contract"
 	"indexd/internal/refusal"
 )
 
@@ -72,13 +71,4 @@ func (a *Archive) finishReindex(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// Transcribe puts some speech first in the queue. With no daemon, it waits until that is recognised.
-func (a *Archive) Transcribe(ctx context.Context, wish contract.Transcribe) (contract.Requested, error) {
-	requested, err := a.Words.Request(ctx, wish)
-	if err == nil && !a.options.Daemon {
-		err = a.Words.DrainRequests(ctx)
-	}
-	return requested, err
 }

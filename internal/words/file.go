@@ -2,7 +2,6 @@ package words
 
 import (
 	"bytes"
-
 	"context"
 	"errors"
 	"fmt"

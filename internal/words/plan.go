@@ -26,7 +26,7 @@ const (
 	mostJobs    = 24
 )
 
-// plan is the speech that is left to recognise in a recording. Each of the last three sets holds the one before it.
+// plan is the speech that is left to recognise in a recording.
 type plan struct {
 	recording catalog.Recording
 	file      catalog.File
@@ -36,8 +36,9 @@ type plan struct {
 	turns   []transcript.Turn
 	talk    int64
 
-	requested           span.Set
-	requestedAt         int64
+	requested   span.Set
+	requestedAt int64
+	// named and missing have no words. all also has the speech whose words are of another version.
 	named, missing, all span.Set
 }
 
