@@ -89,6 +89,7 @@ func TestEveryFolderSettingReachesTheArchive(t *testing.T) {
 	want := []folders.Settings{{Path: c.Folders[0].Path}, {
 		Path: c.Folders[1].Path, Station: "P1", Zone: "Europe/Oslo", DatePattern: "%d.%m.%Y", TrustChunkDate: true,
 		Track: 1, Channel: 1, Analysis: pipeline.Settings{Segmenter: "auto", Speakers: 2}, Exclude: []string{"jingles", "*_proxy.mp4"},
+		Transcribe: folders.TranscribeNamed, Language: "de",
 	}, {Path: "/another"}}
 	if !reflect.DeepEqual(c.Watched(), want) || zone.String() != "Europe/Oslo" || c.Settle != 5*time.Second {
 		t.Errorf("got %+v in %s, settling for %s", c.Watched(), zone, c.Settle)
