@@ -140,7 +140,7 @@ func BenchmarkIntake(b *testing.B) {
 	serve, folder := enrolled(b), b.TempDir()
 	var programmes []*pipeline.Analysis
 	for _, path := range must(filepath.Glob(filepath.Join(testkit.WAV(b, "newsroom", "programmes"), "*.wav"))) {
-		reader := job.NewReader(speakers.Default(), &job.Progress{})
+		reader := job.NewReader(speakers.Default(), nil, &job.Progress{})
 		programmes = append(programmes, must(reader.Run(b.Context(), job.Job{Path: path, Model: speakers.Default().ID(), Stage: job.Analysis})).Analysis)
 	}
 	for i := range hours {
