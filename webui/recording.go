@@ -88,7 +88,7 @@ func (p *recordingPage) listTurns() error {
 	var turns []turnRow
 	for i := range p.Voices {
 		lane := &p.Voices[i]
-		if p.At.Has("speaker_id") && p.At.Get("speaker_id") != strconv.FormatInt(lane.SpeakerID(), 10) {
+		if p.At.Has("speaker_id") && p.At.Get("speaker_id") != strconv.FormatInt(lane.Speaker.IDOrZero(), 10) {
 			continue
 		}
 		for _, turn := range lane.Turns {
@@ -174,14 +174,6 @@ type laneRow struct {
 	contract.Lane
 	recordingID int64
 	Path        string
-}
-
-// SpeakerID is 0 for a voice with no name.
-func (l laneRow) SpeakerID() int64 {
-	if l.Speaker == nil {
-		return 0
-	}
-	return l.Speaker.ID
 }
 
 // Key identifies the lane when the page is drawn again.

@@ -19,14 +19,6 @@ type passageRow struct {
 	Play string
 }
 
-// SpeakerID is 0 for a voice with no name.
-func (p passageRow) SpeakerID() int64 {
-	if p.Speaker == nil {
-		return 0
-	}
-	return p.Speaker.ID
-}
-
 // listPassages fills in the part of the transcript that lies in the window.
 func (p *recordingPage) listPassages() {
 	if p.Transcript == nil {

@@ -14,6 +14,14 @@ type SpeakerRef struct {
 	Group string `json:"group"`
 }
 
+// IDOrZero is 0 for a voice with no name, whose reference is nil.
+func (r *SpeakerRef) IDOrZero() int64 {
+	if r == nil {
+		return 0
+	}
+	return r.ID
+}
+
 // Speaker is a person with a name. One with no samples is found only where a person named them.
 type Speaker struct {
 	SpeakerRef
